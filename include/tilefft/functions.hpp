@@ -1,0 +1,24 @@
+// One-call transforms. Each makes a `Plan` and runs it; keep a `Plan` to skip the first part.
+#pragma once
+
+#include "tilefft/plan.hpp"
+
+namespace tilefft {
+
+/// The input may be real or complex.
+TILEFFT_API void fft(const View& input, const View& output, const Options& options = {},
+                     Stream stream = nullptr);
+TILEFFT_API void ifft(const View& input, const View& output, const Options& options = {},
+                      Stream stream = nullptr);
+
+/// The last axis listed keeps N / 2 + 1 of its N results.
+TILEFFT_API void rfft(const View& input, const View& output, const Options& options = {},
+                      Stream stream = nullptr);
+TILEFFT_API void irfft(const View& input, const View& output, const Options& options = {},
+                       Stream stream = nullptr);
+
+/// The shape that the output of this job must have. Set `options.kind` for a real transform; C2R
+/// without a `size` takes the even length, 2 (n - 1).
+TILEFFT_API Dims output_shape(const Dims& input_shape, const Options& options = {});
+
+}  // namespace tilefft

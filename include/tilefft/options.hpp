@@ -1,0 +1,56 @@
+// Everything about a job that its two views do not say.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "tilefft/dims.hpp"
+
+namespace tilefft {
+
+enum class Kind {
+  c2c,  ///< the whole spectrum, of complex or real input
+  r2c,  ///< real input; the last axis listed is halved
+  c2r   ///< real output, from such a half spectrum
+};
+
+enum class Direction { forward, inverse };
+
+/// Where the factor 1 / N goes: on the inverse, as its root on both, or on the forward transform.
+enum class Norm { backward, ortho, forward };
+
+/// The results `start`, `start + 1`, ... before `stop`, modulo the transform's length.
+struct Crop {
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+
+  bool operator==(const Crop&) const = default;
+};
+
+/// `size`, `offset` and `crop` are empty, or have one entry for each of `axes`.
+struct Options {
+  /// In any order; negative ones count from the end. Empty means the last `size.size()` axes, or
+  /// all of them without a `size`.
+  Dims axes{};
+  /// The logical lengths; -1 or no entry means the input's. The halved axis of C2R, whose input
+  /// does not settle it, defaults to the length of an uncropped output.
+  Dims size{};
+  /// The index at which the input starts. The rest is zero, and what does not fit is dropped.
+  Dims offset{};
+  std::vector<Crop> crop{};
+  /// Whether a window that wraps is stored with index 0 first, rather than ascending.
+  bool fft_order = false;
+  Norm norm = Norm::backward;
+  /// For a `Plan`, defaults to inverse for C2R and forward otherwise.
+  std::optional<Direction> direction{};
+  /// For a `Plan`, defaults to what the element types suggest: real to complex is R2C.
+  std::optional<Kind> kind{};
+  /// The batch runs in chunks that keep scratch under this many bytes, or under what one batch
+  /// item needs if that is more.
+  std::size_t scratch_limit = std::size_t{64} << 20;
+
+  bool operator==(const Options&) const = default;
+};
+
+}  // namespace tilefft

@@ -1,0 +1,46 @@
+// A job, checked and compiled once, to run on any data with the same layout.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tilefft/options.hpp"
+#include "tilefft/view.hpp"
+
+struct CUstream_st;
+
+namespace tilefft {
+
+/// A `cudaStream_t` or `CUstream`. The CPU ignores it.
+using Stream = CUstream_st*;
+
+/// Working memory on the plan's device, for one run at a time.
+struct Scratch {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// Immutable and cheap to copy. It owns no scratch, so threads and streams can share it.
+class TILEFFT_API Plan {
+ public:
+  /// Reads no data, and the pointers may be null. If given, they tell the plan which alignment to
+  /// compile for and whether it will run in place.
+  Plan(const View& input, const View& output, const Options& options = {});
+
+  /// What a run needs besides its input and output.
+  std::size_t scratch_bytes() const;
+
+  /// The passes, the bytes that they move and how the device runs them, as text.
+  std::string explain() const;
+
+  /// On a GPU this queues the work on `stream` and returns. Without `scratch`, a run that needs
+  /// some takes it from a pool, in stream order.
+  void operator()(const View& input, const View& output, Stream stream = nullptr,
+                  Scratch scratch = {}) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace tilefft

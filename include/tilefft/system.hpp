@@ -1,0 +1,40 @@
+// What this build and this machine offer, and the kernel cache.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tilefft/options.hpp"
+#include "tilefft/view.hpp"
+
+namespace tilefft {
+
+struct GpuInfo {
+  std::string name;
+  int architecture = 0;  ///< 90 for sm_90
+  std::size_t memory_bytes = 0;
+};
+
+struct SystemInfo {
+  std::string version;
+  /// `gpus[i]` is `cuda(i)`.
+  std::vector<GpuInfo> gpus;
+  /// Why `gpus` is empty.
+  std::string no_gpu_reason;
+  /// NVRTC's version, or why it is not available.
+  std::string compiler;
+  /// Empty if there is no cache on disk.
+  std::string cache_directory;
+};
+
+TILEFFT_API SystemInfo system_info();
+
+/// The GPUs that can be used: 0 without a driver, or in a build for the CPU alone.
+TILEFFT_API int gpu_count();
+
+/// Compiles a job's kernels into the cache on disk, for GPUs of `architecture` (90 for sm_90).
+/// It needs NVRTC but no GPU. The views' devices are ignored and their pointers may be null.
+TILEFFT_API void precompile(const View& input, const View& output, const Options& options,
+                            int architecture);
+
+}  // namespace tilefft

@@ -1,0 +1,146 @@
+// The FFT of every line of a tile, by one block, from registers to registers.
+// fft_shape.hpp explains the stages.
+#pragma once
+
+#include "tilefft/tile/butterfly.hpp"
+#include "tilefft/tile/fft_shape.hpp"
+#include "tilefft/tile/redistribute.hpp"
+
+namespace tilefft::tile {
+
+/// Reads a table in global memory that no running kernel writes. Knowing that, the compiler can
+/// issue the load ahead of a barrier.
+template <class Real>
+TILEFFT_INLINE complex<Real> load_table(const complex<Real>* entry) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    const float2 value = __ldg(reinterpret_cast<const float2*>(entry));
+    return {value.x, value.y};
+  } else {
+    const double2 value = __ldg(reinterpret_cast<const double2*>(entry));
+    return {value.x, value.y};
+  }
+#else
+  return *entry;
+#endif
+}
+
+namespace detail {
+
+/// Multiplies point r by w^r. `powers` is this butterfly's column of the stage's table.
+template <int RowLength, class Real, int Radix>
+TILEFFT_INLINE void apply_twiddles(complex<Real> (&points)[Radix], const complex<Real>* powers) {
+  constexpr int base = twiddle_base(Radix);
+  complex<Real> w[Radix];
+  TILEFFT_UNROLL
+  for (int r = 1; r < Radix; ++r) {
+    if (r < base || r % base == 0) {
+      const int row = r < base ? r - 1 : base - 2 + r / base;
+      w[r] = load_table(powers + long_index{row} * RowLength);
+    } else {
+      w[r] = w[r - r % base] * w[r % base];
+    }
+    points[r] = points[r] * w[r];
+  }
+}
+
+}  // namespace detail
+
+template <class Real, fft_shape Shape>
+class basic_block_fft {
+  static constexpr int last_stage = Shape.stages.size - 1;
+
+  template <int Stage, stage_side Side>
+  using stage_distribution = tile_distribution<stage_encoding(Shape, Stage, Side)>;
+
+ public:
+  using value_type = complex<Real>;
+  /// Both are distributions of a (lines, length) tile in natural order.
+  using input_distribution = stage_distribution<0, stage_side::input>;
+  using output_distribution = stage_distribution<last_stage, stage_side::output>;
+  using input_tile = static_distributed_tensor<value_type, input_distribution>;
+  using output_tile = static_distributed_tensor<value_type, output_distribution>;
+
+  static constexpr int length = Shape.length();
+  static constexpr int lines = Shape.lines;
+  /// The block needs at least this many threads.
+  static constexpr int thread_count = Shape.thread_count();
+  /// The values that `shared` and `twiddles` must hold. Never 0, so they can size an array.
+  static constexpr int shared_size = last_stage == 0 ? 1 : tile::shared_size(Shape);
+  static constexpr int twiddle_count = last_stage == 0 ? 1 : tile::twiddle_count(Shape);
+
+  /// Call once, on the host, and copy the table to global memory.
+  TILEFFT_INLINE static constexpr void fill_twiddles(value_type* table) {
+    constexpr fft_shape shape = Shape;
+    tile::fill_twiddles(shape, table);
+  }
+
+  /// Every thread of the block must call it. Each stage after the first is a `redistribute`, with
+  /// that function's barriers: other threads may still be reading `shared` on return.
+  template <thread_block Block>
+  TILEFFT_INLINE static output_tile forward(const Block& block, const input_tile& tile,
+                                            value_type* shared, const value_type* twiddles) {
+    return run_from<0>(block, tile.thread_buf_, shared, twiddles);
+  }
+
+  /// Unscaled: after `forward`, it gives `length` times the input.
+  template <thread_block Block>
+  TILEFFT_INLINE static output_tile inverse(const Block& block, const input_tile& tile,
+                                            value_type* shared, const value_type* twiddles) {
+    return conjugated(forward(block, conjugated(tile), shared, twiddles));
+  }
+
+ private:
+  template <class Tile>
+  TILEFFT_INLINE static Tile conjugated(Tile tile) {
+    TILEFFT_UNROLL
+    for (int d = 0; d < Tile::kThreadElementSpaceSize; ++d) {
+      tile.thread_buf_[d] = conj(tile.thread_buf_[d]);
+    }
+    return tile;
+  }
+
+  template <int Stage, class Block, class Buffer>
+  TILEFFT_INLINE static output_tile run_from(const Block& block, const Buffer& values,
+                                             [[maybe_unused]] value_type* shared,
+                                             [[maybe_unused]] const value_type* twiddles) {
+    using before = stage_distribution<Stage, stage_side::input>;
+    constexpr int radix = Shape.stages[Stage].radix;
+    constexpr int done = Shape.done_before(Stage);
+    constexpr int table = twiddle_offset(Shape, Stage);
+
+    static_distributed_tensor<value_type, stage_distribution<Stage, stage_side::output>> results{};
+    if (block.thread() < before::thread_count) {
+      [[maybe_unused]] const int s = before::calculate_index(block.thread())[1] % done;
+      TILEFFT_UNROLL
+      for (int d = 0; d < before::register_count; d += radix) {
+        value_type points[radix];
+        TILEFFT_UNROLL
+        for (int r = 0; r < radix; ++r) points[r] = values[d + r];
+        if constexpr (Stage > 0) {
+          const int own_s = before::register_offset(d)[1] % done;
+          detail::apply_twiddles<done>(points, twiddles + s + (table + own_s));
+        }
+        butterfly<Real>(points);
+        TILEFFT_UNROLL
+        for (int r = 0; r < radix; ++r) results.thread_buf_[d + r] = points[r];
+      }
+    }
+
+    if constexpr (Stage == last_stage) {
+      return results;
+    } else {
+      using next = stage_distribution<Stage + 1, stage_side::input>;
+      constexpr shared_layout exchange = Shape.stages[Stage].exchange;
+      const auto moved = redistribute<next, exchange>(block, results, shared);
+      return run_from<Stage + 1>(block, moved.thread_buf_, shared, twiddles);
+    }
+  }
+};
+
+/// The FFT of `Lines` lines of `Length` points, with about `Values` of them in each thread.
+template <class Real, int Length, int Lines = 1, int Values = 16,
+          thread_order Order = thread_order::along_lines>
+using block_fft = basic_block_fft<Real, make_fft_shape(Length, Lines, Values, Order)>;
+
+}  // namespace tilefft::tile

@@ -1,0 +1,72 @@
+// What lets one text compile as host C++, under nvcc and under NVRTC.
+// NVRTC has no standard library beyond std::initializer_list, so the few traits we need live here.
+#pragma once
+
+#ifndef __CUDACC_RTC__
+#include <initializer_list>
+#endif
+
+#ifdef __CUDACC__
+#define TILEFFT_INLINE __host__ __device__ __forceinline__
+#else
+#define TILEFFT_INLINE inline
+#endif
+
+// Marks a constexpr template that calls its argument, which nvcc would otherwise refuse for a
+// lambda written inside a kernel.
+#if defined(__NVCC__)
+#define TILEFFT_CALLS_ARGUMENT _Pragma("nv_exec_check_disable")
+#else
+#define TILEFFT_CALLS_ARGUMENT
+#endif
+
+// Registers can only be indexed by constants, so every loop over them carries this mark.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define TILEFFT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define TILEFFT_UNROLL
+#else
+#define TILEFFT_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace tilefft::tile {
+
+/// Lengths, strides and positions in memory. Coordinates within a tile are plain `int`.
+using long_index = long long;
+
+namespace detail {
+
+template <class T>
+struct remove_cvref {
+  using type = T;
+};
+template <class T>
+struct remove_cvref<const T> : remove_cvref<T> {};
+template <class T>
+struct remove_cvref<volatile T> : remove_cvref<T> {};
+template <class T>
+struct remove_cvref<const volatile T> : remove_cvref<T> {};
+template <class T>
+struct remove_cvref<T&> : remove_cvref<T> {};
+template <class T>
+struct remove_cvref<T&&> : remove_cvref<T> {};
+
+template <class T>
+using remove_cvref_t = typename remove_cvref<T>::type;
+
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
+TILEFFT_INLINE constexpr int gcd(int a, int b) {
+  while (b != 0) {
+    const int rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+}  // namespace detail
+}  // namespace tilefft::tile

@@ -1,0 +1,160 @@
+// How a block shares out the Stockham FFT of a tile of (lines, length) values.
+//
+// Before a stage of radix R, a line is a set of finished transforms of length S, the product of
+// the earlier radices. With G = length / (R S), butterfly (g, s) reads the indices (r, g, s) of an
+// R x G x S array and writes (g, r, s) of a G x R x S one. Each side is a tile distribution, so a
+// stage is arithmetic in registers, and everything between stages is a `redistribute`.
+#pragma once
+
+#include "tilefft/tile/roots.hpp"
+#include "tilefft/tile/shared_layout.hpp"
+
+namespace tilefft::tile {
+
+/// What neighbouring threads hold. Match it to whichever is nearer in memory.
+enum class thread_order {
+  along_lines,  ///< neighbouring elements of one line
+  across_lines  ///< the same element of neighbouring lines
+};
+
+struct fft_stage {
+  int radix = 1;
+  int butterflies = 1;  ///< per thread; divides length / radix
+  thread_order order = thread_order::along_lines;
+  shared_layout exchange{};  ///< where the results wait for the next stage
+};
+
+inline constexpr int max_stages = 8;
+
+struct fft_shape {
+  int lines = 1;
+  list<fft_stage, max_stages> stages{};
+
+  /// S: the product of the radices before `stage`.
+  TILEFFT_INLINE constexpr int done_before(int stage) const {
+    int done = 1;
+    for (int i = 0; i < stage; ++i) done *= stages[i].radix;
+    return done;
+  }
+
+  TILEFFT_INLINE constexpr int length() const { return done_before(stages.size); }
+
+  TILEFFT_INLINE constexpr int threads_per_line(int stage) const {
+    return length() / (stages[stage].radix * stages[stage].butterflies);
+  }
+
+  /// The threads of the widest stage. Narrower ones leave some spare.
+  TILEFFT_INLINE constexpr int thread_count() const {
+    int most = 0;
+    for (int i = 0; i < stages.size; ++i) {
+      if (threads_per_line(i) > most) most = threads_per_line(i);
+    }
+    return most * lines;
+  }
+};
+
+enum class stage_side { input, output };
+
+/// Register `butterfly * radix + r` holds point r of one of the thread's butterflies.
+TILEFFT_INLINE constexpr encoding stage_encoding(const fft_shape& shape, int stage,
+                                                 stage_side side) {
+  const fft_stage& step = shape.stages[stage];
+  const int done = shape.done_before(stage);
+  const int groups = shape.length() / (step.radix * done);
+  // Butterflies that differ only in g have the same twiddles, so a thread takes those first.
+  const int own_g = detail::gcd(step.butterflies, groups);
+  const int own_s = step.butterflies / own_g;
+
+  const bool input = side == stage_side::input;
+  const int r = input ? 0 : 2;
+  const int g = input ? 1 : 0;
+  factor_list factors{1, 1, 1, own_s, done / own_s};
+  factors[r] = step.radix;
+  factors[g] = own_g;
+  factors[g + 1] = groups / own_g;
+
+  const bool along = step.order == thread_order::along_lines;
+  encoding code;
+  code.h_lengths.push_back({shape.lines});
+  code.h_lengths.push_back(factors);
+  code.p_majors.push_back({along ? 1 : 2, 2, along ? 2 : 1});
+  code.p_minors.push_back({along ? 0 : g + 1, along ? g + 1 : 4, along ? 4 : 0});
+  code.y_majors = {2, 2, 2};
+  code.y_minors = {g, 3, r};
+  return code;
+}
+
+/// The elements of shared memory that the exchanges need.
+TILEFFT_INLINE constexpr int shared_size(const fft_shape& shape) {
+  int most = 0;
+  for (int i = 0; i + 1 < shape.stages.size; ++i) {
+    const int size = span_of(shape.stages[i].exchange, stage_encoding(shape, i, stage_side::input));
+    if (size > most) most = size;
+  }
+  return most;
+}
+
+/// Point r of a butterfly needs the twiddle w^r. The table holds w^r for r below this base and
+/// for its multiples, and the others are one product each: 6 loads for radix 16, not 15.
+TILEFFT_INLINE constexpr int twiddle_base(int radix) {
+  int base = 4;
+  while (base * base < radix) ++base;
+  return radix < base ? radix : base;
+}
+
+/// Where a stage's twiddles start: one row of S entries for each stored power, rising.
+TILEFFT_INLINE constexpr int twiddle_offset(const fft_shape& shape, int stage) {
+  int offset = 0;
+  for (int i = 1; i < stage; ++i) {
+    const int radix = shape.stages[i].radix;
+    const int base = twiddle_base(radix);
+    offset += (base - 1 + (radix - 1) / base) * shape.done_before(i);
+  }
+  return offset;
+}
+
+TILEFFT_INLINE constexpr int twiddle_count(const fft_shape& shape) {
+  return twiddle_offset(shape, shape.stages.size);
+}
+
+template <class Real>
+TILEFFT_INLINE constexpr void fill_twiddles(const fft_shape& shape, complex<Real>* table) {
+  for (int i = 1; i < shape.stages.size; ++i) {
+    const int radix = shape.stages[i].radix;
+    const int base = twiddle_base(radix);
+    const long_index done = shape.done_before(i);
+    for (int power = 1; power < radix; power += power < base ? 1 : base) {
+      for (int s = 0; s < done; ++s) *table++ = root_of_unity<Real>(long_index{power} * s, done * radix);
+    }
+  }
+}
+
+/// A sound shape for any length: the largest radices up to `values`, about that many values per
+/// thread, and an odd pitch between the butterflies of the first stage. A prime factor above
+/// `values` is a butterfly of its own, at a cost that grows with its square.
+TILEFFT_INLINE constexpr fft_shape make_fft_shape(int length, int lines = 1, int values = 16,
+                                                  thread_order order = thread_order::along_lines) {
+  fft_shape shape;
+  shape.lines = lines;
+  int rest = length;
+  do {
+    int radix = values;
+    while (rest % radix != 0) --radix;
+    while (rest > 1 && (radix == 1 || rest % radix != 0)) ++radix;
+    int butterflies = radix < values ? values / radix : 1;
+    while (length / radix % butterflies != 0) --butterflies;
+
+    const bool along = order == thread_order::along_lines;
+    // Set member by member: nvcc 13.0 crashes on a conditional between two braced layouts.
+    shared_layout exchange;
+    exchange.period = shape.stages.size == 0 && radix % 2 == 0 ? radix : 0;
+    exchange.skew = along ? 1 : lines;
+    exchange.strides[0] = along ? length + (exchange.period == 0 ? 0 : length / radix) : 1;
+    exchange.strides[1] = exchange.skew;
+    shape.stages.push_back({radix, butterflies, order, exchange});
+    rest /= radix;
+  } while (rest > 1);
+  return shape;
+}
+
+}  // namespace tilefft::tile

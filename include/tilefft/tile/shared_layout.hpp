@@ -1,0 +1,58 @@
+// Where a tile's elements sit in shared memory while they change threads.
+#pragma once
+
+#include "tilefft/tile/encoding.hpp"
+
+namespace tilefft::tile {
+
+/// Element x sits at the sum of `x[axis] * strides[axis]`, plus a gap of `skew` elements after
+/// every `period` indices of the last axis. Gaps move a power-of-two stride off a single bank.
+struct shared_layout {
+  int strides[max_dimensions] = {};
+  int period = 0;  ///< 0 for no gaps
+  int skew = 0;
+
+  template <int Rank>
+  TILEFFT_INLINE constexpr int offset(const multi_index<Rank>& x) const {
+    int result = period == 0 ? 0 : x[Rank - 1] / period * skew;
+    TILEFFT_UNROLL
+    for (int axis = 0; axis < Rank; ++axis) result += x[axis] * strides[axis];
+    return result;
+  }
+};
+
+/// Row-major, with no gaps.
+TILEFFT_INLINE constexpr shared_layout packed_layout(const encoding& code) {
+  shared_layout layout;
+  int stride = 1;
+  for (int axis = code.h_lengths.size - 1; axis >= 0; --axis) {
+    layout.strides[axis] = stride;
+    stride *= detail::product(code.h_lengths[axis]);
+  }
+  return layout;
+}
+
+/// The elements that the layout spans for this tile.
+TILEFFT_INLINE constexpr int span_of(const shared_layout& layout, const encoding& code) {
+  int last = 0;
+  int x = 0;
+  for (int axis = 0; axis < code.h_lengths.size; ++axis) {
+    x = detail::product(code.h_lengths[axis]) - 1;
+    last += x * layout.strides[axis];
+  }
+  return last + (layout.period == 0 ? 0 : x / layout.period * layout.skew) + 1;
+}
+
+/// Whether an element's offset is its thread's offset plus its register's, so that each access
+/// takes an immediate. It is, unless a gap falls inside a factor at an uneven place.
+TILEFFT_INLINE constexpr bool is_additive(const shared_layout& layout, const encoding& code) {
+  const factor_list& factors = code.h_lengths[code.h_lengths.size - 1];
+  int stride = 1;
+  for (int i = factors.size - 1; i >= 0 && layout.period != 0; --i) {
+    stride *= factors[i];
+    if (stride % layout.period != 0 && layout.period % stride != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace tilefft::tile

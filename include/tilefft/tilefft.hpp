@@ -1,0 +1,9 @@
+// The C++ API. The tile layer, for users' own kernels, is <tilefft/tile.hpp>.
+#pragma once
+
+#include "tilefft/error.hpp"
+#include "tilefft/functions.hpp"
+#include "tilefft/options.hpp"
+#include "tilefft/plan.hpp"
+#include "tilefft/system.hpp"
+#include "tilefft/view.hpp"

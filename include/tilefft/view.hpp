@@ -1,0 +1,90 @@
+// Describes an array where it lies. A view owns nothing.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <type_traits>
+
+#include "tilefft/dims.hpp"
+
+namespace tilefft {
+
+enum class DType { float32, float64, complex64, complex128 };
+
+/// Bytes per element.
+TILEFFT_API std::int64_t size_of(DType type);
+TILEFFT_API bool is_complex(DType type);
+/// NumPy's name.
+TILEFFT_API const char* name_of(DType type);
+
+struct Device {
+  enum class Type { cpu, cuda };
+  Type type = Type::cpu;
+  int index = 0;
+
+  bool operator==(const Device&) const = default;
+};
+
+constexpr Device cpu() { return {}; }
+constexpr Device cuda(int index = 0) { return {Device::Type::cuda, index}; }
+
+namespace detail {
+
+/// std::complex, CUDA's float2 and double2, FFTW's two-element arrays and tile::complex.
+template <class T, class Real>
+concept complex_of = sizeof(T) == 2 * sizeof(Real) &&
+                     (std::same_as<T, std::complex<Real>> || std::same_as<T, Real[2]> ||
+                      std::same_as<decltype(T::y), Real> || std::same_as<decltype(T::im), Real>);
+
+template <class T>
+constexpr DType dtype_of() {
+  if constexpr (std::same_as<T, float>) {
+    return DType::float32;
+  } else if constexpr (std::same_as<T, double>) {
+    return DType::float64;
+  } else if constexpr (complex_of<T, float>) {
+    return DType::complex64;
+  } else {
+    static_assert(complex_of<T, double>,
+                  "tilefft::View: unknown element type; pass a DType after the pointer");
+    return DType::complex128;
+  }
+}
+
+}  // namespace detail
+
+struct TILEFFT_API View {
+  /// The element whose indices are all 0, which a negative stride puts above others.
+  void* data = nullptr;
+  DType dtype = DType::complex64;
+  Dims shape;
+  /// In elements of `dtype`.
+  Dims strides;
+  Device device;
+  /// Set by a pointer to const. Such a view cannot be an output.
+  bool read_only = false;
+
+  View() = default;
+
+  /// Empty `steps` mean packed, with the last axis fastest.
+  View(void* first, DType type, const Dims& lengths, const Dims& steps = {}, Device where = {});
+
+  View(const void* first, DType type, const Dims& lengths, const Dims& steps = {},
+       Device where = {})
+      : View(const_cast<void*>(first), type, lengths, steps, where) {
+    read_only = true;
+  }
+
+  /// A layout with no data yet, to plan with.
+  View(std::nullptr_t, DType type, const Dims& lengths, const Dims& steps = {}, Device where = {})
+      : View(static_cast<void*>(nullptr), type, lengths, steps, where) {}
+
+  template <class T>
+  View(T* first, const Dims& lengths, const Dims& steps = {}, Device where = {})
+      : View(first, detail::dtype_of<std::remove_const_t<T>>(), lengths, steps, where) {}
+
+  template <class T, std::same_as<Device> Where>
+  View(T* first, const Dims& lengths, Where where) : View(first, lengths, Dims{}, where) {}
+};
+
+}  // namespace tilefft

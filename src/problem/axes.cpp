@@ -1,0 +1,132 @@
+#include "problem/axes.hpp"
+
+#include <fmt/format.h>
+
+#include "problem/layout.hpp"
+
+namespace tilefft {
+namespace {
+
+Dims listed_axes(int rank, const Options& options) {
+  if (rank == 0) {
+    throw InvalidArgument("input: shape () has no axis to transform. Give it at least one.");
+  }
+  Dims axes;
+  if (options.axes.empty()) {
+    const int count = options.size.empty() ? rank : std::min(rank, options.size.size());
+    for (int axis = rank - count; axis < rank; ++axis) axes.push_back(axis);
+  }
+  for (const std::int64_t given : options.axes) {
+    if (given < -rank || given >= rank) {
+      throw InvalidArgument(
+          fmt::format("axes: {} is out of range for an array of rank {}. Use {} to {}.", given,
+                      rank, -rank, rank - 1));
+    }
+    const std::int64_t axis = given < 0 ? given + rank : given;
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
+      throw InvalidArgument(fmt::format("axes: {} repeats axis {}. List each axis once.",
+                                        to_string(options.axes), axis));
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+void check_count(std::string_view name, std::size_t count, const Dims& axes) {
+  if (count == 0 || count == static_cast<std::size_t>(axes.size())) return;
+  throw InvalidArgument(
+      fmt::format("{}: {} entries for the axes {}. Give {}, one for each axis, or none.", name,
+                  count, to_string(axes), axes.size()));
+}
+
+/// The real length that a half spectrum of `bins` stands for.
+std::int64_t implied_real_length(int axis, std::int64_t bins, std::optional<std::int64_t> output) {
+  if (!output) return std::max<std::int64_t>(2 * (bins - 1), 1);
+  if (*output / 2 + 1 != bins || *output == 0) {
+    throw InvalidArgument(fmt::format(
+        "output: axis {} has length {}, but {} input values are the half spectrum of {}{} points. "
+        "Give it that length, or set size to pad or truncate.",
+        axis, *output, bins, bins > 1 ? fmt::format("{} or ", 2 * bins - 2) : "", 2 * bins - 1));
+  }
+  return *output;
+}
+
+Window half_spectrum_input(const TransformAxis& axis, std::int64_t offset, std::int64_t stored) {
+  const std::int64_t bins = axis.length / 2 + 1;
+  if (offset < 0 || offset >= bins) {
+    throw InvalidArgument(fmt::format(
+        "offset: {} is outside the half spectrum on axis {}, which does not wrap. Use 0 to {}.",
+        offset, axis.axis, bins - 1));
+  }
+  return {{offset, std::min(stored, bins - offset), 0}, {}};
+}
+
+Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, bool fft_order) {
+  const std::int64_t length = halved ? axis.length / 2 + 1 : axis.length;
+  const std::int64_t lowest = halved ? 0 : -length;
+  if (crop.start < lowest || crop.start >= length || crop.stop <= crop.start ||
+      crop.stop > (halved ? length : crop.start + length)) {
+    throw InvalidArgument(fmt::format(
+        "crop: {}:{} is not a window of the {} results on axis {}. {}", crop.start, crop.stop,
+        length, axis.axis,
+        halved ? fmt::format("A halved axis does not wrap: use 0 <= start < stop <= {}.", length)
+               : fmt::format("Start from {} to {}, and stop 1 to {} later.", lowest, length - 1,
+                             length)));
+  }
+  return window_on_circle(crop.start, crop.stop - crop.start, length, fft_order);
+}
+
+}  // namespace
+
+std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,
+                                        const Options& options, Kind kind) {
+  const Dims listed = listed_axes(input_shape.size(), options);
+  check_count("size", options.size.size(), listed);
+  check_count("offset", options.offset.size(), listed);
+  check_count("crop", options.crop.size(), listed);
+
+  std::vector<TransformAxis> axes;
+  Dims logical_shape = input_shape;
+  for (int i = 0; i < listed.size(); ++i) {
+    const bool last = i + 1 == listed.size();
+    const bool halved_input = last && kind == Kind::c2r;
+    const bool halved_output = last && kind == Kind::r2c;
+    const std::int64_t stored = input_shape[listed[i]];
+    const std::int64_t size = options.size.empty() ? -1 : options.size[i];
+    if (size == -1 && stored == 0) {
+      throw InvalidArgument(fmt::format(
+          "input: axis {} of shape {} is empty, so it has no transform. Only batch axes may be "
+          "empty, unless size pads them.",
+          listed[i], to_string(input_shape)));
+    }
+    if (size != -1 && (size < 1 || size > size_limit)) {
+      throw InvalidArgument(fmt::format(
+          "size: {} on axis {} is not a length. Use 1 to 2^56, or -1 for the input's length.", size,
+          listed[i]));
+    }
+
+    TransformAxis axis{static_cast<int>(listed[i]), size == -1 ? stored : size, {}, {}};
+    if (halved_input && size == -1) {
+      const bool known = output_shape != nullptr && options.crop.empty();
+      axis.length = implied_real_length(
+          axis.axis, stored, known ? std::optional{(*output_shape)[axis.axis]} : std::nullopt);
+    }
+    const std::int64_t offset = options.offset.empty() ? 0 : options.offset[i];
+    axis.input = halved_input ? half_spectrum_input(axis, offset, stored)
+                              : window_on_circle(offset, stored, axis.length, options.fft_order);
+    const Crop everything{0, halved_output ? axis.length / 2 + 1 : axis.length};
+    axis.output = cropped_output(axis, options.crop.empty() ? everything : options.crop[i],
+                                 halved_output, options.fft_order);
+    logical_shape[axis.axis] = std::max(axis.length, stored);
+    axes.push_back(axis);
+  }
+  checked_product(logical_shape, options.size.empty() ? "input" : "size");
+  return axes;
+}
+
+Dims result_shape(Dims input_shape, const std::vector<TransformAxis>& axes) {
+  for (const TransformAxis& axis : axes) input_shape[axis.axis] = axis.output.count();
+  return input_shape;
+}
+
+}  // namespace tilefft

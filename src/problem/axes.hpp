@@ -1,0 +1,27 @@
+// Resolves the options that speak of axes into one record per transformed axis.
+#pragma once
+
+#include <vector>
+
+#include "problem/window.hpp"
+#include "tilefft/options.hpp"
+
+namespace tilefft {
+
+struct TransformAxis {
+  /// Its place in the views.
+  int axis = 0;
+  /// The logical length, which for a real transform is that of the real side.
+  std::int64_t length = 0;
+  Window input;
+  Window output;
+};
+
+/// In the order listed, so a real transform halves the last. `output_shape`, if it is known,
+/// settles whether the length of a C2R is odd.
+std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,
+                                        const Options& options, Kind kind);
+
+Dims result_shape(Dims input_shape, const std::vector<TransformAxis>& axes);
+
+}  // namespace tilefft

@@ -1,0 +1,120 @@
+#include "problem/layout.hpp"
+
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+namespace tilefft {
+namespace {
+
+struct TypeFacts {
+  const char* name;
+  std::int64_t bytes;
+  DType real;
+  DType complex;
+};
+
+const TypeFacts& facts_of(DType type) {
+  static constexpr std::array<TypeFacts, 4> facts{{
+      {"float32", 4, DType::float32, DType::complex64},
+      {"float64", 8, DType::float64, DType::complex128},
+      {"complex64", 8, DType::float32, DType::complex64},
+      {"complex128", 16, DType::float64, DType::complex128},
+  }};
+  const auto index = static_cast<std::size_t>(type);
+  if (index >= facts.size()) {
+    throw InvalidArgument(fmt::format("dtype: {} is no DType. Use one of its names.", index));
+  }
+  return facts[index];
+}
+
+}  // namespace
+
+std::int64_t size_of(DType type) { return facts_of(type).bytes; }
+bool is_complex(DType type) { return facts_of(type).real != type; }
+const char* name_of(DType type) { return facts_of(type).name; }
+DType real_type_of(DType type) { return facts_of(type).real; }
+DType complex_type_of(DType type) { return facts_of(type).complex; }
+
+View::View(void* first, DType type, const Dims& lengths, const Dims& steps, Device where)
+    : data(first),
+      dtype(type),
+      shape(lengths),
+      strides(steps.empty() ? lengths : steps),
+      device(where) {
+  if (!steps.empty()) return;
+  // A shape so large that this wraps is refused when a plan checks the view.
+  std::uint64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    strides[axis] = static_cast<std::int64_t>(stride);
+    stride *= static_cast<std::uint64_t>(std::max<std::int64_t>(shape[axis], 1));
+  }
+}
+
+bool Layout::describes(const View& view) const {
+  if (view.dtype != dtype || view.shape != shape || view.strides.size() != shape.size()) {
+    return false;
+  }
+  for (int axis = 0; axis < shape.size() && elements > 0; ++axis) {
+    if (shape[axis] > 1 && view.strides[axis] != strides[axis]) return false;
+  }
+  return true;
+}
+
+std::int64_t checked_product(const Dims& lengths, std::string_view name) {
+  std::int64_t product = 1;
+  bool empty = false;
+  for (const std::int64_t length : lengths) {
+    if (length < 0) {
+      throw InvalidArgument(fmt::format("{}: shape {} has a negative length. Use 0 or more.", name,
+                                        to_string(lengths)));
+    }
+    if (length > size_limit / product) {
+      throw InvalidArgument(
+          fmt::format("{}: shape {} overflows: it has more than 2^56 elements. Check the lengths.",
+                      name, to_string(lengths)));
+    }
+    empty = empty || length == 0;
+    product *= std::max<std::int64_t>(length, 1);
+  }
+  return empty ? 0 : product;
+}
+
+Layout checked_layout(const View& view, std::string_view name) {
+  if (view.strides.size() != view.shape.size()) {
+    throw InvalidArgument(fmt::format(
+        "{}: strides {} do not match shape {}. Give one stride per axis, or none if it is packed.",
+        name, to_string(view.strides), to_string(view.shape)));
+  }
+  Layout layout{view.dtype, view.shape, view.strides, checked_product(view.shape, name)};
+  const std::int64_t element_bytes = size_of(view.dtype);
+  layout.end = layout.elements == 0 ? 0 : element_bytes;
+  for (int axis = 0; axis < view.shape.size(); ++axis) {
+    const std::int64_t steps = view.shape[axis] - 1;
+    if (steps <= 0 || layout.elements == 0) {
+      layout.strides[axis] = 0;
+      continue;
+    }
+    const std::int64_t room = (size_limit - (layout.end - layout.lowest)) / element_bytes / steps;
+    if (view.strides[axis] > room || view.strides[axis] < -room) {
+      throw InvalidArgument(fmt::format(
+          "{}: {} overflows: it spans more than 2^56 bytes. Check the strides, which count "
+          "elements.",
+          name, describe(view.dtype, view.shape, view.strides)));
+    }
+    (view.strides[axis] < 0 ? layout.lowest : layout.end) += steps * layout.byte_stride(axis);
+  }
+  return layout;
+}
+
+std::string to_string(const Dims& dims) { return fmt::format("({})", fmt::join(dims, ", ")); }
+
+std::string to_string(Device device) {
+  return device.type == Device::Type::cpu ? "cpu" : fmt::format("cuda:{}", device.index);
+}
+
+std::string describe(DType type, const Dims& shape, const Dims& strides) {
+  return fmt::format("{} {} with strides {}", name_of(type), to_string(shape), to_string(strides));
+}
+
+}  // namespace tilefft
