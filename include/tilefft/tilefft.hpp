@@ -3,6 +3,7 @@
 
 #include "tilefft/error.hpp"
 #include "tilefft/functions.hpp"
+#include "tilefft/memory.hpp"
 #include "tilefft/options.hpp"
 #include "tilefft/plan.hpp"
 #include "tilefft/system.hpp"

@@ -8,7 +8,7 @@
 namespace tilefft {
 namespace {
 
-__extension__ using Wide = __int128;
+using Wide = __int128_t;
 
 /// x with a x = 1 modulo `modulus`, for coprime arguments.
 std::int64_t modular_inverse(std::int64_t a, std::int64_t modulus) {

@@ -5,26 +5,9 @@
 #include "tilefft/tile/butterfly.hpp"
 #include "tilefft/tile/fft_shape.hpp"
 #include "tilefft/tile/redistribute.hpp"
+#include "tilefft/tile/table.hpp"
 
 namespace tilefft::tile {
-
-/// Reads a table in global memory that no running kernel writes. Knowing that, the compiler can
-/// issue the load ahead of a barrier.
-template <class Real>
-TILEFFT_INLINE complex<Real> load_table(const complex<Real>* entry) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == 4) {
-    const float2 value = __ldg(reinterpret_cast<const float2*>(entry));
-    return {value.x, value.y};
-  } else {
-    const double2 value = __ldg(reinterpret_cast<const double2*>(entry));
-    return {value.x, value.y};
-  }
-#else
-  return *entry;
-#endif
-}
-
 namespace detail {
 
 /// Multiplies point r by w^r. `powers` is this butterfly's column of the stage's table.

@@ -10,7 +10,7 @@ namespace detail {
 
 /// A fixed-point number with 63 bits after the point.
 using fixed = unsigned long long;
-__extension__ using wide_fixed = unsigned __int128;
+using wide_fixed = __uint128_t;
 inline constexpr fixed fixed_one = fixed{1} << 63;
 
 TILEFFT_INLINE constexpr fixed multiply(fixed a, fixed b) {

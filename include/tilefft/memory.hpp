@@ -1,0 +1,34 @@
+// Bytes on a device, for programs that do not otherwise use CUDA.
+#pragma once
+
+#include <memory>
+
+#include "tilefft/view.hpp"
+
+namespace tilefft {
+
+/// Uninitialised, and aligned for any element or for scratch.
+class TILEFFT_API Memory {
+ public:
+  Memory() = default;
+  Memory(std::size_t bytes, Device device);
+
+  void* data() const { return data_.get(); }
+  std::size_t bytes() const { return data_ ? bytes_ : 0; }
+  Device device() const { return data_.get_deleter().device; }
+
+  /// Each copies all `bytes()`, after the work queued on the default stream, and then returns.
+  void copy_from_host(const void* source);
+  void copy_to_host(void* destination) const;
+
+ private:
+  struct TILEFFT_API Release {
+    Device device;
+    void operator()(void* address) const noexcept;
+  };
+
+  std::unique_ptr<void, Release> data_{nullptr, Release{}};
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace tilefft

@@ -1,0 +1,62 @@
+# The library's objects. Tests and benchmarks link them to reach what the shared library hides.
+add_library(tilefft_objects OBJECT
+  problem/axes.cpp
+  problem/layout.cpp
+  problem/overlap.cpp
+  problem/problem.cpp
+  planner/axis_order.cpp
+  planner/banks.cpp
+  planner/batch.cpp
+  planner/factorize.cpp
+  planner/hardware.cpp
+  planner/kernel_choice.cpp
+  planner/kernel_cost.cpp
+  planner/kernel_literal.cpp
+  planner/schedule.cpp
+  cpu/executor.cpp
+  cpu/line_fft.cpp
+  cpu/stockham.cpp
+  api/explain.cpp
+  api/functions.cpp
+  api/memory.cpp
+  api/plan.cpp
+  api/system.cpp)
+target_include_directories(tilefft_objects PUBLIC .)
+target_compile_definitions(tilefft_objects PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tilefft_objects PUBLIC
+  tilefft::tile fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+if(TILEFFT_CUDA)
+  file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    ../include/tilefft/tile/*.hpp problem/window.hpp planner/line*.hpp cuda/kernels/*)
+  list(TRANSFORM kernel_headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
+  set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+  add_custom_command(OUTPUT embedded_headers.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${kernel_headers}"
+            -DOUTPUT=embedded_headers.cpp -P ${embed}
+    DEPENDS ${kernel_paths} ${embed}
+    VERBATIM)
+  target_sources(tilefft_objects PRIVATE
+    cuda/compiler.cpp
+    cuda/disk_cache.cpp
+    cuda/driver.cpp
+    cuda/executor.cpp
+    cuda/gpu.cpp
+    cuda/loaded_kernel.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+  # Headers only: the driver and NVRTC are loaded at run time.
+  target_include_directories(tilefft_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  set_source_files_properties(cuda/compiler.cpp PROPERTIES
+    COMPILE_DEFINITIONS TILEFFT_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+else()
+  target_sources(tilefft_objects PRIVATE cuda/absent.cpp)
+endif()
+
+add_library(tilefft SHARED)
+add_library(tilefft::tilefft ALIAS tilefft)
+set_target_properties(tilefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(tilefft PUBLIC tilefft::tile PRIVATE $<BUILD_INTERFACE:tilefft_objects>)
+
+if(TILEFFT_CLI)
+  add_subdirectory(cli)
+endif()

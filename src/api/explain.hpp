@@ -1,0 +1,11 @@
+// Describes a plan in words.
+#pragma once
+
+#include "planner/executor.hpp"
+
+namespace tilefft {
+
+std::string explain_plan(const Problem& problem, const Schedule& schedule, const Executor& executor,
+                         Device device);
+
+}  // namespace tilefft

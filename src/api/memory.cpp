@@ -1,0 +1,49 @@
+#include "tilefft/memory.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "cuda/backend.hpp"
+
+namespace tilefft {
+namespace {
+
+void* allocate(std::size_t bytes, Device device) {
+  if (device.type == Device::Type::cuda) return cuda_backend::allocate(device.index, bytes);
+  if (bytes == 0) return nullptr;
+  void* address = std::malloc(bytes);
+  if (address == nullptr) {
+    throw OutOfMemory(fmt::format("cannot allocate {} bytes on the CPU. Free some memory.", bytes));
+  }
+  return address;
+}
+
+void copy(Device device, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (device.type == Device::Type::cuda) {
+    cuda_backend::copy(device.index, to, from, bytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace
+
+Memory::Memory(std::size_t bytes, Device device)
+    : data_(allocate(bytes, device), Release{device}), bytes_(bytes) {}
+
+void Memory::copy_from_host(const void* source) { copy(device(), data(), source, bytes()); }
+
+void Memory::copy_to_host(void* destination) const { copy(device(), destination, data(), bytes()); }
+
+void Memory::Release::operator()(void* address) const noexcept {
+  if (device.type == Device::Type::cuda) {
+    cuda_backend::release(device.index, address);
+  } else {
+    std::free(address);
+  }
+}
+
+}  // namespace tilefft

@@ -1,0 +1,20 @@
+// What each subcommand does, once its arguments are parsed.
+#pragma once
+
+#include <string>
+
+#include "tilefft/tilefft.hpp"
+
+namespace tilefft::cli {
+
+enum class DeviceChoice { automatic, cpu, cuda };
+
+/// `options.kind` and `options.direction` are set.
+void run_fft(const std::string& input_path, const std::string& output_path, const Options& options,
+             DeviceChoice device);
+
+void run_precompile(const View& input, const Options& options, int architecture);
+
+void run_info(DeviceChoice device);
+
+}  // namespace tilefft::cli

@@ -1,0 +1,12 @@
+// Runs a schedule on the calling thread.
+#pragma once
+
+#include <memory>
+
+#include "planner/executor.hpp"
+
+namespace tilefft::cpu_backend {
+
+std::unique_ptr<Executor> make_executor(const Problem& problem, const Schedule& schedule);
+
+}  // namespace tilefft::cpu_backend

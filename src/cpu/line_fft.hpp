@@ -1,0 +1,37 @@
+// The forward FFT of any length in O(N log N).
+// A length with a large prime factor uses Bluestein's identity, j k = (j^2 + k^2 - (k - j)^2) / 2,
+// which makes the transform a convolution with a chirp, done at a smooth length of 2 N - 1 or more.
+#pragma once
+
+#include <string>
+
+#include "cpu/stockham.hpp"
+
+namespace tilefft::cpu_backend {
+
+template <class Real>
+class LineFft {
+ public:
+  using Complex = tile::complex<Real>;
+
+  explicit LineFft(std::int64_t length);
+
+  /// The values of working space that `transform` needs.
+  std::int64_t work_size() const { return 2 * smooth_.length(); }
+
+  /// Takes the line from the start of `work`, and returns where in `work` the result starts.
+  const Complex* transform(Complex* work) const;
+
+  std::string describe() const;
+
+ private:
+  Stockham<Real> smooth_;
+  /// Both are empty for a smooth length.
+  std::vector<Complex> chirp_;
+  std::vector<Complex> chirp_spectrum_;
+};
+
+extern template class LineFft<float>;
+extern template class LineFft<double>;
+
+}  // namespace tilefft::cpu_backend

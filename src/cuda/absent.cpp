@@ -1,0 +1,40 @@
+// The CUDA back end of a build for the CPU alone.
+#include "cuda/backend.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+constexpr const char* reason = "this build of tilefft has no CUDA support";
+
+[[noreturn]] void refuse() {
+  throw DeviceError(std::string("device: no GPU, because ") + reason +
+                    ". Use the CPU, or build where the CUDA toolkit is installed.");
+}
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Problem& /*problem*/, const Schedule& /*schedule*/,
+                                        int /*device*/, bool /*paired*/) {
+  refuse();
+}
+
+void precompile(const Schedule& /*schedule*/, int /*architecture*/, bool /*paired*/) { refuse(); }
+
+int gpu_count() { return 0; }
+
+SystemInfo system_info() {
+  SystemInfo info;
+  info.no_gpu_reason = reason;
+  info.compiler = "none";
+  return info;
+}
+
+bool is_gpu_memory(const void* /*address*/) { return false; }
+
+void* allocate(int /*device*/, std::size_t /*bytes*/) { refuse(); }
+
+void release(int /*device*/, void* /*address*/) noexcept {}
+
+void copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+
+}  // namespace tilefft::cuda_backend

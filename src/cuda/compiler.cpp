@@ -1,0 +1,128 @@
+#include "cuda/compiler.hpp"
+
+#include <nvrtc.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "cuda/driver.hpp"
+#include "cuda/embedded_headers.hpp"
+
+#define TILEFFT_NVRTC_FUNCTIONS(X) \
+  X(nvrtcCompileProgram)           \
+  X(nvrtcCreateProgram)            \
+  X(nvrtcDestroyProgram)           \
+  X(nvrtcGetCUBIN)                 \
+  X(nvrtcGetCUBINSize)             \
+  X(nvrtcGetErrorString)           \
+  X(nvrtcGetProgramLog)            \
+  X(nvrtcGetProgramLogSize)        \
+  X(nvrtcVersion)
+
+namespace tilefft::cuda_backend {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int oldest_major = 12;
+
+struct Nvrtc {
+  TILEFFT_NVRTC_FUNCTIONS(TILEFFT_DECLARE_SYMBOL)
+  int major = 0;
+  int minor = 0;
+};
+
+/// Newest first, but no newer than the driver, which could not load the result.
+std::vector<fs::path> library_paths() {
+  if (const char* chosen = std::getenv("TILEFFT_NVRTC")) return {chosen};
+  int version = CUDA_VERSION;
+  if (driver_is_running()) driver().cuDriverGetVersion(&version);
+  std::vector<fs::path> paths;
+  for (int major = version / 1000; major >= oldest_major; --major) {
+    for (const fs::path folder : {"", TILEFFT_TOOLKIT_LIBRARIES, "/usr/local/cuda/lib64"}) {
+      paths.push_back(folder / fmt::format("libnvrtc.so.{}", major));
+    }
+  }
+  return paths;
+}
+
+Nvrtc load_nvrtc() {
+  const std::vector<fs::path> paths = library_paths();
+  for (const fs::path& path : paths) {
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) continue;
+    Nvrtc functions;
+    TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
+    functions.nvrtcVersion(&functions.major, &functions.minor);
+    // NVRTC opens this by name alone, and not every package tells the loader where it is.
+    const auto builtins = fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
+    dlopen((path.parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
+    return functions;
+  }
+  throw DeviceError(fmt::format(
+      "NVRTC, which compiles the GPU kernels, was not found as {}. Install the CUDA toolkit, or "
+      "set TILEFFT_NVRTC to the library's path.",
+      paths.empty() ? "a version for this driver" : paths.front().string()));
+}
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc functions = load_nvrtc();
+  return functions;
+}
+
+void check(nvrtcResult result) {
+  if (result == NVRTC_SUCCESS) return;
+  throw DeviceError(fmt::format("NVRTC failed: {}.", nvrtc().nvrtcGetErrorString(result)));
+}
+
+}  // namespace
+
+CompileRequest make_request(const std::string& kernel, int architecture) {
+  return {{"-std=c++20", "-default-device", "-device-int128",
+           fmt::format("-arch=sm_{}", architecture), "-DTILEFFT_KERNEL=" + kernel}};
+}
+
+std::string compile(const CompileRequest& request) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const EmbeddedHeader& header : embedded_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtc().nvrtcCreateProgram(&program, "#include \"cuda/kernels/entry.cuh\"\n", "tilefft.cu",
+                                   static_cast<int>(names.size()), texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
+      &program, nvrtc().nvrtcDestroyProgram);
+
+  std::vector<const char*> options;
+  options.reserve(request.options.size());
+  for (const std::string& option : request.options) options.push_back(option.c_str());
+  const nvrtcResult result =
+      nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  std::size_t size = 0;
+  if (result != NVRTC_SUCCESS) {
+    check(nvrtc().nvrtcGetProgramLogSize(program, &size));
+    std::string log(size, '\0');
+    check(nvrtc().nvrtcGetProgramLog(program, log.data()));
+    throw DeviceError(fmt::format("{} could not compile a kernel ({}):\n{}", describe_compiler(),
+                                  nvrtc().nvrtcGetErrorString(result), log.c_str()));
+  }
+  check(nvrtc().nvrtcGetCUBINSize(program, &size));
+  std::string cubin(size, '\0');
+  check(nvrtc().nvrtcGetCUBIN(program, cubin.data()));
+  return cubin;
+}
+
+std::string describe_compiler() {
+  try {
+    return fmt::format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,153 @@
+// Runs a schedule on a GPU: one launch per pass and chunk, on the caller's stream, with no waiting.
+#include <future>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "cuda/backend.hpp"
+#include "cuda/disk_cache.hpp"
+#include "cuda/loaded_kernel.hpp"
+#include "planner/kernel_choice.hpp"
+#include "planner/kernel_literal.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+/// One kernel for each pass of each sweep.
+std::vector<LineKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
+                                       bool paired) {
+  std::vector<LineKernel> kernels;
+  for (const Sweep& sweep : schedule.sweeps) {
+    for (const Pass& pass : sweep.passes) {
+      kernels.push_back(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+      check_grid(pass, kernels.back());
+    }
+  }
+  return kernels;
+}
+
+/// Calls `prepare` once for each distinct kernel, in parallel since it may have to compile.
+template <class Prepare>
+auto prepare_each(const std::vector<LineKernel>& kernels, const Prepare& prepare) {
+  using Result = decltype(prepare(kernels[0]));
+  std::map<std::string, std::shared_future<Result>> started;
+  std::vector<std::shared_future<Result>> pending;
+  for (const LineKernel& kernel : kernels) {
+    auto& task = started[to_literal(kernel)];
+    if (!task.valid()) {
+      task = std::async(pending.empty() ? std::launch::deferred : std::launch::async, prepare, kernel);
+    }
+    pending.push_back(task);
+  }
+  std::vector<Result> results;
+  results.reserve(pending.size());
+  for (const auto& task : pending) results.push_back(task.get());
+  return results;
+}
+
+class CudaExecutor final : public Executor {
+ public:
+  CudaExecutor(const Problem& problem, const Schedule& schedule, Gpu& gpu, bool paired)
+      : problem_(problem), schedule_(schedule), gpu_(gpu), planned_paired_(paired) {
+    kernels(paired);
+  }
+
+  std::size_t scratch_bytes() const override { return schedule_.scratch_bytes; }
+
+  std::string describe(std::size_t pass) const override {
+    return tilefft::describe(kernels(planned_paired_)[pass]->kernel());
+  }
+
+  void run(PerBuffer<char*> buffers, Stream stream) const override {
+    const Gpu::Current current(gpu_);
+    gpu_.check_reachable(buffers[Buffer::input], problem_.input.lowest, problem_.input.end, "input");
+    gpu_.check_reachable(buffers[Buffer::output], problem_.output.lowest, problem_.output.end,
+                         "output");
+    const Kernels& loaded =
+        kernels(is_paired(problem_, buffers[Buffer::input], buffers[Buffer::output]));
+
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
+    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
+      for (const auto& kernel : loaded) kernel->keep_forever();
+    }
+
+    const auto give_back = [stream](void* scratch) {
+      driver().cuMemFreeAsync(device_pointer(scratch), stream);
+    };
+    std::unique_ptr<void, decltype(give_back)> borrowed(nullptr, give_back);
+    if (buffers[Buffer::scratch] != nullptr) {
+      gpu_.check_reachable(buffers[Buffer::scratch], 0, static_cast<std::int64_t>(scratch_bytes()),
+                           "scratch");
+    } else if (scratch_bytes() > 0) {
+      borrowed.reset(gpu_.borrow(scratch_bytes(), stream));
+      buffers[Buffer::scratch] = static_cast<char*>(borrowed.get());
+    }
+
+    for_each_pass(schedule_, buffers,
+                  [&](std::size_t index, const Pass& pass, const char* source, char* sink) {
+                    loaded[index]->launch(pass, source, sink, stream);
+                  });
+  }
+
+ private:
+  using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
+
+  /// The kernels for one alignment. The lock is only taken until they are ready.
+  const Kernels& kernels(bool paired) const {
+    Variant& variant = variants_[paired ? 1 : 0];
+    if (!variant.ready) {
+      const std::lock_guard lock(preparing_);
+      if (!variant.ready) {
+        variant.kernels =
+            prepare_each(choose_kernels(schedule_, gpu_.hardware(), paired),
+                         [&](const LineKernel& kernel) { return LoadedKernel::get(gpu_, kernel); });
+        variant.ready = true;
+      }
+    }
+    return variant.kernels;
+  }
+
+  struct Variant {
+    std::atomic<bool> ready = false;
+    Kernels kernels;
+  };
+
+  const Problem& problem_;
+  const Schedule& schedule_;
+  Gpu& gpu_;
+  bool planned_paired_;
+  mutable std::mutex preparing_;
+  mutable std::array<Variant, 2> variants_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Problem& problem, const Schedule& schedule,
+                                        int device, bool paired) {
+  return std::make_unique<CudaExecutor>(problem, schedule, Gpu::get(device), paired);
+}
+
+void precompile(const Schedule& schedule, int architecture, bool paired) {
+  const auto kernels = choose_kernels(schedule, hardware_of(architecture), paired);
+  const auto stored = prepare_each(kernels, [&](const LineKernel& kernel) {
+    const CompileRequest request = make_request(to_literal(kernel), architecture);
+    return read_cached(request).has_value() || write_cached(request, compile(request));
+  });
+  if (std::find(stored.begin(), stored.end(), false) != stored.end()) {
+    throw Error(fmt::format(
+        "kernel cache: cannot write to '{}'. Set TILEFFT_CACHE_DIR to a folder that you can write.",
+        cache_directory().string()));
+  }
+}
+
+SystemInfo system_info() {
+  SystemInfo info;
+  info.no_gpu_reason = driver_failure();
+  for (int index = 0; index < gpu_count(); ++index) info.gpus.push_back(describe_gpu(index));
+  info.compiler = describe_compiler();
+  info.cache_directory = cache_directory().string();
+  return info;
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,214 @@
+#include "cuda/gpu.hpp"
+
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "cuda/backend.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+constexpr int oldest_architecture = 75;
+
+/// The pool keeps this much between runs, which covers the default limit on scratch.
+constexpr cuuint64_t pool_keeps_bytes = cuuint64_t{128} << 20;
+
+CUdevice device_at(int index) {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  if (index < 0 || index >= count) {
+    throw DeviceError(fmt::format("device: there is no cuda:{}. This machine has cuda:0 to cuda:{}.",
+                                  index, count - 1));
+  }
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, index), "find the GPU");
+  return device;
+}
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device), "read the GPU's limits");
+  return value;
+}
+
+Hardware query_hardware(CUdevice device) {
+  return {10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)};
+}
+
+struct Allocation {
+  unsigned type = 0;  // 0 for memory that CUDA does not know
+  unsigned managed = 0;
+  int device = 0;
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+};
+
+Allocation allocation_at(const void* address) {
+  std::array which{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  Allocation found;
+  std::array<void*, which.size()> values{&found.type, &found.managed, &found.device, &found.start,
+                                         &found.bytes};
+  check(driver().cuPointerGetAttributes(which.size(), which.data(), values.data(),
+                                        device_pointer(address)),
+        "look up a pointer");
+  return found;
+}
+
+void* to_address(CUdeviceptr pointer) {
+  return reinterpret_cast<void*>(pointer);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+GpuInfo describe_gpu(int index) {
+  const CUdevice device = device_at(index);
+  std::array<char, 256> name{};
+  check(driver().cuDeviceGetName(name.data(), name.size(), device), "read the GPU's name");
+  GpuInfo info{name.data(), query_hardware(device).architecture};
+  check(driver().cuDeviceTotalMem(&info.memory_bytes, device), "read the GPU's memory size");
+  return info;
+}
+
+Gpu& Gpu::get(int index) {
+  static std::mutex mutex;
+  // Never destroyed: at exit the driver may have gone first.
+  static auto& open = *new std::map<int, std::unique_ptr<Gpu>>;
+  const std::lock_guard lock(mutex);
+  auto& gpu = open[index];
+  if (!gpu) gpu.reset(new Gpu(index));
+  return *gpu;
+}
+
+Gpu::Gpu(int index) : index_(index), hardware_(query_hardware(device_at(index))) {
+  if (hardware_.architecture < oldest_architecture) {
+    throw Unsupported(fmt::format("device: cuda:{} is sm_{}, and tilefft needs sm_{}. Use the CPU.",
+                                  index, hardware_.architecture, oldest_architecture));
+  }
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device_at(index)), "open the GPU");
+  const Setup setup(*this);
+  check(driver().cuStreamCreate(&uploads_, CU_STREAM_NON_BLOCKING), "create a stream");
+}
+
+Gpu::Current::Current(const Gpu& gpu) {
+  CUcontext current = nullptr;
+  check(driver().cuCtxGetCurrent(&current), "read the current context");
+  if (current == gpu.context_) return;
+  check(driver().cuCtxPushCurrent(gpu.context_), "select the GPU");
+  pushed_ = true;
+}
+
+Gpu::Current::~Current() {
+  CUcontext popped = nullptr;
+  if (pushed_) driver().cuCtxPopCurrent(&popped);
+}
+
+Gpu::Setup::Setup(const Gpu& gpu) : current_(gpu) {
+  driver().cuThreadExchangeStreamCaptureMode(&mode_);
+}
+
+Gpu::Setup::~Setup() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+
+void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
+                          std::string_view name) const {
+  if (lowest == end) return;
+  const Allocation found = allocation_at(address);
+  if (found.type == 0) {
+    throw InvalidArgument(fmt::format(
+        "{}: {} is a host pointer, or freed memory, but the device is cuda:{}. Copy the data to "
+        "the GPU, or use the CPU.",
+        name, fmt::ptr(address), index_));
+  }
+  if (found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0 && found.device != index_) {
+    throw InvalidArgument(fmt::format("{}: {} is on cuda:{}, but the device is cuda:{}. Use one GPU.",
+                                      name, fmt::ptr(address), found.device, index_));
+  }
+  // A pool may serve one array from several mappings, so an end outside this one gets a look too.
+  for (const std::int64_t offset : {lowest, end - 1}) {
+    const CUdeviceptr byte = device_pointer(address) + offset;
+    if (byte - found.start >= found.bytes && allocation_at(to_address(byte)).type == 0) {
+      throw InvalidArgument(fmt::format(
+          "{}: it reaches byte {} from {}, outside its allocation of {} bytes. Check the shape and "
+          "the strides.",
+          name, offset, fmt::ptr(address), found.bytes));
+    }
+  }
+}
+
+void* Gpu::upload(const void* table, std::size_t bytes) const {
+  void* copy = allocate(index_, bytes);
+  CUresult result =
+      driver().cuMemcpyAsync(device_pointer(copy), device_pointer(table), bytes, uploads_);
+  if (result == CUDA_SUCCESS) result = driver().cuStreamSynchronize(uploads_);
+  if (result != CUDA_SUCCESS) release(index_, copy);
+  check(result, "upload a table");
+  return copy;
+}
+
+void* Gpu::borrow(std::size_t bytes, CUstream stream) {
+  std::call_once(pool_made_, [&] {
+    const Setup setup(*this);
+    CUmemPoolProps properties{};
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    properties.location.id = index_;
+    check(driver().cuMemPoolCreate(&pool_, &properties), "create a pool; pass your own scratch");
+    cuuint64_t keep = pool_keeps_bytes;
+    check(driver().cuMemPoolSetAttribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep),
+          "configure the pool");
+  });
+  CUdeviceptr pointer = 0;
+  if (const CUresult result = driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, stream);
+      result != CUDA_SUCCESS) {
+    check(result, fmt::format("allocate {} bytes of scratch on cuda:{}", bytes, index_));
+  }
+  return to_address(pointer);
+}
+
+int gpu_count() {
+  int count = 0;
+  if (driver_failure().empty()) check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  return count;
+}
+
+bool is_gpu_memory(const void* address) {
+  if (!driver_is_running()) return false;
+  const Allocation found = allocation_at(address);
+  return found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0;
+}
+
+void* allocate(int device, std::size_t bytes) {
+  const Gpu::Setup setup(Gpu::get(device));
+  CUdeviceptr pointer = 0;
+  if (bytes > 0) {
+    check(driver().cuMemAlloc(&pointer, bytes),
+          fmt::format("allocate {} bytes on cuda:{}", bytes, device));
+  }
+  return to_address(pointer);
+}
+
+void release(int device, void* address) noexcept {
+  try {
+    const Gpu::Setup setup(Gpu::get(device));
+    driver().cuMemFree(device_pointer(address));
+  } catch (const Error&) {
+    // The context is gone, and the memory with it.
+  }
+}
+
+void copy(int device, void* to, const void* from, std::size_t bytes) {
+  const Gpu::Current current(Gpu::get(device));
+  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, nullptr), "copy");
+  check(driver().cuStreamSynchronize(nullptr), "finish a copy, or the work before it");
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,73 @@
+// One GPU: its primary context, which the CUDA runtime and every framework share, and its memory.
+#pragma once
+
+#include <mutex>
+
+#include "cuda/driver.hpp"
+#include "planner/hardware.hpp"
+#include "tilefft/system.hpp"
+
+namespace tilefft::cuda_backend {
+
+/// Needs no context, so it costs the GPU no memory.
+GpuInfo describe_gpu(int index);
+
+class Gpu {
+ public:
+  /// Opens the GPU on first use, for the life of the process.
+  static Gpu& get(int index);
+
+  int index() const { return index_; }
+  const Hardware& hardware() const { return hardware_; }
+
+  /// Makes the context current for a scope. The other members need that.
+  class Current {
+   public:
+    explicit Current(const Gpu& gpu);
+    Current(const Current&) = delete;
+    Current& operator=(const Current&) = delete;
+    ~Current();
+
+   private:
+    bool pushed_ = false;
+  };
+
+  /// Also lets this thread allocate, load and free while it captures a stream into a graph.
+  class Setup {
+   public:
+    explicit Setup(const Gpu& gpu);
+    Setup(const Setup&) = delete;
+    Setup& operator=(const Setup&) = delete;
+    ~Setup();
+
+   private:
+    Current current_;
+    CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  };
+
+  /// Throws unless kernels on this GPU can reach the bytes [lowest, end) from `address`.
+  void check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
+                       std::string_view name) const;
+
+  /// A copy of a table, complete on return. It waits for no stream of the caller's.
+  void* upload(const void* table, std::size_t bytes) const;
+
+  /// Stream-ordered. Free it with cuMemFreeAsync.
+  void* borrow(std::size_t bytes, CUstream stream);
+
+ private:
+  explicit Gpu(int index);
+
+  int index_;
+  Hardware hardware_;
+  CUcontext context_ = nullptr;
+  CUstream uploads_ = nullptr;
+  std::once_flag pool_made_;
+  CUmemoryPool pool_ = nullptr;
+};
+
+inline CUdeviceptr device_pointer(const void* address) {
+  return reinterpret_cast<CUdeviceptr>(address);
+}
+
+}  // namespace tilefft::cuda_backend

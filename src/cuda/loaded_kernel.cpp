@@ -1,0 +1,94 @@
+#include "cuda/loaded_kernel.hpp"
+
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "cuda/backend.hpp"
+#include "cuda/disk_cache.hpp"
+#include "planner/kernel_literal.hpp"
+#include "planner/twiddles.hpp"
+#include "problem/recent.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+constexpr std::size_t kernels_kept = 256;
+
+long_index block_count(const Pass& pass, const LineKernel& kernel) {
+  return (pass.batch.count + kernel.fft.lines - 1) / kernel.fft.lines;
+}
+
+template <class Real>
+void* upload_table(const Gpu& gpu, const LineKernel& kernel) {
+  auto table = kernel_table<Real>(kernel);
+  // Never empty, because freeing it is what waits for the kernel's last launch.
+  if (table.empty()) table.resize(1);
+  return gpu.upload(table.data(), table.size() * sizeof(table[0]));
+}
+
+}  // namespace
+
+std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const LineKernel& kernel) {
+  using Cache = Recent<std::pair<int, CompileRequest>, std::shared_ptr<const LoadedKernel>>;
+  // Never destroyed: at exit the driver may have gone first.
+  static Cache& cache = *new Cache(kernels_kept);
+  const CompileRequest request = make_request(to_literal(kernel), gpu.hardware().architecture);
+  return cache.find_or_make({gpu.index(), request}, [&] {
+    const std::shared_ptr<LoadedKernel> loaded(new LoadedKernel(gpu, kernel));
+    loaded->load(request);
+    return loaded;
+  });
+}
+
+LoadedKernel::LoadedKernel(const Gpu& gpu, const LineKernel& kernel)
+    : gpu_(gpu),
+      kernel_(kernel),
+      threads_(kernel.fft.thread_count()),
+      shared_bytes_(kernel.shared_bytes()) {}
+
+void LoadedKernel::load(const CompileRequest& request) {
+  const Gpu::Setup setup(gpu_);
+  const std::optional<std::string> cached = read_cached(request);
+  if (!cached || driver().cuModuleLoadData(&module_, cached->data()) != CUDA_SUCCESS) {
+    const std::string cubin = compile(request);
+    write_cached(request, cubin);
+    check(driver().cuModuleLoadData(&module_, cubin.data()), "load a kernel");
+  }
+  check(driver().cuModuleGetFunction(&function_, module_, "tilefft_pass"), "find a kernel");
+  check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    static_cast<int>(shared_bytes_)),
+        "reserve shared memory");
+  table_ = kernel_.is_double ? upload_table<double>(gpu_, kernel_) : upload_table<float>(gpu_, kernel_);
+}
+
+LoadedKernel::~LoadedKernel() {
+  release(gpu_.index(), table_);
+  try {
+    const Gpu::Setup setup(gpu_);
+    if (module_ != nullptr) driver().cuModuleUnload(module_);
+  } catch (const Error&) {
+    // The context is gone, and the module with it.
+  }
+}
+
+void LoadedKernel::launch(const Pass& pass, const char* source, char* sink, CUstream stream) const {
+  LineArguments arguments{source, sink, table_, pass.factors, pass.stride, pass.batch};
+  void* parameter = &arguments;
+  check(driver().cuLaunchKernel(function_, static_cast<unsigned>(block_count(pass, kernel_)), 1, 1,
+                                threads_, 1, 1, shared_bytes_, stream, &parameter, nullptr),
+        "launch a kernel");
+}
+
+void LoadedKernel::keep_forever() const {
+  if (!kept_.test_and_set()) self_ = shared_from_this();
+}
+
+void check_grid(const Pass& pass, const LineKernel& kernel) {
+  if (block_count(pass, kernel) <= std::numeric_limits<int>::max()) return;
+  throw Unsupported(fmt::format(
+      "input: axis {} has {} lines, more than the {} of one launch. Split the batch.", pass.axis,
+      pass.batch.count, long_index{std::numeric_limits<int>::max()} * kernel.fft.lines));
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,14 @@
+// Sorts and merges the axes that a pass does not transform.
+#pragma once
+
+#include <vector>
+
+#include "planner/line.hpp"
+
+namespace tilefft {
+
+/// Orders the axes by their strides on the side whose lines interleave, so that neighbouring lines
+/// share cache lines there. `line_stride` is the stride along a line.
+Batch make_batch(std::vector<BatchAxis> axes, Offsets line_stride = {});
+
+}  // namespace tilefft

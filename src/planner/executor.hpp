@@ -1,0 +1,32 @@
+// What a back end makes of a schedule. It is immutable, so threads can share it.
+#pragma once
+
+#include <string>
+
+#include "planner/schedule.hpp"
+#include "tilefft/plan.hpp"
+
+namespace tilefft {
+
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  /// The schedule's scratch, and any that the back end adds.
+  virtual std::size_t scratch_bytes() const = 0;
+
+  /// How a pass of the first sweep is run.
+  virtual std::string describe(std::size_t pass) const = 0;
+
+  /// The operands have been checked against the problem. If the scratch is null, the back end
+  /// finds its own.
+  virtual void run(PerBuffer<char*> buffers, Stream stream) const = 0;
+};
+
+/// Scratch must start at a multiple of this.
+inline constexpr std::size_t scratch_alignment = 16;
+
+}  // namespace tilefft

@@ -1,0 +1,65 @@
+#include "planner/factorize.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tilefft {
+namespace {
+
+constexpr std::array primes{2, 3, 5, 7, 11, 13};
+static_assert(primes.back() == largest_radix_prime);
+
+void extend(int rest, int max_radix, int stages, std::vector<int>& radices,
+            std::vector<std::vector<int>>& choices) {
+  if (stages == 0 || rest == 1) {
+    if (stages == 0 && rest == 1) choices.push_back(radices);
+    return;
+  }
+  for (int radix = std::min(rest, max_radix); radix > 1; --radix) {
+    if (rest % radix != 0) continue;
+    radices.push_back(radix);
+    extend(rest / radix, radix, stages - 1, radices, choices);
+    radices.pop_back();
+  }
+}
+
+/// The least multiple of `product` from `least` up that adds only the first `count` primes.
+std::int64_t least_multiple(std::int64_t product, std::int64_t least, int count) {
+  if (count == 1) {
+    while (product < least) product *= 2;
+    return product;
+  }
+  std::int64_t best = least_multiple(product, least, count - 1);
+  while (product < least) {
+    product *= primes[count - 1];
+    best = std::min(best, least_multiple(product, least, count - 1));
+  }
+  return best;
+}
+
+}  // namespace
+
+std::int64_t rough_part(std::int64_t length) {
+  for (const int prime : primes) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length;
+}
+
+std::int64_t next_smooth(std::int64_t least, int largest_prime) {
+  const auto count = std::upper_bound(primes.begin(), primes.end(), largest_prime) - primes.begin();
+  return least_multiple(1, least, static_cast<int>(count));
+}
+
+std::vector<std::vector<int>> radix_choices(int length, int max_radix, int extra_stages) {
+  if (length == 1) return {{1}};
+  std::vector<std::vector<int>> choices;
+  std::vector<int> radices;
+  for (int stages = 1; extra_stages >= 0; ++stages) {
+    extend(length, max_radix, stages, radices, choices);
+    if (!choices.empty()) --extra_stages;
+  }
+  return choices;
+}
+
+}  // namespace tilefft

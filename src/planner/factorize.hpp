@@ -1,0 +1,22 @@
+// Splits a length into the radices of its stages.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tilefft {
+
+/// The largest prime with a butterfly of its own.
+inline constexpr int largest_radix_prime = 13;
+
+/// What is left of `length` once its primes up to `largest_radix_prime` are divided out.
+std::int64_t rough_part(std::int64_t length);
+
+/// The smallest length from `least` up with no prime factor above `largest_prime`.
+std::int64_t next_smooth(std::int64_t least, int largest_prime);
+
+/// Every way to write a smooth `length` as falling radices of at most `max_radix`, in the fewest
+/// stages or up to `extra_stages` more.
+std::vector<std::vector<int>> radix_choices(int length, int max_radix, int extra_stages);
+
+}  // namespace tilefft

@@ -1,0 +1,31 @@
+// The limits of a GPU that decide how a pass is laid out on it. They follow from the architecture
+// alone, so a plan made without the GPU asks for the same kernels as one made with it.
+#pragma once
+
+namespace tilefft {
+
+struct Hardware {
+  static constexpr int warp = 32;
+  static constexpr int max_block_threads = 1024;
+  static constexpr int registers = 65536;  ///< per multiprocessor
+  static constexpr int max_thread_registers = 255;
+
+  int architecture = 0;  ///< 90 for sm_90
+  int block_shared_bytes = 0;
+  /// These are per multiprocessor.
+  int shared_bytes = 0;
+  int threads = 0;
+  int blocks = 0;
+  /// How many times slower double arithmetic is than float.
+  int double_slowdown = 0;
+
+  /// What the driver takes of `shared_bytes` for each block.
+  int reserved_shared_bytes() const { return shared_bytes - block_shared_bytes; }
+
+  bool operator==(const Hardware&) const = default;
+};
+
+/// Throws for an architecture that is not in the table.
+Hardware hardware_of(int architecture);
+
+}  // namespace tilefft

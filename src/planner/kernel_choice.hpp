@@ -1,0 +1,22 @@
+// Chooses the GPU kernel for a pass: its radices, values per thread, lines per block and staging.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planner/hardware.hpp"
+#include "planner/line_kernel.hpp"
+#include "planner/schedule.hpp"
+
+namespace tilefft {
+
+/// Up to `count` kernels that can run the pass, the cheapest by the cost model first. Throws
+/// `Unsupported` if there is none.
+std::vector<LineKernel> rank_kernels(const Pass& pass, const Hardware& hardware, std::size_t count);
+
+LineKernel choose_kernel(const Pass& pass, const Hardware& hardware);
+
+/// "radices 16 x 16 x 2, 16 lines on 512 threads, 65536 bytes shared"
+std::string describe(const LineKernel& kernel);
+
+}  // namespace tilefft

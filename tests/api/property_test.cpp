@@ -1,0 +1,90 @@
+// Random jobs against the long-double reference, on guarded memory.
+#include "planner/factorize.hpp"
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+/// In parts, so that several processes can share the compiling of the GPU's kernels.
+class RandomJobs : public ::testing::TestWithParam<std::tuple<Device, int>> {
+ protected:
+  void SetUp() override {
+    if (device() != cpu() && gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  }
+  static Device device() { return std::get<0>(GetParam()); }
+  static int part() { return std::get<1>(GetParam()); }
+
+  static void check(bool windows) {
+    const int trials = device() == cpu() ? 100 : 12;
+    for (int trial = 0; trial < trials; ++trial) {
+      const JobTraits traits{.any_length = device() == cpu(), .windows = windows};
+      expect_correct(random_job(part() * trials + trial, traits), device());
+    }
+  }
+};
+
+constexpr int parts = 16;
+
+TEST_P(RandomJobs, AnyAxesOfAnyStridesMatchTheReference) { check(false); }
+
+TEST_P(RandomJobs, SizeOffsetAndCropEqualPadTransformSlice) { check(true); }
+
+TEST_P(RandomJobs, EveryShortLengthMatchesTheReference) {
+  for (int length = 1 + part(); length <= (device() == cpu() ? 512 : 72); length += parts) {
+    if (device() != cpu() && rough_part(length) != 1) continue;
+    for (const bool is_double : {false, true}) {
+      const DType real = is_double ? DType::float64 : DType::float32;
+      const DType complex = is_double ? DType::complex128 : DType::complex64;
+      expect_correct(packed_job(complex, {3, length}, {.axes = {1}}), device());
+      expect_correct(packed_job(real, {3, length}, {.axes = {1}, .kind = Kind::r2c}), device());
+      expect_correct(packed_job(complex, {3, length / 2 + 1},
+                                {.axes = {1}, .size = {length}, .kind = Kind::c2r}),
+                     device());
+    }
+  }
+}
+
+TEST_P(RandomJobs, LongLinesMatchTheReference) {
+  // All fit in the 64 KiB of the smallest supported block, as complex64 or as float64 pairs.
+  constexpr int lengths[parts] = {1024, 1331, 2048, 2187, 2197, 2401, 3000, 3125,
+                                  4096, 4290, 5005, 6000, 6561, 7200, 8008, 8192};
+  const int length = lengths[part()];
+  expect_correct(packed_job(DType::complex64, {3, length}, {.axes = {1}}), device());
+  expect_correct(packed_job(DType::complex64, {length, 5}, {.axes = {0}}), device());
+  if (length % 2 == 0) {
+    expect_correct(packed_job(DType::float64, {3, length}, {.axes = {1}, .kind = Kind::r2c}),
+                   device());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, RandomJobs,
+                         ::testing::Combine(::testing::Values(cpu(), cuda()),
+                                            ::testing::Range(0, parts)),
+                         [](const auto& run) {
+                           return ::testing::PrintToString(std::get<0>(run.param)) + "_" +
+                                  std::to_string(std::get<1>(run.param));
+                         });
+
+TEST(Reference, SplitSumEqualsThePlainSum) {
+  for (const int length : {1, 2, 12, 97, 360}) {
+    const Values line = random_values(View(nullptr, DType::complex128, {length}), length);
+    expect_values(dft(line, Direction::forward), naive_dft(line, Direction::forward), 1e-17);
+  }
+  expect_values(naive_dft({0, 1, 0, 0}, Direction::forward), {1, {0, -1}, -1, {0, 1}}, 1e-18);
+}
+
+TEST(Cpu, ALargePrimeLengthTurnsAnImpulseIntoItsRoots) {
+  constexpr int length = 200003;
+  constexpr std::int64_t at = 12345;
+  Values impulse(length);
+  impulse[at] = 1;
+  Values roots;
+  for (std::int64_t k = 0; k < length; ++k) {
+    roots.push_back(std::polar(1.0L, -2 * std::acos(-1.0L) * (k * at % length) / length));
+  }
+  expect_values(run_job(packed_job(DType::complex128, {length}, {.axes = {0}}), cpu(), impulse),
+                roots, 2.2e-16 * 18);
+}
+
+}  // namespace
+}  // namespace tilefft::testing

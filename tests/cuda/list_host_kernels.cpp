@@ -1,0 +1,36 @@
+// Writes the instantiations that host_jobs() needs, dealt among the files that it is given.
+#include <fstream>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "cuda/host_jobs.hpp"
+#include "planner/kernel_literal.hpp"
+
+int main(int argc, char** argv) {
+  using namespace tilefft;
+  std::set<std::string> literals;
+  for (testing::Job job : testing::host_jobs()) {
+    Problem problem = make_problem(job.input, job.output, job.options);
+    problem.in_place = job.in_place;
+    for (const Sweep& sweep : make_schedule(problem).sweeps) {
+      for (const Pass& pass : sweep.passes) {
+        literals.insert(to_literal(testing::host_kernel_for(pass, !job.misaligned)));
+      }
+    }
+  }
+
+  std::vector<std::string> parts(argc - 1);
+  std::size_t index = 0;
+  for (const std::string& literal : literals) {
+    parts[index % parts.size()] += fmt::format(
+        "struct Spec{0} {{ static constexpr LineKernel kernel = {1}; }};\n"
+        "const bool registered{0} = register_host_kernel<Spec{0}>(\"{1}\");\n",
+        index, literal);
+    ++index;
+  }
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    std::ofstream(argv[i + 1]) << "#include \"cuda/host_kernel.hpp\"\nnamespace tilefft::testing {\n"
+                               << parts[i] << "}\n";
+  }
+}

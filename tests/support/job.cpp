@@ -1,0 +1,153 @@
+#include "support/job.hpp"
+
+#include <bit>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "planner/factorize.hpp"
+#include "problem/problem.hpp"
+#include "support/random.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+constexpr std::int64_t most_elements = 6000;
+
+DType output_type(DType input, Kind kind) {
+  return kind == Kind::c2r ? real_type_of(input) : complex_type_of(input);
+}
+
+std::int64_t random_length(Random& random, std::int64_t room, bool any_length) {
+  const std::int64_t limit = std::clamp<std::int64_t>(room, 1, random.pick({4, 16, 16, 70, 70, 1100}));
+  std::int64_t length = random.between(1, limit);
+  if (random.one_in(4)) return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(length));
+  while (!any_length && rough_part(length) != 1) --length;
+  return length;
+}
+
+/// Strides under which no two elements meet. `fastest`, if given, is a unit-stride axis.
+Dims distinct_strides(Random& random, const Dims& shape, std::int64_t fastest = -1) {
+  const bool plain = random.one_in(3);
+  Dims order = random.permutation(shape.size());
+  if (plain) std::sort(order.begin(), order.end(), std::greater{});
+  std::stable_partition(order.begin(), order.end(), [&](auto axis) { return axis == fastest; });
+  Dims strides = shape;
+  std::int64_t step = 1;
+  for (const std::int64_t axis : order) {
+    const bool free = !plain && axis != fastest;
+    if (free && random.one_in(4)) step += random.between(1, std::min<std::int64_t>(step + 1, 5));
+    strides[axis] = free && random.one_in(4) ? -step : step;
+    step *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+void add_windows(Random& random, Job& job, const Dims& lengths) {
+  Options& options = job.options;
+  options.fft_order = random.one_in(3);
+  for (const std::int64_t axis : options.axes) {
+    const std::int64_t length = lengths[axis];
+    const bool last = axis == options.axes.back();
+    const std::int64_t bins = length / 2 + 1;
+    const bool half_in = last && options.kind == Kind::c2r;
+    const bool half_out = last && options.kind == Kind::r2c;
+    if (!random.one_in(3)) job.input.shape[axis] = random.between(1, (half_in ? bins : length) + 2);
+    const std::int64_t offset = half_in ? random.between(0, bins - 1) : random.between(-length, length);
+    options.offset.push_back(random.one_in(2) ? 0 : offset);
+
+    const std::int64_t results = half_out ? bins : length;
+    const std::int64_t start = random.one_in(2) ? 0 : random.between(half_out ? 0 : -results, results - 1);
+    const std::int64_t most = half_out ? results - start : results;
+    options.crop.push_back({start, start + (random.one_in(3) ? most : random.between(1, most))});
+  }
+}
+
+void place_in_place(Random& random, Job& job) {
+  job.in_place = true;
+  if (job.options.kind == Kind::c2c) {
+    job.input.strides = job.output.strides;
+    return;
+  }
+  const bool forward = job.options.kind == Kind::r2c;
+  View& real = forward ? job.input : job.output;
+  View& complex = forward ? job.output : job.input;
+  const std::int64_t halved = job.options.axes.back();
+  complex.strides = distinct_strides(random, complex.shape, halved);
+  for (int axis = 0; axis < real.shape.size(); ++axis) {
+    real.strides[axis] = axis == halved ? 1 : 2 * complex.strides[axis];
+  }
+}
+
+}  // namespace
+
+Job packed_job(DType input_type, const Dims& shape, Options options) {
+  options.kind = options.kind.value_or(Kind::c2c);
+  options.direction =
+      options.direction.value_or(options.kind == Kind::c2r ? Direction::inverse : Direction::forward);
+  return {View(nullptr, input_type, shape),
+          View(nullptr, output_type(input_type, *options.kind), output_shape(shape, options)),
+          options};
+}
+
+Job random_job(int seed, JobTraits traits) {
+  Random random(seed * 2 + (traits.windows ? 1 : 0));
+  Job job;
+  job.seed = seed;
+  Options& options = job.options;
+  const Kind kind = random.pick({Kind::c2c, Kind::r2c, Kind::c2r});
+  options.kind = kind;
+  options.direction = random.pick({Direction::forward, Direction::inverse});
+  options.norm = random.pick({Norm::backward, Norm::ortho, Norm::forward});
+  if (random.one_in(3)) options.scratch_limit = random.between(0, 4000);
+  const DType complex = random.pick({DType::complex64, DType::complex128});
+  const bool real_input = kind == Kind::r2c || (kind == Kind::c2c && random.one_in(6));
+  job.input.dtype = real_input ? real_type_of(complex) : complex;
+  job.output.dtype = output_type(complex, kind);
+
+  const int rank = random.pick({1, 2, 2, 3, 3, 3, 4, 5});
+  const std::int64_t transformed = std::min(random.pick({1, 1, 2, 2, 3, 4}), rank);
+  Dims lengths = random.permutation(rank);
+  std::int64_t room = most_elements;
+  for (const std::int64_t axis : random.permutation(rank)) {
+    const bool is_batch = options.axes.size() == transformed;
+    lengths[axis] = random_length(random, room, traits.any_length || is_batch);
+    room /= lengths[axis];
+    if (is_batch) continue;
+    options.axes.push_back(axis);
+    options.size.push_back(lengths[axis]);
+  }
+  job.input.shape = lengths;
+  if (kind == Kind::c2r) job.input.shape[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
+  if (traits.windows) add_windows(random, job, lengths);
+  job.output.shape = output_shape(job.input.shape, options);
+  if (!traits.windows) options.size = {};
+
+  job.input.strides = distinct_strides(random, job.input.shape);
+  job.output.strides = distinct_strides(random, job.output.shape);
+  job.misaligned = random.one_in(5);
+  if (!traits.windows && (kind != Kind::c2c || !real_input) && random.one_in(4)) {
+    place_in_place(random, job);
+  } else if (random.one_in(5)) {
+    const std::int64_t axis = random.between(0, rank - 1);
+    job.input.strides[axis] = random.between(0, 2);
+  }
+  return job;
+}
+
+std::string to_string(const Job& job) {
+  const Options& options = job.options;
+  std::string crop;
+  for (const Crop& window : options.crop) crop += fmt::format("{}:{} ", window.start, window.stop);
+  return fmt::format(
+      "seed {}: {} {} of {} to {}, axes {}, size {}, offset {}, crop ({}), fft_order {}, norm {}, "
+      "in place {}, misaligned {}, scratch limit {}",
+      job.seed, name_of(*options.direction), name_of(*options.kind),
+      describe(job.input.dtype, job.input.shape, job.input.strides),
+      describe(job.output.dtype, job.output.shape, job.output.strides),
+      tilefft::to_string(options.axes), tilefft::to_string(options.size),
+      tilefft::to_string(options.offset), crop, options.fft_order, static_cast<int>(options.norm),
+      job.in_place, job.misaligned, options.scratch_limit);
+}
+
+}  // namespace tilefft::testing

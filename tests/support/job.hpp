@@ -1,0 +1,38 @@
+// A job as plain data, and seeded random ones.
+#pragma once
+
+#include <string>
+
+#include "tilefft/tilefft.hpp"
+
+namespace tilefft::testing {
+
+struct Job {
+  /// Layouts: the pointers are null.
+  View input;
+  View output;
+  /// `kind` and `direction` are set, and `axes` lists the axes from 0 up.
+  Options options;
+  bool in_place = false;
+  /// Starts the views between two complex elements.
+  bool misaligned = false;
+  int seed = 0;
+};
+
+/// Packed, in C order. `shape` is the input's.
+Job packed_job(DType input_type, const Dims& shape, Options options);
+
+struct JobTraits {
+  /// Allows prime factors above 13.
+  bool any_length = false;
+  /// Adds a size, an offset and a crop.
+  bool windows = false;
+};
+
+/// Any kind, direction, norm, precision and subset of axes, on permuted, gapped, reversed,
+/// broadcast or overlapping strides. The same on every machine.
+Job random_job(int seed, JobTraits traits = {});
+
+std::string to_string(const Job& job);
+
+}  // namespace tilefft::testing

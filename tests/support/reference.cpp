@@ -1,0 +1,162 @@
+#include "support/reference.hpp"
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <numeric>
+
+namespace tilefft::testing {
+namespace {
+
+using Index = std::int64_t;
+
+Index size_of(const Values& values) { return static_cast<Index>(values.size()); }
+
+Values roots_of(Index n, Direction direction) {
+  const long double turn = (direction == Direction::forward ? -2 : 2) * std::numbers::pi_v<long double>;
+  Values roots;
+  for (Index k = 0; k < n; ++k) roots.push_back(std::polar(1.0L, turn * k / n));
+  return roots;
+}
+
+Exact times(Exact a, Exact b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// Splits `line` into `parts` interleaved ones. With as many parts as points it is the plain sum.
+Values split_dft(const Values& line, const Values& roots, Index parts) {
+  const Index n = size_of(line);
+  if (n == 1) return line;
+  const Index length = n / parts;
+  const Index spacing = size_of(roots) / n;
+  Index prime = 2;
+  while (length % prime != 0 && length > 1) ++prime;
+  Values result(n);
+  for (Index part = 0; part < parts; ++part) {
+    Values spectrum;
+    for (Index j = part; j < n; j += parts) spectrum.push_back(line[j]);
+    spectrum = split_dft(spectrum, roots, prime);
+    for (Index k = 0, power = 0; k < n; ++k, power += power + part < n ? part : part - n) {
+      result[k] += times(spectrum[length == 1 ? 0 : k % length], roots[power * spacing]);
+    }
+  }
+  return result;
+}
+
+Values fast_dft(const Values& line, const Values& roots) {
+  Index prime = 2;
+  while (line.size() > 1 && size_of(line) % prime != 0) ++prime;
+  return split_dft(line, roots, prime);
+}
+
+struct Array {
+  Dims shape;
+  Values values;
+
+  /// Replaces each line along `axis` by one of `length` values.
+  void map_lines(Index axis, Index length, const std::function<Values(const Values&)>& change) {
+    const auto product = [](auto from, auto to) {
+      return std::accumulate(from, to, Index{1}, std::multiplies{});
+    };
+    const Index outer = product(shape.begin(), shape.begin() + axis);
+    const Index inner = product(shape.begin() + axis + 1, shape.end());
+    Values result(outer * length * inner);
+    for (Index line = 0; line < outer * inner; ++line) {
+      const auto at = [&](Index j, Index n) { return (line / inner * n + j) * inner + line % inner; };
+      Values before;
+      for (Index j = 0; j < shape[axis]; ++j) before.push_back(values[at(j, shape[axis])]);
+      const Values after = change(before);
+      for (Index j = 0; j < length; ++j) result[at(j, length)] = after[j];
+    }
+    shape[axis] = length;
+    values = result;
+  }
+};
+
+Index modulo(Index a, Index n) { return (a % n + n) % n; }
+
+/// How far a window in FFT order is rotated from ascending order.
+Index rotation(const Options& options, Index start, Index count, Index length) {
+  const Index before_zero = length - modulo(start, length);
+  return options.fft_order && std::min(count, length) > before_zero ? before_zero : 0;
+}
+
+Values padded(const Values& stored, const Options& options, Index offset, Index length, bool halved) {
+  const Index count = size_of(stored);
+  Values line(length);
+  if (!halved) {
+    const Index shift = rotation(options, offset, count, length);
+    for (Index j = 0; j < std::min(count, length); ++j) {
+      line[modulo(offset + j, length)] = stored[modulo(j - shift, count)];
+    }
+    return line;
+  }
+  for (Index k = offset; k < offset + count && 2 * k <= length; ++k) {
+    const Exact bin = stored[k - offset];
+    line[k] = k == 0 || 2 * k == length ? bin.real() : bin;
+    line[(length - k) % length] = std::conj(line[k]);
+  }
+  return line;
+}
+
+Values sliced(const Values& line, const Options& options, Crop crop) {
+  const Index count = crop.stop - crop.start;
+  const Index shift = rotation(options, crop.start, count, size_of(line));
+  Values kept(count);
+  for (Index j = 0; j < count; ++j) {
+    kept[modulo(j - shift, count)] = line[modulo(crop.start + j, size_of(line))];
+  }
+  return kept;
+}
+
+}  // namespace
+
+Values naive_dft(const Values& line, Direction direction) {
+  return split_dft(line, roots_of(size_of(line), direction), size_of(line));
+}
+
+Values dft(const Values& line, Direction direction) {
+  return fast_dft(line, roots_of(size_of(line), direction));
+}
+
+Expected reference(const Job& job, const Values& input) {
+  const Options& options = job.options;
+  Array array{job.input.shape, input};
+  long double points = 1;
+  for (int i = 0; i < options.axes.size(); ++i) {
+    const Index axis = options.axes[i];
+    const bool halved = i + 1 == options.axes.size() && options.kind == Kind::c2r;
+    const Index length =
+        !options.size.empty() ? options.size[i] : (halved ? job.output : job.input).shape[axis];
+    const Index offset = options.offset.empty() ? 0 : options.offset[i];
+    const Values roots = roots_of(length, *options.direction);
+    array.map_lines(axis, length, [&](const Values& line) {
+      return fast_dft(padded(line, options, offset, length, halved), roots);
+    });
+    points *= length;
+  }
+
+  const Norm scaled_by = options.direction == Direction::forward ? Norm::forward : Norm::backward;
+  const long double divisor =
+      options.norm == Norm::ortho ? std::sqrt(points) : (options.norm == scaled_by ? points : 1);
+  Expected expected;
+  for (Exact& value : array.values) {
+    value = (options.kind == Kind::c2r ? value.real() : value) / divisor;
+    expected.norm += std::norm(value);
+  }
+  expected.norm = std::sqrt(expected.norm);
+  expected.whole_size = array.values.size();
+  const bool is_float = job.input.dtype == DType::float32 || job.input.dtype == DType::complex64;
+  expected.bound = (is_float ? 1.2e-7L : 2.2e-16L) * std::max(2.0L, std::log2(points));
+
+  for (int i = 0; i < options.axes.size(); ++i) {
+    const Index axis = options.axes[i];
+    const Crop crop = options.crop.empty() ? Crop{0, job.output.shape[axis]} : options.crop[i];
+    array.map_lines(axis, crop.stop - crop.start,
+                    [&](const Values& line) { return sliced(line, options, crop); });
+  }
+  expected.values = array.values;
+  return expected;
+}
+
+}  // namespace tilefft::testing

@@ -1,0 +1,35 @@
+// What a job should give, in long double and the plain way: pad, transform, slice.
+// It shares no code with the library.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "support/job.hpp"
+
+namespace tilefft::testing {
+
+using Exact = std::complex<long double>;
+/// An array's elements in C order.
+using Values = std::vector<Exact>;
+
+/// The defining sum, in O(N^2).
+Values naive_dft(const Values& line, Direction direction);
+
+/// The same sum, split at each prime factor.
+Values dft(const Values& line, Direction direction);
+
+struct Expected {
+  Values values;
+  /// The L2 norm of the whole result, before any crop. Rounding error follows it, however quiet
+  /// the kept part is.
+  long double norm = 0;
+  /// The number of values in that whole result.
+  std::size_t whole_size = 0;
+  /// The relative L2 error that the library promises.
+  long double bound = 0;
+};
+
+Expected reference(const Job& job, const Values& input);
+
+}  // namespace tilefft::testing
