@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(tilefft VERSION 0.1.0 LANGUAGES CXX)
 
 include(GNUInstallDirs)
@@ -40,6 +40,19 @@ target_include_directories(tilefft_tile INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_subdirectory(src)
+if(TILEFFT_TESTS OR TILEFFT_BENCHMARKS)
+  add_subdirectory(tests/support)
+  if(TILEFFT_CUDA)
+    # For the example and the peers' helper kernels. The library itself needs no nvcc.
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "")
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
+    set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+    set(CMAKE_CUDA_EXTENSIONS OFF)
+    enable_language(CUDA)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows this from 3.25.2 on.
+  endif()
+endif()
 if(TILEFFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,11 @@
+add_executable(example_middle_axis middle_axis.cpp)
+target_link_libraries(example_middle_axis PRIVATE tilefft::tilefft)
+add_test(NAME Example.MiddleAxis COMMAND example_middle_axis)
+set_tests_properties(Example.MiddleAxis PROPERTIES PASS_REGULAR_EXPRESSION "out.0..0..0. = .12,0.")
+
+if(TILEFFT_CUDA)
+  add_executable(example_block_fft block_fft.cu)
+  target_link_libraries(example_block_fft PRIVATE tilefft::tile)
+  add_test(NAME Example.BlockFft COMMAND example_block_fft)
+  set_tests_properties(Example.BlockFft PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU")
+endif()

@@ -45,6 +45,10 @@ float tone(int cycles, int i) {
 }
 
 int main() {
+  if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+    std::printf("no GPU\n");
+    return 1;
+  }
   constexpr int row_count = 5;
   std::vector<Value> rows(row_count * length);
   for (int i = 0; i < row_count * length; ++i) rows[i] = {tone(7, i) + tone(300, i), 0};

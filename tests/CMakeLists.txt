@@ -1,12 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(test_jobs STATIC support/job.cpp)
-target_include_directories(test_jobs PUBLIC .)
-target_link_libraries(test_jobs PUBLIC tilefft_objects)
-
-add_library(test_support STATIC support/check.cpp support/guarded_buffer.cpp support/reference.cpp)
-target_link_libraries(test_support PUBLIC test_jobs GTest::gmock GTest::gtest_main)
+add_library(test_support STATIC support/check.cpp)
+target_link_libraries(test_support PUBLIC tilefft_jobs GTest::gmock GTest::gtest_main)
 
 # Test bodies are not optimised: they spend their time in the library and in the reference.
 function(tilefft_test name)
@@ -21,7 +17,7 @@ tilefft_test(library_tests api/property_test.cpp)
 
 # The tile layer and the GPU kernels, on host fibers under the sanitizers.
 add_executable(list_host_kernels cuda/list_host_kernels.cpp)
-target_link_libraries(list_host_kernels PRIVATE test_jobs tilefft_objects)
+target_link_libraries(list_host_kernels PRIVATE tilefft_jobs tilefft_objects)
 set(host_kernels host_kernels_0.cpp host_kernels_1.cpp host_kernels_2.cpp host_kernels_3.cpp)
 add_custom_command(OUTPUT ${host_kernels} COMMAND list_host_kernels ${host_kernels}
                    DEPENDS list_host_kernels)

@@ -14,7 +14,7 @@ namespace {
 using tile::thread_order;
 
 constexpr int max_radix = 32;
-constexpr int max_values = 64;
+constexpr int max_values = 32;
 
 void check_supported(const Pass& pass, const Hardware& hardware) {
   const LineForm& form = pass.form;

@@ -138,7 +138,9 @@ double cycles_per_line(const LineKernel& kernel, const PassPattern& pattern,
   const double alone = 2000 + 150 * exchanges + cache + arithmetic + memory / 4;
   const double waiting = alone / kernel.resident_blocks;
   const auto fourth = [](double x) { return x * x * x * x; };
-  return std::sqrt(std::sqrt(fourth(memory) + fourth(cache) + fourth(arithmetic) + fourth(waiting))) /
+  // Compile time grows with the values that a thread holds.
+  const double size = 1 + std::max(values_per_thread(fft) - 16, 0) / (kernel.is_double ? 200.0 : 500.0);
+  return size * std::sqrt(std::sqrt(fourth(memory) + fourth(cache) + fourth(arithmetic) + fourth(waiting))) /
          fft.lines;
 }
 

@@ -1,0 +1,24 @@
+// The kernels that the harness needs, and those that a cuFFT user writes around the library.
+// All run on the default stream.
+#pragma once
+
+#include <vector>
+
+#include "tilefft/view.hpp"
+
+namespace tilefft::bench {
+
+/// Fills a packed view with values from -1 to 1.
+void fill_random(const View& view);
+
+/// The relative L2 distance of `a` from `b`. They have the same shape and type, and any strides.
+double device_distance(const View& a, const View& b);
+
+/// Packs the elements of `from` into `to`, in C order.
+void gather(const View& from, void* to);
+
+/// Turns each of `count` packed matrices of complex values, through shared memory.
+void transpose(const void* from, void* to, DType type, std::int64_t count, std::int64_t rows,
+               std::int64_t columns);
+
+}  // namespace tilefft::bench

@@ -1,0 +1,72 @@
+// Runs benchmark suites and writes one JSON file for each. report.py turns those into the docs.
+#include <fstream>
+#include <regex>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "suites.hpp"
+
+namespace tilefft::bench {
+
+bool Settings::selects(const Case& row) const {
+  return std::regex_search(row.name + " " + name_of(row.job.input.dtype), std::regex(filter));
+}
+
+namespace {
+
+nlohmann::json describe_cpu_machine() {
+  std::ifstream file("/proc/cpuinfo");
+  std::string line;
+  while (std::getline(file, line) && !line.starts_with("model name")) continue;
+  return {{"device", line.substr(line.find(':') + 1) + ", one thread"}};
+}
+
+int run(int argc, char** argv) {
+  Settings settings;
+  std::map<std::string, std::function<nlohmann::json()>> suites{
+      {"cpu", [&] { return cpu_suite(settings); }}};
+  std::function<nlohmann::json()> gpu_machine;
+#ifdef TILEFFT_BENCH_GPU
+  for (const auto& suite : throughput_cases()) {
+    suites[suite.first] = [&settings, suite] { return throughput_suite(suite.second, settings); };
+  }
+  suites["latency"] = latency_suite;
+  suites["candidates"] = [&] { return candidates_suite(settings); };
+  gpu_machine = describe_gpu_machine;
+#endif
+
+  CLI::App app("Times tilefft beside its peers and a plain copy.");
+  std::vector<std::string> chosen;
+  std::string folder = ".";
+  app.add_option("SUITE", chosen, "By default, all but candidates")->check(CLI::IsMember(suites));
+  app.add_option("--output", folder, "The folder for the JSON files")->check(CLI::ExistingDirectory);
+  app.add_option("--filter", settings.filter, "A regular expression for a row's name and type");
+  app.add_option("--candidates", settings.candidates, "Kernels per row of the candidates suite")
+      ->check(CLI::PositiveNumber);
+  CLI11_PARSE(app, argc, argv);
+
+  for (const auto& [name, suite] : suites) {
+    if (chosen.empty() ? name == "candidates" : std::count(chosen.begin(), chosen.end(), name) == 0) {
+      continue;
+    }
+    fmt::print("== {}\n", name);
+    const nlohmann::json machine = name == "cpu" ? describe_cpu_machine() : gpu_machine();
+    const nlohmann::json report{{"suite", name}, {"machine", machine}, {"rows", suite()}};
+    std::ofstream(fmt::format("{}/{}.json", folder, name)) << report.dump(1) << '\n';
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace tilefft::bench
+
+int main(int argc, char** argv) {
+  try {
+    return tilefft::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "tilefft_bench: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,126 @@
+#include "row.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "problem/layout.hpp"
+
+namespace tilefft::bench {
+namespace {
+
+constexpr int rounds = 11;
+constexpr std::int64_t sample_points = 1 << 14;
+constexpr std::int64_t most_sample_points = 1 << 18;
+
+/// The job cut down to its first few batch items.
+Job sample_of(Job job) {
+  const Dims& axes = job.options.axes;
+  std::int64_t points = 1;
+  for (int i = 0; i < axes.size(); ++i) {
+    points *= job.options.size.empty() ? job.input.shape[axes[i]] : job.options.size[i];
+  }
+  for (int axis = job.input.shape.size() - 1; axis >= 0; --axis) {
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) continue;
+    const std::int64_t kept = std::clamp<std::int64_t>(sample_points / points, 1, job.input.shape[axis]);
+    job.input.shape[axis] = job.output.shape[axis] = kept;
+    points *= kept;
+  }
+  if (points > most_sample_points) job.input.shape = job.output.shape = {0};
+  return job;
+}
+
+double sample_error(const testing::Values& actual, const testing::Expected& expected) {
+  long double error = 0;
+  long double norm = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    error += std::norm(actual[i] - expected.values[i]);
+    norm += std::norm(expected.values[i]);
+  }
+  return static_cast<double>(std::sqrt(error / norm));
+}
+
+}  // namespace
+
+std::size_t packed_bytes(const View& view) { return checked_layout(view, "view").end; }
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+Operands::Operands(Job& job, Device device)
+    : input(packed_bytes(job.input), device), output(packed_bytes(job.output), device) {
+  job.input.data = input.data();
+  job.output.data = output.data();
+  job.input.device = job.output.device = device;
+}
+
+Contender tilefft_contender(const Job& job) {
+  const Plan plan(job.input, job.output, job.options);
+  const auto scratch = std::make_shared<Memory>(plan.scratch_bytes(), job.input.device);
+  return {"tilefft", plan.explain(), plan.scratch_bytes(), [=] {
+            plan(job.input, job.output, nullptr, {scratch->data(), scratch->bytes()});
+          }};
+}
+
+nlohmann::json measure_row(const Case& row, const Bench& bench,
+                           const std::vector<Contender>& contenders) {
+  const Job& job = row.job;
+  const Job sample = sample_of(job);
+  const bool sampled = sample.input.shape[0] > 0;
+  const auto expected =
+      sampled ? testing::reference(sample, bench.read(sample.input)) : testing::Expected{};
+  const std::size_t bytes = packed_bytes(job.input) + packed_bytes(job.output);
+  // Holds tilefft's result, to compare the others with, and then the two ends of the copy.
+  const Memory spare(bytes, job.input.device);
+  View ours = job.output;
+  ours.data = spare.data();
+  const double tolerance = real_type_of(ours.dtype) == DType::float32 ? 1e-5 : 1e-13;
+
+  nlohmann::json results = nlohmann::json::array();
+  std::vector<std::function<void()>> runs;
+  int agreeing = 0;
+  for (const Contender& contender : contenders) {
+    bench.poison(job.output);
+    contender.run();
+    View result = contender.result.data == nullptr ? job.output : contender.result;
+    if (runs.empty()) bench.copy(ours.data, result.data, packed_bytes(ours));
+    const double distance = bench.distance(result, ours);
+    if (!(distance <= tolerance)) {
+      fmt::print(stderr, "{}: {} ({}) differs from tilefft by {:.1e}, and is left out\n", row.name,
+                 contender.library, contender.method, distance);
+      continue;
+    }
+    ++agreeing;
+    results.push_back({{"library", contender.library},
+                       {"method", contender.method},
+                       {"scratch_bytes", contender.scratch_bytes}});
+    result.shape = sample.output.shape;
+    if (sampled) results.back()["error"] = sample_error(bench.read(result), expected);
+    runs.push_back(contender.run);
+  }
+  if (agreeing < std::min<int>(2, static_cast<int>(contenders.size())) ||
+      results[0].value("error", 0.0) > tolerance) {
+    throw Error(row.name + ": tilefft's output is wrong");
+  }
+  results.push_back({{"library", "copy"}, {"method", "half the bytes of input and output"}});
+  const std::size_t half = bytes / 2 / 256 * 256;
+  runs.emplace_back([&] { bench.copy(static_cast<char*>(spare.data()) + half, spare.data(), half); });
+
+  std::vector<std::vector<double>> times(runs.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t i = 0; i < runs.size(); ++i) times[i].push_back(bench.milliseconds(runs[i]));
+  }
+  std::string line = fmt::format("{:<34}{:<11}", row.name, name_of(job.input.dtype));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    results[i]["ms"] = median(times[i]);
+    line += fmt::format(" {} {:.3f}", results[i]["library"].get<std::string>(), median(times[i]));
+  }
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
+  return {{"name", row.name}, {"dtype", name_of(job.input.dtype)}, {"bytes", bytes}, {"results", results}};
+}
+
+}  // namespace tilefft::bench
