@@ -4,23 +4,28 @@ find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_DOUBLE NAMES libfftw3.a fftw3 REQUIRED)
 find_library(FFTW_FLOAT NAMES libfftw3f.a fftw3f REQUIRED)
 
-add_executable(tilefft_bench main.cpp cpu_suite.cpp row.cpp)
+add_library(bench_common OBJECT main.cpp cpu_suite.cpp row.cpp)
 set_source_files_properties(main.cpp row.cpp PROPERTIES COMPILE_OPTIONS -O0)
-target_include_directories(tilefft_bench PRIVATE . ${FFTW_INCLUDE_DIR})
-target_link_libraries(tilefft_bench PRIVATE
-  tilefft_jobs tilefft_objects CLI11::CLI11 nlohmann_json::nlohmann_json ${FFTW_DOUBLE} ${FFTW_FLOAT})
+target_include_directories(bench_common PUBLIC . ${FFTW_INCLUDE_DIR})
+target_link_libraries(bench_common PUBLIC
+  tilefft_jobs CLI11::CLI11 nlohmann_json::nlohmann_json ${FFTW_DOUBLE} ${FFTW_FLOAT})
+
+# The peers link to the GPU's driver, so a machine without one needs a program of its own.
+add_executable(tilefft_bench_cpu gpu/absent.cpp)
+target_link_libraries(tilefft_bench_cpu PRIVATE bench_common)
+add_custom_target(benchmarks DEPENDS tilefft_bench_cpu)
 
 if(TILEFFT_CUDA)
-  find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES VkFFT vkFFT REQUIRED)
+  find_path(VKFFT_INCLUDE_DIR vkFFT.h REQUIRED)
   add_library(bench_kernels STATIC gpu/helper_kernels.cu)
   target_include_directories(bench_kernels PRIVATE .)
   target_link_libraries(bench_kernels PRIVATE tilefft::tile)
-  target_sources(tilefft_bench PRIVATE
-    gpu/candidates.cpp gpu/cufft_peer.cpp gpu/latency.cpp gpu/throughput.cpp gpu/timing.cpp
+  add_executable(tilefft_bench
+    gpu/candidates.cpp gpu/cufft_peer.cpp gpu/latency.cpp gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp
     gpu/vkfft_peer.cpp)
   set_source_files_properties(gpu/vkfft_peer.cpp PROPERTIES COMPILE_OPTIONS -O0)
-  target_compile_definitions(tilefft_bench PRIVATE TILEFFT_BENCH_GPU)
+  add_dependencies(benchmarks tilefft_bench)
   target_include_directories(tilefft_bench SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
   target_link_libraries(tilefft_bench PRIVATE
-    bench_kernels CUDA::cudart_static CUDA::cufft CUDA::nvrtc CUDA::cuda_driver)
+    bench_common bench_kernels CUDA::cudart_static CUDA::cufft CUDA::nvrtc CUDA::cuda_driver)
 endif()

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 
 #include <nlohmann/json.hpp>
 
@@ -18,7 +19,8 @@ template <class Real>
 testing::Values read(const View& view) {
   testing::Values values;
   for (const std::int64_t offset : testing::element_offsets(view)) {
-    values.emplace_back(*reinterpret_cast<std::complex<Real>*>(static_cast<char*>(view.data) + offset));
+    values.emplace_back(
+        *reinterpret_cast<std::complex<Real>*>(static_cast<char*>(view.data) + offset));
   }
   return values;
 }
@@ -28,7 +30,8 @@ Bench cpu_bench() {
   const auto milliseconds = [](const std::function<void()>& run) {
     const auto start = std::chrono::steady_clock::now();
     run();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
   };
   const auto distance = [](const View& a, const View& b) {
     double error = 0;
@@ -54,13 +57,14 @@ Contender fftw_contender(const Job& job) {
         .push_back({job.input.shape[axis], job.input.strides[axis], job.output.strides[axis]});
   }
   const auto contender = [&](auto make, auto execute, auto destroy) {
-    const std::shared_ptr plan = std::unique_ptr<std::remove_pointer_t<decltype(make(
-        0, nullptr, 0, nullptr, nullptr, nullptr, 0, 0))>, decltype(destroy)>(
+    const std::shared_ptr plan = std::unique_ptr<
+        std::remove_pointer_t<decltype(make(0, nullptr, 0, nullptr, nullptr, nullptr, 0, 0))>,
+        decltype(destroy)>(
         make(axes.size(), axes.data(), batch.size(), batch.data(),
              static_cast<Real(*)[2]>(job.input.data), static_cast<Real(*)[2]>(job.output.data),
              FFTW_FORWARD, FFTW_MEASURE),
         destroy);
-    return Contender{"FFTW", fftw_version, 0, [=] { execute(plan.get()); }};
+    return Contender{"FFTW", "FFTW_MEASURE", 0, [=] { execute(plan.get()); }};
   };
   if constexpr (std::is_same_v<Real, float>) {
     return contender(fftwf_plan_guru64_dft, fftwf_execute, fftwf_destroy_plan);
@@ -72,27 +76,42 @@ Contender fftw_contender(const Job& job) {
 template <class Real>
 void add_rows(const Settings& settings, nlohmann::json& rows) {
   constexpr DType type = detail::dtype_of<std::complex<Real>>();
-  for (Case row : {Case{"rows of 1024", testing::packed_job(type, {2048, 1024}, {.axes = {1}})},
-                   Case{"rows of 1009", testing::packed_job(type, {2048, 1009}, {.axes = {1}})},
-                   Case{"middle of 128^3", testing::packed_job(type, {128, 128, 128}, {.axes = {1}})}}) {
+  for (Case row :
+       {Case{"rows of 1024", testing::packed_job(type, {2048, 1024}, {.axes = {1}})},
+        Case{"rows of 1009", testing::packed_job(type, {2048, 1009}, {.axes = {1}})},
+        Case{"middle of 128^3", testing::packed_job(type, {128, 128, 128}, {.axes = {1}})}}) {
     if (!settings.selects(row)) continue;
     const Operands operands(row.job, cpu());
     // FFTW's planner overwrites the arrays, so they are filled after it.
     const std::vector contenders{tilefft_contender(row.job), fftw_contender<Real>(row.job)};
     testing::Random random(1);
-    std::generate_n(static_cast<Real*>(operands.input.data()), operands.input.bytes() / sizeof(Real),
+    std::generate_n(static_cast<Real*>(operands.input.data()),
+                    operands.input.bytes() / sizeof(Real),
                     [&] { return static_cast<Real>(random.real()); });
     rows.push_back(measure_row(row, cpu_bench<Real>(), contenders));
   }
 }
 
+nlohmann::json describe_machine() {
+  std::ifstream file("/proc/cpuinfo");
+  std::string line;
+  while (std::getline(file, line)) {
+    if (line.starts_with("model name")) break;
+  }
+  return {{"device", line.substr(line.find(':') + 1) + ", one thread"},
+          {"FFTW", std::string(fftw_version)}};
+}
+
 }  // namespace
 
-nlohmann::json cpu_suite(const Settings& settings) {
-  nlohmann::json rows = nlohmann::json::array();
-  add_rows<float>(settings, rows);
-  add_rows<double>(settings, rows);
-  return rows;
+Suite cpu_suite() {
+  return {[](const Settings& settings) {
+            nlohmann::json rows = nlohmann::json::array();
+            add_rows<float>(settings, rows);
+            add_rows<double>(settings, rows);
+            return rows;
+          },
+          describe_machine};
 }
 
 }  // namespace tilefft::bench

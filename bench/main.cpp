@@ -16,45 +16,31 @@ bool Settings::selects(const Case& row) const {
 
 namespace {
 
-nlohmann::json describe_cpu_machine() {
-  std::ifstream file("/proc/cpuinfo");
-  std::string line;
-  while (std::getline(file, line) && !line.starts_with("model name")) continue;
-  return {{"device", line.substr(line.find(':') + 1) + ", one thread"}};
-}
-
 int run(int argc, char** argv) {
   Settings settings;
-  std::map<std::string, std::function<nlohmann::json()>> suites{
-      {"cpu", [&] { return cpu_suite(settings); }}};
-  std::function<nlohmann::json()> gpu_machine;
-#ifdef TILEFFT_BENCH_GPU
-  for (const auto& suite : throughput_cases()) {
-    suites[suite.first] = [&settings, suite] { return throughput_suite(suite.second, settings); };
-  }
-  suites["latency"] = latency_suite;
-  suites["candidates"] = [&] { return candidates_suite(settings); };
-  gpu_machine = describe_gpu_machine;
-#endif
+  std::map<std::string, Suite> suites = gpu_suites();
+  suites["cpu"] = cpu_suite();
 
   CLI::App app("Times tilefft beside its peers and a plain copy.");
   std::vector<std::string> chosen;
   std::string folder = ".";
   app.add_option("SUITE", chosen, "By default, all but candidates")->check(CLI::IsMember(suites));
-  app.add_option("--output", folder, "The folder for the JSON files")->check(CLI::ExistingDirectory);
+  app.add_option("--output", folder, "The folder for the JSON files")
+      ->check(CLI::ExistingDirectory);
   app.add_option("--filter", settings.filter, "A regular expression for a row's name and type");
+  app.add_option("--peers", settings.peers, "The GPU libraries to time")
+      ->check(CLI::IsMember(std::vector(settings.peers)));
   app.add_option("--candidates", settings.candidates, "Kernels per row of the candidates suite")
       ->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
 
   for (const auto& [name, suite] : suites) {
-    if (chosen.empty() ? name == "candidates" : std::count(chosen.begin(), chosen.end(), name) == 0) {
+    if (chosen.empty() ? !suite.by_default : std::count(chosen.begin(), chosen.end(), name) == 0) {
       continue;
     }
     fmt::print("== {}\n", name);
-    const nlohmann::json machine = name == "cpu" ? describe_cpu_machine() : gpu_machine();
-    const nlohmann::json report{{"suite", name}, {"machine", machine}, {"rows", suite()}};
-    std::ofstream(fmt::format("{}/{}.json", folder, name)) << report.dump(1) << '\n';
+    const nlohmann::json report{{"machine", suite.machine()}, {"rows", suite.rows(settings)}};
+    std::ofstream(fmt::format("{}/{}.json", folder, name)) << report.dump() << '\n';
   }
   return 0;
 }

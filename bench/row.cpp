@@ -23,7 +23,8 @@ Job sample_of(Job job) {
   }
   for (int axis = job.input.shape.size() - 1; axis >= 0; --axis) {
     if (std::find(axes.begin(), axes.end(), axis) != axes.end()) continue;
-    const std::int64_t kept = std::clamp<std::int64_t>(sample_points / points, 1, job.input.shape[axis]);
+    const std::int64_t kept =
+        std::clamp<std::int64_t>(sample_points / points, 1, job.input.shape[axis]);
     job.input.shape[axis] = job.output.shape[axis] = kept;
     points *= kept;
   }
@@ -107,7 +108,8 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   }
   results.push_back({{"library", "copy"}, {"method", "half the bytes of input and output"}});
   const std::size_t half = bytes / 2 / 256 * 256;
-  runs.emplace_back([&] { bench.copy(static_cast<char*>(spare.data()) + half, spare.data(), half); });
+  runs.emplace_back(
+      [&] { bench.copy(static_cast<char*>(spare.data()) + half, spare.data(), half); });
 
   std::vector<std::vector<double>> times(runs.size());
   for (int round = 0; round < rounds; ++round) {
@@ -120,7 +122,10 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   }
   fmt::print("{}\n", line);
   std::fflush(stdout);
-  return {{"name", row.name}, {"dtype", name_of(job.input.dtype)}, {"bytes", bytes}, {"results", results}};
+  return {{"name", row.name},
+          {"dtype", name_of(job.input.dtype)},
+          {"bytes", bytes},
+          {"results", results}};
 }
 
 }  // namespace tilefft::bench

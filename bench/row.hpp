@@ -43,7 +43,8 @@ struct Bench {
 
 /// Checks every contender's output, then times them all in turns. `job`'s views point at packed
 /// data, and the first contender is tilefft. Throws if that one is wrong.
-nlohmann::json measure_row(const Case& row, const Bench& bench, const std::vector<Contender>& contenders);
+nlohmann::json measure_row(const Case& row, const Bench& bench,
+                           const std::vector<Contender>& contenders);
 
 Contender tilefft_contender(const Job& job);
 

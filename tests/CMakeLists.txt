@@ -13,7 +13,18 @@ function(tilefft_test name)
                        PROPERTIES ENVIRONMENT TILEFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
 
-tilefft_test(library_tests api/property_test.cpp)
+tilefft_test(library_tests
+  api/errors_test.cpp
+  api/field_cases_test.cpp
+  api/plan_test.cpp
+  api/property_test.cpp
+  planner/kernel_choice_test.cpp
+  planner/schedule_test.cpp
+  problem/overlap_test.cpp)
+if(TILEFFT_CUDA)
+  target_sources(library_tests PRIVATE cuda/gpu_test.cpp cuda/kernel_cache_test.cpp)
+  target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
+endif()
 
 # The tile layer and the GPU kernels, on host fibers under the sanitizers.
 add_executable(list_host_kernels cuda/list_host_kernels.cpp)
@@ -21,7 +32,33 @@ target_link_libraries(list_host_kernels PRIVATE tilefft_jobs tilefft_objects)
 set(host_kernels host_kernels_0.cpp host_kernels_1.cpp host_kernels_2.cpp host_kernels_3.cpp)
 add_custom_command(OUTPUT ${host_kernels} COMMAND list_host_kernels ${host_kernels}
                    DEPENDS list_host_kernels)
-tilefft_test(fiber_tests support/host_block.cpp cuda/host_kernels_test.cpp ${host_kernels})
+tilefft_test(fiber_tests
+  support/host_block.cpp
+  cuda/host_kernels_test.cpp
+  tile/block_fft_test.cpp
+  tile/redistribute_test.cpp
+  tile/tensor_test.cpp
+  tile/window_test.cpp
+  ${host_kernels})
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(fiber_tests PRIVATE ${sanitizers})
 target_link_options(fiber_tests PRIVATE ${sanitizers})
+
+add_library(must_not_compile OBJECT tile/must_not_compile.cpp)
+target_link_libraries(must_not_compile PRIVATE tilefft_jobs)
+set(fault 0)
+foreach(words "factor is unused" "factor is used twice" "Y names an R" "index is out of range"
+              "slice is out of range" "never crosses threads")
+  math(EXPR fault "${fault} + 1")
+  string(MAKE_C_IDENTIFIER ${words} name)
+  add_test(NAME CompileError.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I. -I../include -DFAULT=${fault}
+                   tile/must_not_compile.cpp)
+  set_tests_properties(CompileError.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "static.assert[a-z]* failed[^\n]*${words}")
+endforeach()
+
+add_test(NAME Install.BuildsASeparateProject
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
+                 -DCOMPILER=${CMAKE_CXX_COMPILER} -DCLI=${TILEFFT_CLI}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)

@@ -26,9 +26,9 @@ class CufftPlan {
     const DType complex = is_complex(job.input.dtype) ? job.input.dtype : job.output.dtype;
     require_success(cufftCreate(&handle_), "cufftCreate");
     require_success(
-        cufftXtMakePlanMany(handle_, 1, &length, embed, stride, distance, cuda_type(job.input.dtype),
-                            embed, stride, distance, cuda_type(job.output.dtype), batch,
-                            &work_bytes_, cuda_type(complex)),
+        cufftXtMakePlanMany(handle_, 1, &length, embed, stride, distance,
+                            cuda_type(job.input.dtype), embed, stride, distance,
+                            cuda_type(job.output.dtype), batch, &work_bytes_, cuda_type(complex)),
         "cufftXtMakePlanMany");
   }
   CufftPlan(const CufftPlan&) = delete;
@@ -51,8 +51,10 @@ Contender loop(const Job& job, const char* method, const std::shared_ptr<CufftPl
                long long calls, long long step) {
   const long long step_bytes = step * size_of(job.input.dtype);
   return {"cuFFT", method, plan->work_bytes(),
-          [=, input = static_cast<char*>(job.input.data), output = static_cast<char*>(job.output.data)] {
-            for (long long i = 0; i < calls; ++i) (*plan)(input + i * step_bytes, output + i * step_bytes);
+          [=, input = static_cast<char*>(job.input.data),
+           output = static_cast<char*>(job.output.data)] {
+            for (long long i = 0; i < calls; ++i)
+              (*plan)(input + i * step_bytes, output + i * step_bytes);
           }};
 }
 
@@ -79,9 +81,9 @@ std::vector<Contender> cufft_contenders(const Job& job) {
                               length * inner));
   }
   if (inner <= most_calls) {
-    contenders.push_back(loop(job, "a loop over the last axis",
-                              std::make_shared<CufftPlan>(job, length, inner, length * inner, outer),
-                              inner, 1));
+    contenders.push_back(
+        loop(job, "a loop over the last axis",
+             std::make_shared<CufftPlan>(job, length, inner, length * inner, outer), inner, 1));
   }
   return contenders;
 }

@@ -39,14 +39,16 @@ struct Reals {
 
   __device__ Real& operator[](std::int64_t i) const {
     std::int64_t offset = 0;
-    for (int axis = 0; axis + 1 < rank; i /= lengths[axis++]) offset += i % lengths[axis] * strides[axis];
+    for (int axis = 0; axis + 1 < rank; i /= lengths[axis++])
+      offset += i % lengths[axis] * strides[axis];
     return data[offset + i * strides[rank - 1]];
   }
 };
 
 template <class Body>
 __device__ void for_each_index(std::int64_t count, Body body) {
-  for (std::int64_t i = blockIdx.x * threads + threadIdx.x; i < count; i += blocks * threads) body(i);
+  for (std::int64_t i = blockIdx.x * threads + threadIdx.x; i < count; i += blocks * threads)
+    body(i);
 }
 
 template <class Real>
@@ -56,6 +58,11 @@ __global__ void fill_kernel(Reals<Real> values) {
     for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 29) * 6364136223846793005ULL + 1;
     values[i] = static_cast<Real>(static_cast<double>(bits >> 11) * 0x1p-52 - 1);
   });
+}
+
+__global__ void copy_kernel(float4* to, const float4* from, std::size_t count) {
+  const std::size_t i = std::size_t{blockIdx.x} * threads + threadIdx.x;
+  if (i < count) to[i] = from[i];
 }
 
 __device__ double squares[2];
@@ -93,7 +100,8 @@ __global__ void transpose_kernel(const Value* from, Value* to, int rows, int col
     const int i = turn * threads + threadIdx.x;
     const int row = first_row + i / Columns;
     const int column = first_column + i % Columns;
-    if (row < rows && column < columns) tile[i / Columns][i % Columns] = from[matrix + row * columns + column];
+    if (row < rows && column < columns)
+      tile[i / Columns][i % Columns] = from[matrix + row * columns + column];
   }
   __syncthreads();
 #pragma unroll
@@ -107,7 +115,8 @@ __global__ void transpose_kernel(const Value* from, Value* to, int rows, int col
 
 template <class Value, int Rows, int Columns>
 void transpose_tiles(const void* from, void* to, std::int64_t count, int rows, int columns) {
-  const std::int64_t tiles = count * ((rows + Rows - 1) / Rows) * ((columns + Columns - 1) / Columns);
+  const std::int64_t tiles =
+      count * ((rows + Rows - 1) / Rows) * ((columns + Columns - 1) / Columns);
   transpose_kernel<Value, Rows, Columns>
       <<<tiles, threads>>>(static_cast<const Value*>(from), static_cast<Value*>(to), rows, columns);
 }
@@ -120,6 +129,16 @@ void transpose_values(const void* from, void* to, std::int64_t count, int rows, 
 }
 
 }  // namespace
+
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  const std::size_t count = bytes / sizeof(float4);
+  copy_kernel<<<(count + threads - 1) / threads, threads>>>(
+      static_cast<float4*>(to), static_cast<const float4*>(from), count);
+  if (const std::size_t rest = bytes % sizeof(float4); rest > 0) {
+    cudaMemcpyAsync(static_cast<float4*>(to) + count, static_cast<const float4*>(from) + count,
+                    rest, cudaMemcpyDefault);
+  }
+}
 
 void fill_random(const View& view) {
   if (is_double(view.dtype)) {
@@ -151,7 +170,8 @@ void gather(const View& from, void* to) {
 
 void transpose(const void* from, void* to, DType type, std::int64_t count, std::int64_t rows,
                std::int64_t columns) {
-  (is_double(type) ? transpose_values<double2> : transpose_values<float2>)(from, to, count, rows, columns);
+  (is_double(type) ? transpose_values<double2> : transpose_values<float2>)(from, to, count, rows,
+                                                                           columns);
 }
 
 }  // namespace tilefft::bench

@@ -11,7 +11,7 @@
 
 #include "gpu/helper_kernels.hpp"
 #include "gpu/peers.hpp"
-#include "suites.hpp"
+#include "gpu/suites.hpp"
 
 namespace tilefft::bench {
 namespace {
@@ -19,7 +19,8 @@ namespace {
 double host_milliseconds(const std::function<void()>& run) {
   const auto start = std::chrono::steady_clock::now();
   run();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 /// Points the kernel cache at an empty folder for a scope.
@@ -60,21 +61,22 @@ std::vector<double> launch_microseconds(const std::vector<Contender>& contenders
 
 }  // namespace
 
-nlohmann::json latency_suite() {
+nlohmann::json latency_suite(const Settings& /*settings*/) {
   const EmptyCache cache;
   const int architecture = system_info().gpus[0].architecture;
   nlohmann::json rows = nlohmann::json::array();
   for (const DType type : {DType::complex64, DType::complex128, DType::float32}) {
     for (const int length : {64, 512, 1000, 1024, 8192}) {
-      Job job = testing::packed_job(type, {32, length},
-                                    {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
+      Job job = testing::packed_job(
+          type, {32, length}, {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
       const Operands operands(job, cuda());
       fill_random(job.input);
       // No other suite runs before this one with these kernels, so the plan finds them on disk.
       const double compile =
           host_milliseconds([&] { precompile(job.input, job.output, job.options, architecture); });
       std::vector<Contender> contenders;
-      const double from_disk = host_milliseconds([&] { contenders.push_back(tilefft_contender(job)); });
+      const double from_disk =
+          host_milliseconds([&] { contenders.push_back(tilefft_contender(job)); });
       contenders.push_back(cufft_contenders(job)[0]);
       const std::vector<double> launch = launch_microseconds(contenders);
       rows.push_back({{"name", fmt::format("32 x {}", length)},

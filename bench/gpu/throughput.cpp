@@ -4,9 +4,9 @@
 
 #include "gpu/helper_kernels.hpp"
 #include "gpu/peers.hpp"
+#include "gpu/suites.hpp"
 #include "gpu/timing.hpp"
 #include "problem/layout.hpp"
-#include "suites.hpp"
 
 namespace tilefft::bench {
 namespace {
@@ -38,7 +38,8 @@ std::map<std::string, std::vector<Case>> throughput_cases() {
     }
   }
   for (const DType type : {DType::complex64, DType::complex128, DType::float32, DType::float64}) {
-    for (int length = 8; length <= 8192; length *= 2) suites["rows"].push_back(rows_of(type, length));
+    for (int length = 8; length <= 8192; length *= 2)
+      suites["rows"].push_back(rows_of(type, length));
     for (const int length : {12, 100, 243, 400, 1000, 1001, 3000, 6000}) {
       suites["smooth"].push_back(rows_of(type, length));
     }
@@ -53,21 +54,13 @@ nlohmann::json throughput_suite(const std::vector<Case>& cases, const Settings& 
     const Operands operands(row.job, cuda());
     fill_random(row.job.input);
     std::vector contenders{tilefft_contender(row.job)};
-    for (const auto peer : {cufft_contenders, vkfft_contenders}) {
+    for (const std::string& name : settings.peers) {
+      const auto peer = name == "cuFFT" ? cufft_contenders : vkfft_contenders;
       for (const Contender& contender : peer(row.job)) contenders.push_back(contender);
     }
     rows.push_back(measure_row(row, gpu_bench(), contenders));
   }
   return rows;
-}
-
-nlohmann::json describe_gpu_machine() {
-  const SystemInfo info = system_info();
-  if (info.gpus.empty()) throw DeviceError("no GPU, because " + info.no_gpu_reason);
-  return {{"device", info.gpus[0].name},
-          {"compiler", info.compiler},
-          {"cuFFT", cufft_version()},
-          {"VkFFT", vkfft_version()}};
 }
 
 }  // namespace tilefft::bench

@@ -45,12 +45,12 @@ testing::Values read_as(const View& view) {
 Bench gpu_bench() {
   return {milliseconds,
           [](const View& view) {
-            return real_type_of(view.dtype) == DType::float32 ? read_as<float>(view) : read_as<double>(view);
+            return real_type_of(view.dtype) == DType::float32 ? read_as<float>(view)
+                                                              : read_as<double>(view);
           },
-          device_distance, [](const View& view) { cudaMemsetAsync(view.data, 0xFF, packed_bytes(view)); },
-          [](void* to, const void* from, std::size_t bytes) {
-            cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice);
-          }};
+          device_distance,
+          [](const View& view) { cudaMemsetAsync(view.data, 0xFF, packed_bytes(view)); },
+          copy_bytes};
 }
 
 void require_success(int status, std::string_view what) {

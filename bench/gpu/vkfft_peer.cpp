@@ -14,7 +14,8 @@ namespace {
 class VkfftPlan {
  public:
   /// The job's first axis is its batch. `coalesced_bytes` of 0 is VkFFT's default.
-  VkfftPlan(const Job& job, int coalesced_bytes) : input_(job.input.data), output_(job.output.data) {
+  VkfftPlan(const Job& job, int coalesced_bytes)
+      : input_(job.input.data), output_(job.output.data) {
     cuDeviceGet(&device_, 0);
     VkFFTConfiguration config{};
     config.device = &device_;
@@ -71,8 +72,9 @@ std::vector<Contender> vkfft_contenders(const Job& job) {
   for (const int coalesced : strided ? std::vector{0, 64, 128} : std::vector{0}) {
     const auto plan = std::make_shared<VkfftPlan>(job, coalesced);
     if (!plan->planned()) continue;
-    contenders.push_back({"VkFFT", coalesced == 0 ? "defaults" : fmt::format("coalescing {} bytes", coalesced),
-                          plan->scratch_bytes(), [plan] { plan->run(); }});
+    contenders.push_back(
+        {"VkFFT", coalesced == 0 ? "defaults" : fmt::format("coalescing {} bytes", coalesced),
+         plan->scratch_bytes(), [plan] { plan->run(); }});
   }
   return contenders;
 }

@@ -5,10 +5,6 @@
 namespace tilefft {
 namespace {
 
-const char* name_of(Buffer buffer) {
-  return PerBuffer<const char*>{{"input", "output", "scratch"}}[buffer];
-}
-
 std::string describe(const Layout& layout) {
   return tilefft::describe(layout.dtype, layout.shape, layout.strides);
 }
@@ -17,10 +13,10 @@ std::string describe(const Layout& layout) {
 
 std::string explain_plan(const Problem& problem, const Schedule& schedule, const Executor& executor,
                          Device device) {
-  std::string text = fmt::format("{} {} on {}{}\ninput:  {}\noutput: {}\n",
-                                 name_of(problem.direction), name_of(problem.kind),
-                                 to_string(device), problem.in_place ? ", in place" : "",
-                                 describe(problem.input), describe(problem.output));
+  std::string text =
+      fmt::format("{} {} on {}{}\ninput:  {}\noutput: {}\n", name_of(problem.direction),
+                  name_of(problem.kind), to_string(device), problem.in_place ? ", in place" : "",
+                  describe(problem.input), describe(problem.output));
   if (schedule.sweeps.empty()) return text + "no passes: the batch is empty\n";
 
   const std::vector<Pass>& passes = schedule.sweeps[0].passes;

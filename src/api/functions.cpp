@@ -68,8 +68,8 @@ void irfft(const View& input, const View& output, const Options& options, Stream
 
 Dims output_shape(const Dims& input_shape, const Options& options) {
   checked_product(input_shape, "input");
-  return result_shape(input_shape,
-                      resolve_axes(input_shape, nullptr, options, options.kind.value_or(Kind::c2c)));
+  return result_shape(
+      input_shape, resolve_axes(input_shape, nullptr, options, options.kind.value_or(Kind::c2c)));
 }
 
 }  // namespace tilefft

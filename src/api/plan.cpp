@@ -12,8 +12,8 @@ namespace {
 void check_device(const View& view, std::string_view name, Device planned) {
   if (view.device == planned) return;
   throw InvalidArgument(
-      fmt::format("{}: it is on {}, but the job is on {}. Put both views on the plan's device.", name,
-                  to_string(view.device), to_string(planned)));
+      fmt::format("{}: it is on {}, but the job is on {}. Put both views on the plan's device.",
+                  name, to_string(view.device), to_string(planned)));
 }
 
 /// The device is optional in a view, so this slip is easy, and the CPU would crash on it.
@@ -53,8 +53,9 @@ Plan::Plan(const View& input, const View& output, const Options& options) {
   state->problem = make_problem(input, output, options);
   state->schedule = make_schedule(state->problem);
   if (input.device.type == Device::Type::cuda) {
-    state->executor = cuda_backend::make_executor(state->problem, state->schedule, input.device.index,
-                                                  is_paired(state->problem, input.data, output.data));
+    state->executor =
+        cuda_backend::make_executor(state->problem, state->schedule, input.device.index,
+                                    is_paired(state->problem, input.data, output.data));
   } else {
     check_host_pointer(input, "input");
     check_host_pointer(output, "output");

@@ -37,7 +37,8 @@ Array transform_on(Device device, const Array& input, const Options& options) {
   return output;
 }
 
-std::pair<Array, Device> transform(const Array& input, const Options& options, DeviceChoice choice) {
+std::pair<Array, Device> transform(const Array& input, const Options& options,
+                                   DeviceChoice choice) {
   if (choice == DeviceChoice::cuda) return {transform_on(cuda(), input, options), cuda()};
   if (choice == DeviceChoice::automatic && gpu_count() > 0) {
     try {
@@ -83,7 +84,8 @@ void run_info(DeviceChoice device) {
   fmt::print("cpu: every length\n");
   for (std::size_t i = 0; i < info.gpus.size(); ++i) {
     const GpuInfo& gpu = info.gpus[i];
-    fmt::print("cuda:{}: {}, sm_{}, {} MiB\n", i, gpu.name, gpu.architecture, gpu.memory_bytes >> 20);
+    fmt::print("cuda:{}: {}, sm_{}, {} MiB\n", i, gpu.name, gpu.architecture,
+               gpu.memory_bytes >> 20);
   }
   if (info.gpus.empty()) fmt::print("cuda: no GPU, because {}\n", info.no_gpu_reason);
   fmt::print("kernel compiler: {}\n", info.compiler);

@@ -52,11 +52,10 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value,
 }
 
 void add_device(CLI::App& app, DeviceChoice& device) {
-  add_choice(app, "--device", device,
-             {{"auto", DeviceChoice::automatic},
-              {"cpu", DeviceChoice::cpu},
-              {"cuda", DeviceChoice::cuda}},
-             "auto, the default, takes the GPU if there is one and it can do the job");
+  add_choice(
+      app, "--device", device,
+      {{"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"cuda", DeviceChoice::cuda}},
+      "auto, the default, takes the GPU if there is one and it can do the job");
 }
 
 struct JobArguments {

@@ -142,7 +142,8 @@ const StoredType& stored_type(std::string_view descr) {
       {"c8", 4, DType::complex64, decode<float>},
       {"c16", 8, DType::complex128, decode<double>},
   };
-  const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+  const std::string_view code =
+      descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
   for (const StoredType& type : types) {
     if (type.code == code) return type;
   }
@@ -165,9 +166,10 @@ std::size_t packed_bytes(const Dims& shape, std::size_t element_bytes) {
 }
 
 Error truncated(std::size_t present, std::size_t needed) {
-  return Error{fmt::format(
-      "it is truncated: its header promises {} bytes of data, and {} follow. Save or copy it again.",
-      needed, present)};
+  return Error{
+      fmt::format("it is truncated: its header promises {} bytes of data, and {} follow. Save or "
+                  "copy it again.",
+                  needed, present)};
 }
 
 /// Reads `count` stored reals into every `step`th element of `values`.
@@ -196,7 +198,8 @@ Array read_array(const fs::path& path, bool as_complex) {
   if (!file) throw Error(fmt::format("cannot open it: {}. Check the path.", std::strerror(errno)));
   Header header = read_header(file);
   const StoredType& type = stored_type(header.descr);
-  const std::size_t bytes = packed_bytes(header.shape, type.bytes * (is_complex(type.becomes) ? 2 : 1));
+  const std::size_t bytes =
+      packed_bytes(header.shape, type.bytes * (is_complex(type.becomes) ? 2 : 1));
   if (fs::is_regular_file(path)) {
     const std::size_t present = fs::file_size(path) - file.tellg();
     if (present < bytes) throw truncated(present, bytes);

@@ -80,8 +80,8 @@ class CpuExecutor final : public Executor {
     if (buffers[Buffer::scratch] == nullptr) {
       owned.reset(new (std::nothrow) Complex[scratch_bytes() / sizeof(Complex)]);
       if (!owned) {
-        throw OutOfMemory(fmt::format("scratch: cannot allocate {} bytes on the CPU. Free some memory.",
-                                      scratch_bytes()));
+        throw OutOfMemory(fmt::format(
+            "scratch: cannot allocate {} bytes on the CPU. Free some memory.", scratch_bytes()));
       }
       buffers[Buffer::scratch] = reinterpret_cast<char*>(owned.get());
     }

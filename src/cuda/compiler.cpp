@@ -58,7 +58,8 @@ Nvrtc load_nvrtc() {
     TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
     functions.nvrtcVersion(&functions.major, &functions.minor);
     // NVRTC opens this by name alone, and not every package tells the loader where it is.
-    const auto builtins = fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
+    const auto builtins =
+        fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
     dlopen((path.parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
     return functions;
   }

@@ -46,9 +46,9 @@ const std::string& driver_failure() { return loaded().failure; }
 const Driver& driver() {
   const Loaded& state = loaded();
   if (!state.failure.empty()) {
-    throw DeviceError(fmt::format(
-        "device: no GPU, because {}. Use the CPU, or check the driver with nvidia-smi.",
-        state.failure));
+    throw DeviceError(
+        fmt::format("device: no GPU, because {}. Use the CPU, or check the driver with nvidia-smi.",
+                    state.failure));
   }
   return state.functions;
 }
@@ -66,7 +66,8 @@ bool driver_is_running() {
 
 void check(CUresult result, std::string_view action) {
   if (result == CUDA_SUCCESS) return;
-  const std::string message = fmt::format("CUDA failed to {}: {}.", action, explain(driver(), result));
+  const std::string message =
+      fmt::format("CUDA failed to {}: {}.", action, explain(driver(), result));
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
   throw DeviceError(message);
 }

@@ -7,35 +7,35 @@
 
 #include "cuda/symbols.hpp"
 
-#define TILEFFT_DRIVER_FUNCTIONS(X)    \
-  X(cuCtxGetCurrent)                   \
-  X(cuCtxPopCurrent)                   \
-  X(cuCtxPushCurrent)                  \
-  X(cuDeviceGet)                       \
-  X(cuDeviceGetAttribute)              \
-  X(cuDeviceGetCount)                  \
-  X(cuDeviceGetName)                   \
-  X(cuDevicePrimaryCtxRetain)          \
-  X(cuDeviceTotalMem)                  \
-  X(cuDriverGetVersion)                \
-  X(cuFuncSetAttribute)                \
-  X(cuGetErrorString)                  \
-  X(cuInit)                            \
-  X(cuLaunchKernel)                    \
-  X(cuMemAlloc)                        \
-  X(cuMemAllocFromPoolAsync)           \
-  X(cuMemFree)                         \
-  X(cuMemFreeAsync)                    \
-  X(cuMemPoolCreate)                   \
-  X(cuMemPoolSetAttribute)             \
-  X(cuMemcpyAsync)                     \
-  X(cuModuleGetFunction)               \
-  X(cuModuleLoadData)                  \
-  X(cuModuleUnload)                    \
-  X(cuPointerGetAttributes)            \
-  X(cuStreamCreate)                    \
-  X(cuStreamIsCapturing)               \
-  X(cuStreamSynchronize)               \
+#define TILEFFT_DRIVER_FUNCTIONS(X) \
+  X(cuCtxGetCurrent)                \
+  X(cuCtxPopCurrent)                \
+  X(cuCtxPushCurrent)               \
+  X(cuDeviceGet)                    \
+  X(cuDeviceGetAttribute)           \
+  X(cuDeviceGetCount)               \
+  X(cuDeviceGetName)                \
+  X(cuDevicePrimaryCtxRetain)       \
+  X(cuDeviceTotalMem)               \
+  X(cuDriverGetVersion)             \
+  X(cuFuncSetAttribute)             \
+  X(cuGetErrorString)               \
+  X(cuInit)                         \
+  X(cuLaunchKernel)                 \
+  X(cuMemAlloc)                     \
+  X(cuMemAllocFromPoolAsync)        \
+  X(cuMemFree)                      \
+  X(cuMemFreeAsync)                 \
+  X(cuMemPoolCreate)                \
+  X(cuMemPoolSetAttribute)          \
+  X(cuMemcpyAsync)                  \
+  X(cuModuleGetFunction)            \
+  X(cuModuleLoadData)               \
+  X(cuModuleUnload)                 \
+  X(cuPointerGetAttributes)         \
+  X(cuStreamCreate)                 \
+  X(cuStreamIsCapturing)            \
+  X(cuStreamSynchronize)            \
   X(cuThreadExchangeStreamCaptureMode)
 
 namespace tilefft::cuda_backend {

@@ -35,7 +35,8 @@ auto prepare_each(const std::vector<LineKernel>& kernels, const Prepare& prepare
   for (const LineKernel& kernel : kernels) {
     auto& task = started[to_literal(kernel)];
     if (!task.valid()) {
-      task = std::async(pending.empty() ? std::launch::deferred : std::launch::async, prepare, kernel);
+      task =
+          std::async(pending.empty() ? std::launch::deferred : std::launch::async, prepare, kernel);
     }
     pending.push_back(task);
   }
@@ -60,9 +61,8 @@ class CudaExecutor final : public Executor {
 
   void run(PerBuffer<char*> buffers, Stream stream) const override {
     const Gpu::Current current(gpu_);
-    gpu_.check_reachable(buffers[Buffer::input], problem_.input.lowest, problem_.input.end, "input");
-    gpu_.check_reachable(buffers[Buffer::output], problem_.output.lowest, problem_.output.end,
-                         "output");
+    check_reachable(buffers, Buffer::input, problem_.input.lowest, problem_.input.end);
+    check_reachable(buffers, Buffer::output, problem_.output.lowest, problem_.output.end);
     const Kernels& loaded =
         kernels(is_paired(problem_, buffers[Buffer::input], buffers[Buffer::output]));
 
@@ -77,8 +77,7 @@ class CudaExecutor final : public Executor {
     };
     std::unique_ptr<void, decltype(give_back)> borrowed(nullptr, give_back);
     if (buffers[Buffer::scratch] != nullptr) {
-      gpu_.check_reachable(buffers[Buffer::scratch], 0, static_cast<std::int64_t>(scratch_bytes()),
-                           "scratch");
+      check_reachable(buffers, Buffer::scratch, 0, static_cast<std::int64_t>(scratch_bytes()));
     } else if (scratch_bytes() > 0) {
       borrowed.reset(gpu_.borrow(scratch_bytes(), stream));
       buffers[Buffer::scratch] = static_cast<char*>(borrowed.get());
@@ -92,6 +91,15 @@ class CudaExecutor final : public Executor {
 
  private:
   using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
+
+  /// Asking the driver is most of what a run costs beyond its launches, so a pointer that passed
+  /// last time passes again.
+  void check_reachable(const PerBuffer<char*>& buffers, Buffer buffer, std::int64_t lowest,
+                       std::int64_t end) const {
+    if (passed_[buffer].load(std::memory_order_relaxed) == buffers[buffer]) return;
+    gpu_.check_reachable(buffers[buffer], lowest, end, name_of(buffer));
+    passed_[buffer].store(buffers[buffer], std::memory_order_relaxed);
+  }
 
   /// The kernels for one alignment. The lock is only taken until they are ready.
   const Kernels& kernels(bool paired) const {
@@ -117,6 +125,7 @@ class CudaExecutor final : public Executor {
   const Schedule& schedule_;
   Gpu& gpu_;
   bool planned_paired_;
+  mutable PerBuffer<std::atomic<const char*>> passed_;
   mutable std::mutex preparing_;
   mutable std::array<Variant, 2> variants_;
 };

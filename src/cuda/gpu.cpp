@@ -19,8 +19,8 @@ CUdevice device_at(int index) {
   int count = 0;
   check(driver().cuDeviceGetCount(&count), "count the GPUs");
   if (index < 0 || index >= count) {
-    throw DeviceError(fmt::format("device: there is no cuda:{}. This machine has cuda:0 to cuda:{}.",
-                                  index, count - 1));
+    throw DeviceError(fmt::format(
+        "device: there is no cuda:{}. This machine has cuda:0 to cuda:{}.", index, count - 1));
   }
   CUdevice device = 0;
   check(driver().cuDeviceGet(&device, index), "find the GPU");
@@ -129,8 +129,9 @@ void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t
         name, fmt::ptr(address), index_));
   }
   if (found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0 && found.device != index_) {
-    throw InvalidArgument(fmt::format("{}: {} is on cuda:{}, but the device is cuda:{}. Use one GPU.",
-                                      name, fmt::ptr(address), found.device, index_));
+    throw InvalidArgument(
+        fmt::format("{}: {} is on cuda:{}, but the device is cuda:{}. Use one GPU.", name,
+                    fmt::ptr(address), found.device, index_));
   }
   // A pool may serve one array from several mappings, so an end outside this one gets a look too.
   for (const std::int64_t offset : {lowest, end - 1}) {

@@ -59,7 +59,8 @@ void LoadedKernel::load(const CompileRequest& request) {
   check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                     static_cast<int>(shared_bytes_)),
         "reserve shared memory");
-  table_ = kernel_.is_double ? upload_table<double>(gpu_, kernel_) : upload_table<float>(gpu_, kernel_);
+  table_ =
+      kernel_.is_double ? upload_table<double>(gpu_, kernel_) : upload_table<float>(gpu_, kernel_);
 }
 
 LoadedKernel::~LoadedKernel() {

@@ -7,9 +7,8 @@ namespace tilefft {
 std::vector<TransformAxis> order_axes(const Problem& problem) {
   std::vector<TransformAxis> axes = problem.axes;
   if (problem.kind != Kind::c2c) axes.pop_back();
-  std::erase_if(axes, [](const TransformAxis& axis) {
-    return axis.length == 1 && axis.input.count() == 1;
-  });
+  std::erase_if(
+      axes, [](const TransformAxis& axis) { return axis.length == 1 && axis.input.count() == 1; });
 
   // Swapping two neighbouring passes changes only the array between them, so sorting by growth
   // moves the fewest bytes. Among equals the axis that is fastest in the input goes first.

@@ -10,7 +10,6 @@ namespace {
 using tile::encoding;
 using tile::shared_layout;
 using tile::stage_side;
-using tile::thread_order;
 
 /// The (line, index) that each of the first threads touches in one access. Other registers only
 /// add a constant to every address, and later threads repeat the pattern.
@@ -26,12 +25,11 @@ Access access_of(const encoding& code) {
   return access;
 }
 
-Access staged_access(const tile::fft_shape& fft, thread_order order, int count) {
+Access staged_access(const tile::fft_shape& fft, int interleave, int count) {
   Access access;
   for (int i = 0; i < std::min(fft.lines * count, sampled_threads); ++i) {
-    const bool along = order == thread_order::along_lines;
-    const int index = along ? i % count : i / fft.lines;
-    access.push_back({along ? i / count : i % fft.lines, index % fft.length()});
+    access.push_back(staged_place(i, count, interleave));
+    access.back()[1] %= fft.length();  // R2C's last bin comes from the first value.
   }
   return access;
 }
@@ -77,9 +75,10 @@ Exchange with_memory(const LineKernel& kernel, stage_side side) {
   const tile::fft_shape& fft = kernel.fft;
   const bool load = side == stage_side::input;
   const encoding code = stage_encoding(fft, load ? 0 : fft.stages.size - 1, side);
+  if (!load && !kernel.store.used) return {{code}, access_of(code), access_of(code)};
   return {{code},
           access_of(code),
-          staged_access(fft, (load ? kernel.load : kernel.store).order,
+          staged_access(fft, (load ? kernel.load : kernel.store).interleave,
                         load ? fft.length() : static_cast<int>(kernel.form.result_count()))};
 }
 
@@ -138,7 +137,8 @@ void choose_shared_layouts(LineKernel& kernel, int max_values) {
     fft.stages[stage].exchange = best(between_stages(fft, stage), fft.done_before(stage + 1));
   }
   if (kernel.load.used) kernel.load.layout = best(with_memory(kernel, stage_side::input), 0);
-  if (kernel.store.used) kernel.store.layout = best(with_memory(kernel, stage_side::output), 0);
+  if (kernel.stores_through_shared())
+    kernel.store.layout = best(with_memory(kernel, stage_side::output), 0);
 }
 
 double worst_conflict(const LineKernel& kernel) {

@@ -19,8 +19,9 @@ Batch make_batch(std::vector<BatchAxis> axes, Offsets line_stride) {
   const auto distance = [&](const BatchAxis& axis) {
     return static_cast<unsigned long long>(std::abs(axis.stride.*side)) - 1;
   };
-  std::stable_sort(axes.begin(), axes.end(),
-                   [&](const BatchAxis& a, const BatchAxis& b) { return distance(a) < distance(b); });
+  std::stable_sort(axes.begin(), axes.end(), [&](const BatchAxis& a, const BatchAxis& b) {
+    return distance(a) < distance(b);
+  });
 
   Batch batch;
   for (const BatchAxis& axis : axes) {

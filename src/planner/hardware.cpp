@@ -26,9 +26,9 @@ Hardware hardware_of(int architecture) {
     if (hardware.architecture == architecture) return hardware;
     names.push_back(hardware.architecture);
   }
-  throw InvalidArgument(fmt::format(
-      "architecture: the limits of sm_{} are not known without the GPU. Use one of {}.",
-      architecture, fmt::join(names, ", ")));
+  throw InvalidArgument(
+      fmt::format("architecture: the limits of sm_{} are not known without the GPU. Use one of {}.",
+                  architecture, fmt::join(names, ", ")));
 }
 
 }  // namespace tilefft

@@ -78,19 +78,21 @@ void for_each_staging(LineKernel& kernel, const PassPattern& pattern, const Visi
   const thread_order first = pattern.source.order;
   const thread_order last = pattern.sink.order;
   for (int i = 0; i < stages.size; ++i) stages[i].order = i == 0 ? first : last;
-  kernel.load.order = first;
-  kernel.store.order = last;
-  // The fold of R2C pairs results from different threads, and one stage has only one order.
-  const bool must_stage =
-      kernel.form.kind == LineKind::real_to_half || (stages.size == 1 && first != last);
-  const auto may_gain = [&](thread_order order, int stage) {
-    return order == thread_order::along_lines && kernel.fft.lines > 1 &&
-           kernel.fft.threads_per_line(stage) * kernel.complex_bytes() < 128;
+  const int lines = kernel.fft.lines;
+  const auto interleave = [&](const SidePattern& side) {
+    return side.adjacent < max_adjacent && lines % side.adjacent == 0 ? side.adjacent : lines;
+  };
+  kernel.load.interleave = interleave(pattern.source);
+  kernel.store.interleave = interleave(pattern.sink);
+  const bool must_stage = stages.size == 1 && first != last;  // One stage has only one order.
+  const auto may_gain = [&](const SidePattern& side, int stage) {
+    return interleave(side) < lines &&
+           side.adjacent * kernel.fft.threads_per_line(stage) * kernel.complex_bytes() <= 128;
   };
   for (const bool load : {false, true}) {
     for (const bool store : {false, true}) {
-      if ((load && !may_gain(first, 0)) ||
-          (store != must_stage && (must_stage || !may_gain(last, stages.size - 1)))) {
+      if ((load && !may_gain(pattern.source, 0)) ||
+          (store != must_stage && (must_stage || !may_gain(pattern.sink, stages.size - 1)))) {
         continue;
       }
       kernel.load.used = load;
@@ -102,7 +104,7 @@ void for_each_staging(LineKernel& kernel, const PassPattern& pattern, const Visi
 
 /// The shared memory of a kernel whose layouts have no gaps.
 int least_shared_bytes(const LineKernel& kernel) {
-  if (kernel.fft.stages.size == 1 && !kernel.load.used && !kernel.store.used) return 0;
+  if (kernel.fft.stages.size == 1 && !kernel.load.used && !kernel.stores_through_shared()) return 0;
   return kernel.fft.lines * (kernel.fft.length() * kernel.complex_bytes() +
                              (kernel.shares_offsets() ? static_cast<int>(sizeof(Offsets)) : 0));
 }
@@ -163,8 +165,9 @@ LineKernel choose_kernel(const Pass& pass, const Hardware& hardware) {
 std::string describe(const LineKernel& kernel) {
   std::vector<std::string> stages;
   for (const tile::fft_stage& stage : kernel.fft.stages) {
-    stages.push_back(stage.butterflies == 1 ? std::to_string(stage.radix)
-                                            : fmt::format("{}({})", stage.radix, stage.butterflies));
+    stages.push_back(stage.butterflies == 1
+                         ? std::to_string(stage.radix)
+                         : fmt::format("{}({})", stage.radix, stage.butterflies));
   }
   return fmt::format("radices {}, {} lines on {} threads, {} bytes shared{}{}",
                      fmt::join(stages, " x "), kernel.fft.lines, kernel.fft.thread_count(),

@@ -7,17 +7,22 @@
 
 namespace tilefft {
 
+/// More lines side by side than this count as any number.
+inline constexpr int max_adjacent = 64;
+
 /// What the strides say about one side of a pass. The batch's lengths play no part, so a new batch
 /// size gets the same kernel.
 struct SidePattern {
   tile::thread_order order = tile::thread_order::along_lines;
-  /// For `across_lines`: how many lines lie side by side, up to a cap.
+  /// How many lines lie side by side: 1 for `along_lines`.
   int adjacent = 1;
   /// The bytes between the values of neighbouring threads, and the bytes of one value.
   int spacing = 0;
   int value_bytes = 0;
   /// The bytes of one line.
   double line_bytes = 0;
+  /// Whether runs of neighbours can start inside a 32-byte sector, which makes a store slow.
+  bool ragged = false;
 };
 
 struct PassPattern {

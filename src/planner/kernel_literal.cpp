@@ -66,8 +66,8 @@ struct Speller {
     return braces(lines, stages);
   }
   std::string operator()(const Staging& value) const {
-    const auto& [used, order, layout] = value;
-    return braces(used, order, layout);
+    const auto& [used, interleave, layout] = value;
+    return braces(used, interleave, layout);
   }
   std::string operator()(const LineKernel& value) const {
     const auto& [is_double, form, fft, load, store, resident_blocks] = value;

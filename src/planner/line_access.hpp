@@ -13,13 +13,21 @@ TILEFFT_INLINE constexpr long_index fold_root_count(const LineForm& form) {
   return form.folds() ? form.length / 2 + 1 : 0;
 }
 
-/// Given Z[k] and Z[M - k] of M pairs of reals, twice bin k of those reals. Given the conjugates
-/// of two such bins, it is also the conjugate of twice Z[k].
 template <class Real>
-TILEFFT_INLINE tile::complex<Real> fold(const tile::complex<Real>& value,
-                                        const tile::complex<Real>& mirror,
-                                        const tile::complex<Real>& root) {
-  return value + conj(mirror) + times_minus_i((value - conj(mirror)) * root);
+struct Folded {
+  tile::complex<Real> value;
+  tile::complex<Real> mirror;
+};
+
+/// Given Z[k] and Z[M - k] of M pairs of reals, twice the bins k and M - k of those reals. It is
+/// its own inverse, between conjugations: those of two such bins give those of twice the Zs.
+template <class Real>
+TILEFFT_INLINE Folded<Real> fold(const tile::complex<Real>& value,
+                                 const tile::complex<Real>& mirror,
+                                 const tile::complex<Real>& root) {
+  const auto even = value + conj(mirror);
+  const auto odd = times_minus_i((value - conj(mirror)) * root);
+  return {even + odd, conj(even - odd)};
 }
 
 /// One side of one line. `Byte` is `char` or `const char`.
@@ -32,9 +40,8 @@ struct LineMemory {
   template <class T, class Index>
   TILEFFT_INLINE T* at(Index index) const {
     const long_index element_bytes = (side.real ? 1 : 2) * sizeof(Real);
-    return reinterpret_cast<T*>(first +
-                                side.window.position(index) *
-                                    (side.contiguous ? element_bytes : stride));
+    return reinterpret_cast<T*>(first + side.window.position(index) *
+                                            (side.contiguous ? element_bytes : stride));
   }
 };
 
@@ -60,7 +67,8 @@ struct LineReader {
         return form.source.paired ? pair(2 * k) : Complex{real(2 * k), real(2 * k + 1)};
       case LineKind::half_to_real:
         return fold(bin(k, imaginary_sign, k == 0), bin(length / 2 - k, imaginary_sign, k == 0),
-                    tile::load_table(fold_roots + k));
+                    tile::load_table(fold_roots + k))
+            .value;
       default:
         const bool stored = 2 * k < length;
         return bin(stored ? k : length - k, stored ? imaginary_sign : -imaginary_sign, k == 0);
@@ -112,7 +120,8 @@ TILEFFT_INLINE tile::complex<Real> line_result(const LineForm& form,
   if (form.kind != LineKind::real_to_half) return core(k);
   const auto half = static_cast<Index>(form.length / 2);
   return fold<Real>(core(k == half ? 0 : k), core(k == 0 ? 0 : half - k),
-                    tile::load_table(fold_roots + k));
+                    tile::load_table(fold_roots + k))
+      .value;
 }
 
 template <class Real>

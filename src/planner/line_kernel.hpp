@@ -11,9 +11,18 @@ namespace tilefft {
 /// memory. Short lines and R2C's rows of N / 2 + 1 need that to fill whole cache lines.
 struct Staging {
   bool used = false;
-  tile::thread_order order = tile::thread_order::along_lines;
+  /// How many lines lie side by side, element by element. It divides the block's lines.
+  int interleave = 1;
   tile::shared_layout layout{};
 };
+
+/// The (line, index) of value `i` of a sweep over lines of `count` values.
+TILEFFT_INLINE constexpr tile::multi_index<2> staged_place(unsigned i, unsigned count,
+                                                           unsigned interleave) {
+  const unsigned row = i / interleave;
+  return {static_cast<int>(row / count * interleave + i % interleave),
+          static_cast<int>(row % count)};
+}
 
 struct LineKernel {
   bool is_double = false;
@@ -26,11 +35,16 @@ struct LineKernel {
 
   TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
 
+  /// R2C's fold pairs results from different threads, so it uses `store.layout` staged or not.
+  TILEFFT_INLINE constexpr bool stores_through_shared() const {
+    return store.used || form.kind == LineKind::real_to_half;
+  }
+
   /// The complex values at the start of shared memory.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
     const int loaded = load.used ? span_of(load.layout, tile) : 0;
-    const int stored = store.used ? span_of(store.layout, tile) : 0;
+    const int stored = stores_through_shared() ? span_of(store.layout, tile) : 0;
     const int staged = loaded > stored ? loaded : stored;
     return staged > shared_size(fft) ? staged : shared_size(fft);
   }

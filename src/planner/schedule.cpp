@@ -162,7 +162,8 @@ class Scheduler {
     if (real_sink) kind = even ? LineKind::half_to_real : LineKind::hermitian;
     if (real_source && even && problem_.kind == Kind::r2c) kind = LineKind::real_to_half;
 
-    LineForm form{kind, axis.length, make_side(axis.input, real_source, stops_[i].buffer, axis.axis),
+    LineForm form{kind, axis.length,
+                  make_side(axis.input, real_source, stops_[i].buffer, axis.axis),
                   make_side(axis.output, real_sink, stops_[i + 1].buffer, axis.axis)};
     form.source.paired = form.source.paired && (!real_source || form.folds());
     form.sink.paired = form.sink.paired && (!real_sink || form.folds());

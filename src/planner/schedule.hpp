@@ -24,6 +24,10 @@ struct PerBuffer {
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
 };
 
+inline const char* name_of(Buffer buffer) {
+  return PerBuffer<const char*>{{"input", "output", "scratch"}}[buffer];
+}
+
 /// Transforms one axis. It reads a whole line before writing any of it, so it can run in place.
 struct Pass {
   int axis = 0;
@@ -69,7 +73,8 @@ Schedule make_schedule(const Problem& problem);
 
 /// Whether both pointers are multiples of a complex element, as `LineSide::paired` assumes.
 inline bool is_paired(const Problem& problem, const void* input, const void* output) {
-  const auto bits = reinterpret_cast<std::uintptr_t>(input) | reinterpret_cast<std::uintptr_t>(output);
+  const auto bits =
+      reinterpret_cast<std::uintptr_t>(input) | reinterpret_cast<std::uintptr_t>(output);
   return bits % (problem.is_double() ? 16 : 8) == 0;
 }
 

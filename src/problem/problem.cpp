@@ -90,10 +90,10 @@ bool check_placement(const Problem& problem, const void* input, const void* outp
 
 void check_operand(const Layout& planned, const View& view, std::string_view name) {
   if (!planned.describes(view)) {
-    throw InvalidArgument(fmt::format(
-        "{}: it is {}, but the plan is for {}. Make another plan for this layout.", name,
-        describe(view.dtype, view.shape, view.strides),
-        describe(planned.dtype, planned.shape, planned.strides)));
+    throw InvalidArgument(
+        fmt::format("{}: it is {}, but the plan is for {}. Make another plan for this layout.",
+                    name, describe(view.dtype, view.shape, view.strides),
+                    describe(planned.dtype, planned.shape, planned.strides)));
   }
   if (planned.elements == 0) return;
   if (view.data == nullptr) {
@@ -120,11 +120,11 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.axes =
       resolve_axes(input.shape, same_rank ? &output.shape : nullptr, options, problem.kind);
   if (const Dims needed = result_shape(input.shape, problem.axes); needed != output.shape) {
-    throw InvalidArgument(fmt::format(
-        "output: shape {} is wrong for the {} transform of {}{}. Give it shape {}.",
-        to_string(output.shape), name_of(problem.kind), to_string(input.shape),
-        options.size.empty() && options.crop.empty() ? "" : " with this size and crop",
-        to_string(needed)));
+    throw InvalidArgument(
+        fmt::format("output: shape {} is wrong for the {} transform of {}{}. Give it shape {}.",
+                    to_string(output.shape), name_of(problem.kind), to_string(input.shape),
+                    options.size.empty() && options.crop.empty() ? "" : " with this size and crop",
+                    to_string(needed)));
   }
   check_output_is_distinct(problem.output);
   problem.scale = scale_of(problem, options.norm);

@@ -29,12 +29,12 @@ void run_on_host(const View& input, const View& output, const Options& options, 
   const bool paired = is_paired(problem, input.data, output.data);
   std::vector<char> scratch(schedule.scratch_bytes, -1);
   std::map<std::size_t, LineKernel> chosen;
-  for_each_pass(
-      schedule, {{static_cast<char*>(input.data), static_cast<char*>(output.data), scratch.data()}},
-      [&](std::size_t index, const Pass& pass, const char* source, char* sink) {
-        if (!chosen.contains(index)) chosen[index] = host_kernel_for(pass, paired);
-        launch(chosen[index], pass, source, sink, order);
-      });
+  for_each_pass(schedule,
+                {{static_cast<char*>(input.data), static_cast<char*>(output.data), scratch.data()}},
+                [&](std::size_t index, const Pass& pass, const char* source, char* sink) {
+                  if (!chosen.contains(index)) chosen[index] = host_kernel_for(pass, paired);
+                  launch(chosen[index], pass, source, sink, order);
+                });
 }
 
 class HostKernels : public ::testing::TestWithParam<FiberOrder> {};

@@ -30,7 +30,8 @@ int main(int argc, char** argv) {
     ++index;
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    std::ofstream(argv[i + 1]) << "#include \"cuda/host_kernel.hpp\"\nnamespace tilefft::testing {\n"
-                               << parts[i] << "}\n";
+    std::ofstream(argv[i + 1])
+        << "#include \"cuda/host_kernel.hpp\"\nnamespace tilefft::testing {\n"
+        << parts[i] << "}\n";
   }
 }

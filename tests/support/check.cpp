@@ -12,7 +12,8 @@ std::pair<Values, Values> run_guarded(const Job& job, Device device, const Value
                                       const Transform& transform) {
   const std::int64_t margin = job.seed % 2 == 0 ? 64 : 0;
   const std::vector<View> both{job.input, job.output};
-  GuardedBuffer source(job.in_place ? both : std::vector{job.input}, device, margin, job.misaligned);
+  GuardedBuffer source(job.in_place ? both : std::vector{job.input}, device, margin,
+                       job.misaligned);
   std::optional<GuardedBuffer> separate;
   if (!job.in_place) separate.emplace(std::vector{job.output}, device, margin, job.misaligned);
   const GuardedBuffer& sink = separate ? *separate : source;
@@ -49,7 +50,8 @@ Values run_job(const Job& job, Device device, const Values& input, const Transfo
 
 void expect_correct(const Job& job, Device device, const Transform& transform) {
   SCOPED_TRACE(to_string(job));
-  const auto [input, actual] = run_guarded(job, device, random_values(job.input, job.seed), transform);
+  const auto [input, actual] =
+      run_guarded(job, device, random_values(job.input, job.seed), transform);
   const Expected expected = reference(job, input);
   ASSERT_EQ(actual.size(), expected.values.size());
 

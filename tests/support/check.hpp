@@ -17,7 +17,8 @@ void run_plan(const View& input, const View& output, const Options& options);
 Values random_values(const View& layout, int seed);
 
 /// Runs the job on guarded memory, and checks that only the output was written.
-Values run_job(const Job& job, Device device, const Values& input, const Transform& transform = run_plan);
+Values run_job(const Job& job, Device device, const Values& input,
+               const Transform& transform = run_plan);
 
 /// Runs the job on random values and checks the L2 and the largest error against the reference.
 void expect_correct(const Job& job, Device device, const Transform& transform = run_plan);

@@ -48,8 +48,8 @@ GuardedBuffer::GuardedBuffer(const std::vector<View>& layouts, Device device, st
     lowest = std::min(lowest, layout.lowest);
     end = std::max(end, layout.end);
   }
-  origin_ = (margin - lowest + 15) / 16 * 16 +
-            (misaligned ? size_of(real_type_of(layouts[0].dtype)) : 0);
+  origin_ =
+      (margin - lowest + 15) / 16 * 16 + (misaligned ? size_of(real_type_of(layouts[0].dtype)) : 0);
   before_.assign(origin_ + end + margin, guard);
   memory_ = Memory(before_.size(), device);
   memory_.copy_from_host(before_.data());
@@ -74,8 +74,9 @@ Values GuardedBuffer::read(const View& layout) const {
   const std::vector<unsigned char> bytes = download();
   Values values;
   for (const std::int64_t offset : element_offsets(layout)) {
-    values.push_back(
-        (is_float(layout.dtype) ? decode<float> : decode<double>)(&bytes[origin_ + offset], layout.dtype));
+    values.push_back((is_float(layout.dtype)
+                          ? decode<float>
+                          : decode<double>)(&bytes[origin_ + offset], layout.dtype));
   }
   return values;
 }

@@ -64,7 +64,8 @@ class FiberScheduler {
         switch_to(main_, fibers_[current_]);
       }
       if (finished_ == threads) return barriers;
-      if (finished_ > 0) throw std::logic_error("some threads ended while others wait at a barrier");
+      if (finished_ > 0)
+        throw std::logic_error("some threads ended while others wait at a barrier");
     }
   }
 

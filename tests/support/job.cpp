@@ -19,7 +19,8 @@ DType output_type(DType input, Kind kind) {
 }
 
 std::int64_t random_length(Random& random, std::int64_t room, bool any_length) {
-  const std::int64_t limit = std::clamp<std::int64_t>(room, 1, random.pick({4, 16, 16, 70, 70, 1100}));
+  const std::int64_t limit =
+      std::clamp<std::int64_t>(room, 1, random.pick({4, 16, 16, 70, 70, 1100}));
   std::int64_t length = random.between(1, limit);
   if (random.one_in(4)) return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(length));
   while (!any_length && rough_part(length) != 1) --length;
@@ -53,11 +54,13 @@ void add_windows(Random& random, Job& job, const Dims& lengths) {
     const bool half_in = last && options.kind == Kind::c2r;
     const bool half_out = last && options.kind == Kind::r2c;
     if (!random.one_in(3)) job.input.shape[axis] = random.between(1, (half_in ? bins : length) + 2);
-    const std::int64_t offset = half_in ? random.between(0, bins - 1) : random.between(-length, length);
+    const std::int64_t offset =
+        half_in ? random.between(0, bins - 1) : random.between(-length, length);
     options.offset.push_back(random.one_in(2) ? 0 : offset);
 
     const std::int64_t results = half_out ? bins : length;
-    const std::int64_t start = random.one_in(2) ? 0 : random.between(half_out ? 0 : -results, results - 1);
+    const std::int64_t start =
+        random.one_in(2) ? 0 : random.between(half_out ? 0 : -results, results - 1);
     const std::int64_t most = half_out ? results - start : results;
     options.crop.push_back({start, start + (random.one_in(3) ? most : random.between(1, most))});
   }
@@ -83,8 +86,8 @@ void place_in_place(Random& random, Job& job) {
 
 Job packed_job(DType input_type, const Dims& shape, Options options) {
   options.kind = options.kind.value_or(Kind::c2c);
-  options.direction =
-      options.direction.value_or(options.kind == Kind::c2r ? Direction::inverse : Direction::forward);
+  options.direction = options.direction.value_or(options.kind == Kind::c2r ? Direction::inverse
+                                                                           : Direction::forward);
   return {View(nullptr, input_type, shape),
           View(nullptr, output_type(input_type, *options.kind), output_shape(shape, options)),
           options};
@@ -118,7 +121,8 @@ Job random_job(int seed, JobTraits traits) {
     options.size.push_back(lengths[axis]);
   }
   job.input.shape = lengths;
-  if (kind == Kind::c2r) job.input.shape[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
+  if (kind == Kind::c2r)
+    job.input.shape[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
   if (traits.windows) add_windows(random, job, lengths);
   job.output.shape = output_shape(job.input.shape, options);
   if (!traits.windows) options.size = {};

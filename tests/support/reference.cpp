@@ -13,7 +13,8 @@ using Index = std::int64_t;
 Index size_of(const Values& values) { return static_cast<Index>(values.size()); }
 
 Values roots_of(Index n, Direction direction) {
-  const long double turn = (direction == Direction::forward ? -2 : 2) * std::numbers::pi_v<long double>;
+  const long double turn =
+      (direction == Direction::forward ? -2 : 2) * std::numbers::pi_v<long double>;
   Values roots;
   for (Index k = 0; k < n; ++k) roots.push_back(std::polar(1.0L, turn * k / n));
   return roots;
@@ -62,7 +63,9 @@ struct Array {
     const Index inner = product(shape.begin() + axis + 1, shape.end());
     Values result(outer * length * inner);
     for (Index line = 0; line < outer * inner; ++line) {
-      const auto at = [&](Index j, Index n) { return (line / inner * n + j) * inner + line % inner; };
+      const auto at = [&](Index j, Index n) {
+        return (line / inner * n + j) * inner + line % inner;
+      };
       Values before;
       for (Index j = 0; j < shape[axis]; ++j) before.push_back(values[at(j, shape[axis])]);
       const Values after = change(before);
@@ -81,7 +84,8 @@ Index rotation(const Options& options, Index start, Index count, Index length) {
   return options.fft_order && std::min(count, length) > before_zero ? before_zero : 0;
 }
 
-Values padded(const Values& stored, const Options& options, Index offset, Index length, bool halved) {
+Values padded(const Values& stored, const Options& options, Index offset, Index length,
+              bool halved) {
   const Index count = size_of(stored);
   Values line(length);
   if (!halved) {

@@ -92,14 +92,16 @@ class basic_block_fft {
     constexpr int done = Shape.done_before(Stage);
     constexpr int table = twiddle_offset(Shape, Stage);
 
-    static_distributed_tensor<value_type, stage_distribution<Stage, stage_side::output>> results{};
+    // In place: a second tile would double the registers of a stage that leaves threads spare.
+    static_distributed_tensor<value_type, stage_distribution<Stage, stage_side::output>> results{
+        values};
     if (block.thread() < before::thread_count) {
       [[maybe_unused]] const int s = before::calculate_index(block.thread())[1] % done;
       TILEFFT_UNROLL
       for (int d = 0; d < before::register_count; d += radix) {
         value_type points[radix];
         TILEFFT_UNROLL
-        for (int r = 0; r < radix; ++r) points[r] = values[d + r];
+        for (int r = 0; r < radix; ++r) points[r] = results.thread_buf_[d + r];
         if constexpr (Stage > 0) {
           const int own_s = before::register_offset(d)[1] % done;
           detail::apply_twiddles<done>(points, twiddles + s + (table + own_s));

@@ -124,7 +124,8 @@ TILEFFT_INLINE constexpr void fill_twiddles(const fft_shape& shape, complex<Real
     const int base = twiddle_base(radix);
     const long_index done = shape.done_before(i);
     for (int power = 1; power < radix; power += power < base ? 1 : base) {
-      for (int s = 0; s < done; ++s) *table++ = root_of_unity<Real>(long_index{power} * s, done * radix);
+      for (int s = 0; s < done; ++s)
+        *table++ = root_of_unity<Real>(long_index{power} * s, done * radix);
     }
   }
 }

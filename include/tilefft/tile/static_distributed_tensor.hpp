@@ -53,11 +53,10 @@ struct static_distributed_tensor {
   template <int... Origins, int... Lengths>
   TILEFFT_INLINE constexpr auto get_y_sliced_thread_data(sequence<Origins...> origins,
                                                          sequence<Lengths...> lengths) const {
-    thread_buffer<DataType, sequence<Lengths...>::product()> slice{};
+    constexpr int size = sequence<Lengths...>::product();
+    thread_buffer<DataType, size> slice{};
     TILEFFT_UNROLL
-    for (int i = 0; i < sequence<Lengths...>::product(); ++i) {
-      slice[i] = thread_buf_[register_in_slice(origins, lengths, i)];
-    }
+    for (int i = 0; i < size; ++i) slice[i] = thread_buf_[register_in_slice(origins, lengths, i)];
     return slice;
   }
 

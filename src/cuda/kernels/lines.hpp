@@ -18,7 +18,7 @@ struct Precision<true> {
 };
 
 /// The block's lines, `Count` values each, as one run that its threads take in turns.
-template <int Lines, int Count, int Threads, tile::thread_order Order>
+template <int Lines, int Count, int Threads, int Interleave>
 struct FlatRun {
   static constexpr int turns = (Lines * Count + Threads - 1) / Threads;
   using Distribution = tile::tile_distribution<tile::encoding{.h_lengths = {{turns, Threads}},
@@ -33,11 +33,7 @@ struct FlatRun {
 
   /// The (line, index) of value `i`, or of the last value if there is none.
   TILEFFT_INLINE static constexpr tile::multi_index<2> place(int i) {
-    const unsigned n = contains(i) ? i : Lines * Count - 1;
-    if (Lines == 1) return {0, static_cast<int>(n)};
-    return Order == tile::thread_order::along_lines
-               ? tile::multi_index<2>{static_cast<int>(n / Count), static_cast<int>(n % Count)}
-               : tile::multi_index<2>{static_cast<int>(n % Lines), static_cast<int>(n / Lines)};
+    return staged_place(contains(i) ? i : Lines * Count - 1, Count, Interleave);
   }
 };
 
@@ -103,13 +99,14 @@ class LineGroup {
   TILEFFT_INLINE typename Fft::input_tile load(const LineForm& form) const {
     using Distribution = typename Fft::input_distribution;
     if constexpr (Spec::kernel.load.used) {
-      using Run = FlatRun<lines, Fft::length, Fft::thread_count, Spec::kernel.load.order>;
+      using Run = FlatRun<lines, Fft::length, Fft::thread_count, Spec::kernel.load.interleave>;
       constexpr tile::shared_layout layout = Spec::kernel.load.layout;
       block_.sync();
-      const auto run = tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
-        const auto x = Run::place(i[0]);
-        return reader(form, shared_offsets()[x[0]].source)(x[1]);
-      });
+      const auto run =
+          tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
+            const auto x = Run::place(i[0]);
+            return reader(form, shared_offsets()[x[0]].source)(x[1]);
+          });
       tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
         if (Run::contains(i[0])) shared_[layout.offset(Run::place(i[0]))] = value;
       });
@@ -124,23 +121,26 @@ class LineGroup {
   TILEFFT_INLINE void store(const LineForm& form, const typename Fft::output_tile& results) const {
     if constexpr (Spec::kernel.store.used) {
       using Run = FlatRun<lines, static_cast<int>(Spec::kernel.form.result_count()),
-                          Fft::thread_count, Spec::kernel.store.order>;
+                          Fft::thread_count, Spec::kernel.store.interleave>;
       constexpr tile::shared_layout layout = Spec::kernel.store.layout;
       const long_index only_line = shares_offsets ? 0 : locate(0).sink;
       block_.sync();
       tile::store_shared<layout>(block_, shared_, results);
       block_.sync();
-      const auto run = tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
-        const auto x = Run::place(i[0]);
-        return line_result(form, table_ + fold_roots_at, x[1], [&](int k) {
-          return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
-        });
-      });
+      const auto run =
+          tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
+            const auto x = Run::place(i[0]);
+            return line_result(form, table_ + fold_roots_at, x[1], [&](int k) {
+              return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
+            });
+          });
       tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
         const auto x = Run::place(i[0]);
         const auto line = writer(form, shares_offsets ? shared_offsets()[x[0]].sink : only_line);
         if (Run::contains(i[0]) && x[0] <= last_line_) line.write(x[1], value);
       });
+    } else if constexpr (Spec::kernel.form.kind == LineKind::real_to_half) {
+      store_folded(form, results);
     } else {
       const int index = own_line<typename Fft::output_distribution>();
       if (index > last_line_) return;
@@ -148,6 +148,32 @@ class LineGroup {
       tile::visit_tile(block_, results,
                        [&](auto x, const Complex& value) { line.write(x[1], value); });
     }
+  }
+
+  /// The thread that holds Z[k], in the lower half, writes bins k and M - k. So only the upper
+  /// half changes threads.
+  TILEFFT_INLINE void store_folded(const LineForm& form,
+                                   const typename Fft::output_tile& results) const {
+    constexpr tile::shared_layout layout = Spec::kernel.store.layout;
+    constexpr int half = Fft::length;
+    block_.sync();
+    tile::visit_tile(block_, results, [&](auto x, const Complex& value) {
+      if (2 * x[1] >= half) shared_[layout.offset(x)] = value;
+    });
+    block_.sync();
+    const int index = own_line<typename Fft::output_distribution>();
+    if (index > last_line_) return;
+    const auto line = writer(form, locate(index).sink);
+    tile::visit_tile(block_, results, [&](auto x, const Complex& value) {
+      const int k = x[1];
+      if (2 * k == half) line.write(k, scaled(conj(value), Real{2}));
+      if (2 * k >= half) return;
+      const Complex mirror =
+          k == 0 ? value : shared_[layout.offset(tile::multi_index<2>{x[0], half - k})];
+      const Folded<Real> bins = fold(value, mirror, tile::load_table(table_ + fold_roots_at + k));
+      line.write(k, bins.value);
+      line.write(half - k, bins.mirror);
+    });
   }
 
   const Block& block_;

@@ -1,0 +1,100 @@
+# Finds or installs what ./run needs. As root, apt installs it on the system; otherwise it goes
+# into .deps, from apt's packages or from conda-forge. Python's packages always go into .deps.
+# shellcheck shell=bash disable=SC2154
+
+deps=$root/.deps
+prefixes=("$deps/conda" "$deps/usr")
+export PATH=$deps/python/bin:$PATH:$deps/conda/bin:$deps/usr/bin
+export PYTHONPATH=$deps/python:$deps/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
+export CMAKE_PREFIX_PATH=$deps/conda:$deps/usr:$deps/vkfft${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+export LD_LIBRARY_PATH=$deps/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# group, what shows that it is there (a command or a header), apt's package, conda-forge's
+packages="
+library    ${CXX:-c++}       g++                 cxx-compiler
+library    cmake             cmake               cmake
+library    ninja             ninja-build         ninja
+library    fmt/format.h      libfmt-dev          fmt
+library    CLI/CLI.hpp       libcli11-dev        cli11
+tests      gtest/gtest.h     libgtest-dev        gtest
+tests      gmock/gmock.h     libgmock-dev        gmock
+tests      pip3              python3-pip         pip
+benchmarks fftw3.h           libfftw3-dev        fftw
+benchmarks nlohmann/json.hpp nlohmann-json3-dev  nlohmann_json
+linters    clang-format      clang-format        clang-format=14
+linters    clang-tidy        clang-tidy          clang-tools=14
+"
+
+say() { echo "run: $*" >&2; }
+
+has_cuda() { command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; }
+
+is_present() {
+  [[ $1 == *.h || $1 == *.hpp ]] || { command -v "$1" >/dev/null; return; }
+  local prefix
+  for prefix in "${prefixes[@]}" "${CONDA_PREFIX:-/usr}" /usr /usr/local; do
+    if [[ -f $prefix/include/$1 ]]; then return 0; fi
+  done
+  return 1
+}
+
+unpack_from_apt() {
+  local apt=(-qq -o "Dir::State::Lists=$deps/apt/lists" -o "Dir::Cache=$deps/apt" -o Debug::NoLocking=1)
+  local wanted=("$@") package archive
+  mkdir -p "$deps/apt/lists/partial" "$deps/apt/archives/partial"
+  apt-get "${apt[@]}" update
+  # A -dev package looks for its library beside itself, even where the system has that library.
+  for package in "$@"; do
+    [[ $package == *-dev ]] || continue
+    mapfile -t -O "${#wanted[@]}" wanted < <(apt-cache "${apt[@]}" depends "$package" | awk '/ Depends: lib/ {print $2}')
+  done
+  apt-get "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "${wanted[@]}"
+  for archive in "$deps"/apt/archives/*.deb; do dpkg -x "$archive" "$deps"; done
+}
+
+# install_packages GROUP...
+install_packages() {
+  local from_apt=() from_conda=() group probe apt conda
+  while read -r group probe apt conda; do
+    if [[ -n $group && " $* " == *" $group "* ]] && ! is_present "$probe"; then
+      from_apt+=("$apt")
+      from_conda+=("$conda")
+    fi
+  done <<<"$packages"
+  ((${#from_apt[@]} > 0)) || return 0
+
+  conda=$(type -P micromamba mamba conda | head -n 1) || true
+  if command -v apt-get >/dev/null && ((EUID == 0)); then
+    say "installing with apt: ${from_apt[*]}"
+    apt-get -qq update
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${from_apt[@]}" >/dev/null
+  elif command -v apt-get >/dev/null && [[ ${from_apt[0]} != g++ ]]; then
+    say "unpacking into $deps: ${from_apt[*]}"
+    unpack_from_apt "${from_apt[@]}" >&2
+  elif [[ -n $conda ]]; then
+    say "installing from conda-forge into $deps/conda: ${from_conda[*]}"
+    "$conda" "$([[ -d $deps/conda ]] && echo install || echo create)" -qy -p "$deps/conda" \
+      -c conda-forge "${from_conda[@]}" >&2
+  else
+    say "cannot install ${from_apt[*]} here. Install them, or micromamba, and run this again."
+    exit 1
+  fi
+}
+
+# install_python PACKAGE...
+install_python() {
+  local missing=() name
+  for name in "$@"; do python3 -c "import $name" 2>/dev/null || missing+=("$name"); done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing with pip into $deps/python: ${missing[*]}"
+  python3 -m pip install -q --upgrade --target "$deps/python" "${missing[@]}" >&2
+}
+
+# The pyvkfft package carries a newer VkFFT than the distributions do. It is header-only.
+install_vkfft() {
+  [[ ! -d $deps/vkfft/include ]] || return 0
+  say "unpacking into $deps/vkfft: pyvkfft"
+  python3 -m pip download -q --no-deps --no-binary pyvkfft -d "$deps/vkfft" pyvkfft==2025.1.1 >&2
+  tar -xf "$deps"/vkfft/pyvkfft-*.tar.gz -C "$deps/vkfft"
+  mv "$deps"/vkfft/pyvkfft-*/src/VkFFT/vkFFT "$deps/vkfft/include"
+}

@@ -1,0 +1,127 @@
+// What only a real GPU can show: streams, graphs, pointers and large arrays.
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <thread>
+
+#include "cuda/gpu.hpp"
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+class OwnStream {
+ public:
+  OwnStream() { cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking); }
+  OwnStream(const OwnStream&) = delete;
+  OwnStream& operator=(const OwnStream&) = delete;
+  ~OwnStream() { cudaStreamDestroy(stream_); }
+
+  operator cudaStream_t() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+/// It needs scratch, so it uses the pool too.
+Job real_inverse(std::int64_t rows) {
+  return packed_job(DType::complex64, {3, rows, 9}, {.axes = {1, 2}, .kind = Kind::c2r});
+}
+
+TEST_F(OnGpu, ARunOnlyQueuesWorkOnTheCallersStream) {
+  expect_correct(
+      real_inverse(12), cuda(), [](const View& in, const View& out, const Options& options) {
+        const Plan plan(in, out, options);
+        const OwnStream stream;
+        std::atomic<bool> released = false;
+        const auto hold = [](void* flag) { static_cast<std::atomic<bool>*>(flag)->wait(false); };
+        cudaLaunchHostFunc(stream, hold, &released);
+        plan(in, out, stream);
+        EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+        released = true;
+        released.notify_all();
+        EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+      });
+}
+
+TEST_F(OnGpu, AGraphCapturesAFirstCallAndOutlivesItsPlan) {
+  expect_correct(
+      real_inverse(22), cuda(), [](const View& in, const View& out, const Options& options) {
+        const OwnStream stream;
+        cudaGraph_t graph = nullptr;
+        ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+        Plan(in, out, options)(in, out, stream);
+        ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+        cudaGraphExec_t runnable = nullptr;
+        ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+        for (int replay = 0; replay < 2; ++replay) cudaGraphLaunch(runnable, stream);
+        EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+        cudaGraphExecDestroy(runnable);
+        cudaGraphDestroy(graph);
+      });
+}
+
+TEST_F(OnGpu, ThreadsWithTheirOwnStreamsGetTheBitsOfSerialCalls) {
+  const Job job = real_inverse(12);
+  const auto work = [&](int seed) {
+    const Values input = random_values(job.input, seed);
+    const Values serial = run_job(job, cuda(), input);
+    EXPECT_EQ(serial, run_job(job, cuda(), input,
+                              [](const View& in, const View& out, const Options& options) {
+                                const OwnStream stream;
+                                for (int call = 0; call < 100; ++call)
+                                  irfft(in, out, options, stream);
+                                cudaStreamSynchronize(stream);
+                              }));
+  };
+  const std::jthread first(work, 1);
+  const std::jthread second(work, 2);
+}
+
+TEST_F(OnGpu, APointerOnTheWrongSideIsRefusedAndTheGpuKeepsWorking) {
+  std::vector<std::complex<float>> host(64);
+  const Memory memory(64 * sizeof(host[0]), cuda());
+  const View on_gpu(memory.data(), DType::complex64, {64}, {}, cuda());
+  const View host_as_gpu(host.data(), {64}, cuda());
+  const View gpu_as_host(memory.data(), DType::complex64, {64});
+  fft(on_gpu, on_gpu);
+  EXPECT_THAT([&] { fft(host_as_gpu, on_gpu); }, refuses("input", "host pointer", "cuda:0"));
+  EXPECT_THAT([&] { fft(on_gpu, host_as_gpu); }, refuses("output", "host pointer"));
+  EXPECT_THAT([&] { fft(gpu_as_host, gpu_as_host); }, refuses("input", "GPU memory", "cuda("));
+  const View too_long(memory.data(), DType::complex64, {std::int64_t{1} << 28, 64}, {}, cuda());
+  EXPECT_THAT([&] { fft(too_long, too_long, {.axes = {1}}); }, refuses("outside its allocation"));
+  EXPECT_THAT([] { Memory(8, cuda(99)); }, refuses<DeviceError>("cuda:99"));
+  EXPECT_THAT([] { Memory(std::size_t{1} << 50, cuda()); },
+              refuses<OutOfMemory>("1125899906842624"));
+  expect_correct(packed_job(DType::complex64, {64}, {.axes = {0}}), cuda());
+}
+
+TEST_F(OnGpu, TheTableOfLimitsMatchesTheDevice) {
+  const Hardware& hardware = cuda_backend::Gpu::get(0).hardware();
+  EXPECT_TRUE(hardware_of(hardware.architecture) == hardware);
+}
+
+TEST_F(OnGpu, AnArrayPastTwoToTheThirtyOneElementsIsTransformedToItsLastRow) {
+  constexpr std::int64_t rows = (1 << 21) + 1;
+  constexpr std::size_t row_bytes = 1024 * sizeof(std::complex<float>);
+  if (system_info().gpus[0].memory_bytes < 2 * rows * row_bytes) GTEST_SKIP() << "a small GPU";
+  const Memory memory(rows * row_bytes, cuda());
+  auto* bytes = static_cast<char*>(memory.data());
+  std::vector<std::complex<float>> row(1024, 1);
+  cudaMemcpy(bytes, row.data(), row_bytes, cudaMemcpyDefault);
+  for (std::size_t done = row_bytes; done < memory.bytes(); done *= 2) {
+    cudaMemcpy(bytes + done, bytes, std::min(done, memory.bytes() - done), cudaMemcpyDefault);
+  }
+  const View array(memory.data(), DType::complex64, {rows, 1024}, {}, cuda());
+  ifft(array, array, {.axes = {1}});
+
+  Values impulse(1024);
+  impulse[0] = 1;
+  for (const std::int64_t index : {std::int64_t{0}, rows / 2, rows - 1}) {
+    cudaMemcpy(row.data(), bytes + index * row_bytes, row_bytes, cudaMemcpyDefault);
+    expect_values({row.begin(), row.end()}, impulse);
+  }
+}
+
+}  // namespace
+}  // namespace tilefft::testing

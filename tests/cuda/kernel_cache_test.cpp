@@ -1,0 +1,95 @@
+// NVRTC and the cache on disk. None of this needs a GPU.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+class KernelCache : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    fs::create_directories(folder_);
+    use(folder_);
+  }
+  void TearDown() override {
+    use(before_);
+    fs::remove_all(folder_);
+  }
+
+  static void use(const fs::path& folder) { setenv("TILEFFT_CACHE_DIR", folder.c_str(), 1); }
+
+  static void fill(const Job& job, int architecture = 90) {
+    precompile(job.input, job.output, job.options, architecture);
+  }
+  static void fill(std::int64_t batch = 4) {
+    fill(packed_job(DType::complex64, {batch, 3}, {.axes = {1}}));
+  }
+
+  std::vector<fs::path> entries() const { return {fs::directory_iterator(folder_), {}}; }
+
+  static std::string contents(const fs::path& file) {
+    std::ifstream stream(file, std::ios::binary);
+    return {std::istreambuf_iterator<char>(stream), {}};
+  }
+
+ private:
+  fs::path folder_ = fs::temp_directory_path() / fmt::format("tilefft-cache-test-{}", getpid());
+  fs::path before_ = system_info().cache_directory;
+};
+
+TEST_F(KernelCache, KernelsCompileForEveryArchitecture) {
+  const Job job = packed_job(DType::float32, {4, 60}, {.axes = {1}, .kind = Kind::r2c});
+  for (const int architecture : {75, 80, 86, 89, 90}) fill(job, architecture);
+  EXPECT_EQ(entries().size(), 5);
+}
+
+TEST_F(KernelCache, RandomJobsCompile) {
+  for (int seed = 0; seed < 12; ++seed) fill(random_job(seed, {.windows = seed % 2 == 1}));
+  EXPECT_GE(entries().size(), 12);
+}
+
+TEST_F(KernelCache, AnotherBatchSizeFindsTheSameEntry) {
+  fill(4);
+  const auto written = fs::last_write_time(entries().at(0));
+  fill(5000);
+  ASSERT_EQ(entries().size(), 1);
+  EXPECT_EQ(fs::last_write_time(entries()[0]), written);
+}
+
+TEST_F(KernelCache, ADamagedEntryIsRebuilt) {
+  fill();
+  const fs::path entry = entries().at(0);
+  const std::string whole = contents(entry);
+  std::string flipped = whole;
+  flipped[whole.size() - 100] ^= 1;
+  for (const std::string& damaged : {std::string(), whole.substr(0, whole.size() / 2), flipped}) {
+    std::ofstream(entry, std::ios::binary) << damaged;
+    fill();
+    EXPECT_TRUE(contents(entry) == whole);
+  }
+}
+
+TEST_F(KernelCache, FillingACacheThatCannotBeWrittenIsAnError) {
+  use("/dev/null/cache");
+  EXPECT_THAT([] { fill(); }, refuses<Error>("/dev/null/cache", "TILEFFT_CACHE_DIR"));
+}
+
+TEST_F(KernelCache, APlanWorksWithTheCacheUnwritableOrOff) {
+  if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  use("/dev/null/cache");
+  expect_correct(packed_job(DType::complex64, {3, 78, 5}, {.axes = {1}}), cuda());
+  use("");
+  expect_correct(packed_job(DType::complex64, {3, 77, 5}, {.axes = {1}}), cuda());
+  EXPECT_TRUE(entries().empty());
+}
+
+}  // namespace
+}  // namespace tilefft::testing

@@ -1,0 +1,66 @@
+#include "planner/schedule.hpp"
+
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+Schedule schedule_of(const Job& job) {
+  Problem problem = make_problem(job.input, job.output, job.options);
+  problem.in_place = job.in_place;
+  return make_schedule(problem);
+}
+
+TEST(Schedule, TakesAtMostOnePassPerAxisAndScratchOnlyForOutOfPlaceC2R) {
+  for (int seed = 0; seed < 500; ++seed) {
+    const Job job = random_job(seed);
+    SCOPED_TRACE(to_string(job));
+    const Schedule schedule = schedule_of(job);
+    EXPECT_LE(schedule.sweeps[0].passes.size(), job.options.axes.size());
+    EXPECT_TRUE(job.in_place || !schedule.writes_input);
+    if (job.options.kind != Kind::c2r || job.in_place || job.options.axes.size() == 1) {
+      EXPECT_EQ(schedule.scratch_bytes, 0);
+    }
+  }
+}
+
+TEST(Schedule, AMiddleAxisIsOnePassWhateverTheBatch) {
+  const Schedule schedule =
+      schedule_of(packed_job(DType::complex64, {1000000, 7, 7}, {.axes = {1}}));
+  ASSERT_EQ(schedule.sweeps.size(), 1);
+  EXPECT_EQ(schedule.sweeps[0].chunks.count, 1);
+  ASSERT_EQ(schedule.sweeps[0].passes.size(), 1);
+  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.count, 7000000);
+}
+
+TEST(Schedule, AddressesPassThirtyTwoBits) {
+  constexpr std::int64_t rows = (1 << 21) + 1;
+  const Schedule schedule = schedule_of(packed_job(DType::complex64, {rows, 1024}, {.axes = {1}}));
+  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.offsets_of(rows - 1).sink, std::int64_t{1} << 34);
+  EXPECT_EQ(schedule.bytes_moved(), 2 * rows * 1024 * 8);
+}
+
+TEST(Schedule, ScratchIsBoundedByTheLimitOrOneItem) {
+  constexpr std::size_t item = std::size_t{128} * 128 * 65 * 8;
+  const auto scratch = [](std::int64_t batch, std::size_t limit) {
+    return schedule_of(packed_job(DType::complex64, {batch, 128, 128, 65},
+                                  {.axes = {1, 2, 3}, .kind = Kind::c2r, .scratch_limit = limit}))
+        .scratch_bytes;
+  };
+  EXPECT_EQ(scratch(2, Options{}.scratch_limit), 2 * item);
+  EXPECT_LE(scratch(1000000, Options{}.scratch_limit), std::size_t{64} << 20);
+  EXPECT_EQ(scratch(1000000, 0), item);
+}
+
+TEST(Schedule, ShrinksEarlyAndGrowsLate) {
+  const Schedule schedule = schedule_of(
+      packed_job(DType::complex64, {8, 64, 64},
+                 {.axes = {0, 1, 2}, .size = {64, 64, 64}, .crop = {{0, 64}, {0, 4}, {0, 64}}}));
+  std::vector<int> order;
+  for (const Pass& pass : schedule.sweeps[0].passes) order.push_back(pass.axis);
+  EXPECT_THAT(order, ::testing::ElementsAre(1, 2, 0));
+  EXPECT_EQ(schedule.scratch_bytes, 0);
+}
+
+}  // namespace
+}  // namespace tilefft::testing
