@@ -93,7 +93,11 @@ void for_each_pass(const Schedule& schedule, const PerBuffer<char*>& buffers, co
       at[Buffer::input] += sweep.origin.source + offsets.source;
       at[Buffer::output] += sweep.origin.sink + offsets.sink;
       std::size_t index = first;
-      for (const Pass& pass : sweep.passes) run(index++, pass, at[pass.source], at[pass.sink]);
+      for (const Pass& pass : sweep.passes) {
+        // Padding an empty axis leaves the passes before it with no lines.
+        if (pass.batch.count > 0) run(index, pass, at[pass.source], at[pass.sink]);
+        ++index;
+      }
     }
     first += sweep.passes.size();
   }
