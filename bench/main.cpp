@@ -28,10 +28,11 @@ int run(int argc, char** argv) {
   app.add_option("--output", folder, "The folder for the JSON files")
       ->check(CLI::ExistingDirectory);
   app.add_option("--filter", settings.filter, "A regular expression for a row's name and type");
-  app.add_option("--peers", settings.peers, "The GPU libraries to time")
-      ->check(CLI::IsMember(std::vector(settings.peers)));
+  app.add_option("--peers", settings.peers, "The GPU libraries to time, or none")
+      ->check(CLI::IsMember({"cuFFT", "VkFFT", "none"}));
   app.add_option("--candidates", settings.candidates, "Kernels per row of the candidates suite")
       ->check(CLI::PositiveNumber);
+  app.add_option("--precompile", settings.precompile, "Only fill the kernel cache, for sm_N");
   CLI11_PARSE(app, argc, argv);
 
   for (const auto& [name, suite] : suites) {
@@ -39,6 +40,10 @@ int run(int argc, char** argv) {
       continue;
     }
     fmt::print("== {}\n", name);
+    if (settings.precompile != 0) {
+      suite.rows(settings);
+      continue;
+    }
     const nlohmann::json report{{"machine", suite.machine()}, {"rows", suite.rows(settings)}};
     std::ofstream(fmt::format("{}/{}.json", folder, name)) << report.dump() << '\n';
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int rounds = 11;
 constexpr std::int64_t sample_points = 1 << 14;
-constexpr std::int64_t most_sample_points = 1 << 18;
+constexpr std::int64_t most_sample_points = 1 << 16;
 
 /// The job cut down to its first few batch items.
 Job sample_of(Job job) {
@@ -28,7 +28,8 @@ Job sample_of(Job job) {
     job.input.shape[axis] = job.output.shape[axis] = kept;
     points *= kept;
   }
-  if (points > most_sample_points) job.input.shape = job.output.shape = {0};
+  const bool has_steps = !job.options.load.empty() || !job.options.store.empty();
+  if (points > most_sample_points || has_steps) job.input.shape = job.output.shape = {0};
   return job;
 }
 
@@ -71,8 +72,10 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   const Job& job = row.job;
   const Job sample = sample_of(job);
   const bool sampled = sample.input.shape[0] > 0;
+  testing::OtherValues others;
+  if (job.options.filter) others.filter = bench.read(*job.options.filter);
   const auto expected =
-      sampled ? testing::reference(sample, bench.read(sample.input)) : testing::Expected{};
+      sampled ? testing::reference(sample, bench.read(sample.input), others) : testing::Expected{};
   const std::size_t bytes = packed_bytes(job.input) + packed_bytes(job.output);
   // Holds tilefft's result, to compare the others with, and then the two ends of the copy.
   const Memory spare(bytes, job.input.device);
@@ -85,6 +88,7 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   int agreeing = 0;
   for (const Contender& contender : contenders) {
     bench.poison(job.output);
+    if (contender.prepare) contender.prepare();
     contender.run();
     View result = contender.result.data == nullptr ? job.output : contender.result;
     if (runs.empty()) bench.copy(ours.data, result.data, packed_bytes(ours));

@@ -27,6 +27,8 @@ struct Contender {
   std::function<void()> run;
   /// Where the result lands, if not in the job's output.
   View result{};
+  /// Restores an input that `run` destroys, before the run that is checked. It is not timed.
+  std::function<void()> prepare{};
 };
 
 /// What a row needs of its device.

@@ -14,6 +14,9 @@ struct Settings {
   /// For the candidates suite: how many kernels to time for each row.
   int candidates = 12;
 
+  /// If set, fills the kernel cache for this architecture in place of timing anything.
+  int precompile = 0;
+
   bool selects(const Case& row) const;
 };
 

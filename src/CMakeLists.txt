@@ -1,10 +1,11 @@
 # The library's objects. Tests and benchmarks link them to reach what the shared library hides.
 add_library(tilefft_objects OBJECT
   problem/axes.cpp
+  problem/fusion.cpp
   problem/layout.cpp
+  problem/operands.cpp
   problem/overlap.cpp
   problem/problem.cpp
-  planner/axis_order.cpp
   planner/banks.cpp
   planner/batch.cpp
   planner/factorize.cpp
@@ -12,10 +13,15 @@ add_library(tilefft_objects OBJECT
   planner/kernel_choice.cpp
   planner/kernel_cost.cpp
   planner/kernel_literal.cpp
+  planner/route.cpp
   planner/schedule.cpp
+  planner/search_bricks.cpp
+  planner/search_lines.cpp
   cpu/executor.cpp
   cpu/line_fft.cpp
+  cpu/line_runner.cpp
   cpu/stockham.cpp
+  api/convolution.cpp
   api/explain.cpp
   api/functions.cpp
   api/memory.cpp
@@ -28,7 +34,7 @@ target_link_libraries(tilefft_objects PUBLIC
 
 if(TILEFFT_CUDA)
   file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-    ../include/tilefft/tile/*.hpp problem/window.hpp planner/line*.hpp cuda/kernels/*)
+    ../include/tilefft/tile/*.hpp problem/element.hpp problem/window.hpp planner/line*.hpp cuda/kernels/*)
   list(TRANSFORM kernel_headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
   add_custom_command(OUTPUT embedded_headers.cpp

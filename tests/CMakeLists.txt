@@ -14,11 +14,14 @@ function(tilefft_test name)
 endfunction()
 
 tilefft_test(library_tests
+  api/convolution_test.cpp
   api/errors_test.cpp
   api/field_cases_test.cpp
   api/plan_test.cpp
   api/property_test.cpp
+  api/steps_test.cpp
   planner/kernel_choice_test.cpp
+  planner/scalars_test.cpp
   planner/schedule_test.cpp
   problem/overlap_test.cpp)
 if(TILEFFT_CUDA)

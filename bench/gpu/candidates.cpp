@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cuda/disk_cache.hpp"
 #include "cuda/loaded_kernel.hpp"
-#include "gpu/helper_kernels.hpp"
 #include "gpu/suites.hpp"
 #include "gpu/timing.hpp"
 #include "planner/banks.hpp"
@@ -18,69 +18,90 @@ namespace {
 using cuda_backend::Gpu;
 using cuda_backend::LoadedKernel;
 
-Pass only_pass(const Job& job) {
-  return make_schedule(make_problem(job.input, job.output, job.options)).sweeps[0].passes[0];
-}
-
 /// The best-ranked kernels, leaving out those that differ from a better one only in their radices.
-std::vector<LineKernel> pick(const Pass& pass, const Hardware& hardware, std::size_t count) {
-  std::set<std::tuple<int, int, int, bool, bool>> seen;
-  std::vector<LineKernel> picked;
-  for (const LineKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
-    const tile::fft_shape& fft = kernel.fft;
-    const bool is_new = seen.emplace(fft.lines, fft.thread_count() / 32, fft.stages.size,
-                                     kernel.load.used, kernel.store.used)
-                            .second;
-    if (is_new && picked.size() < count) picked.push_back(kernel);
+std::vector<PassKernel> pick(const Pass& pass, const Hardware& hardware, std::size_t count) {
+  std::set<std::vector<int>> seen;
+  std::vector<PassKernel> picked;
+  for (const PassKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
+    std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
+    for (const LineKernel& line : kernel.lines) {
+      traits.insert(traits.end(),
+                    {line.fft.lines, line.fft.stages.size, line.load.used, line.store.used});
+    }
+    if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
   }
   return picked;
 }
 
-nlohmann::json time_candidates(Case row, const Settings& settings) {
-  const Operands operands(row.job, cuda());
+void precompile_candidates(const Job& job, const Settings& settings) {
+  const Problem problem = make_problem(job.input, job.output, job.options);
+  const Hardware hardware = hardware_of(settings.precompile);
+  const Schedule schedule = make_schedule(problem, &hardware);
+  for (const Pass& pass : schedule.sweeps[0].passes) {
+    for (const PassKernel& kernel : pick(pass, hardware, settings.candidates)) {
+      cuda_backend::fill_cache(cuda_backend::make_request(problem, kernel, hardware.architecture));
+    }
+  }
+}
+
+/// Times each pass alone, and checks each of its kernels by the whole job's result.
+void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
+  const GpuOperands operands(row.job);
   const Job& job = row.job;
-  fill_random(job.input);
   const Bench bench = gpu_bench();
   const Gpu& gpu = Gpu::get(0);
   const Gpu::Current current(gpu);
-  const Pass pass = only_pass(job);
+  const Problem problem = make_problem(job.input, job.output, job.options);
+  const Schedule schedule = make_schedule(problem, &gpu.hardware());
+  const std::vector<Pass>& passes = schedule.sweeps[0].passes;
+  const Memory scratch(schedule.scratch_bytes, cuda());
+  const PerBuffer<char*> buffers{{static_cast<char*>(job.input.data),
+                                  static_cast<char*>(job.output.data),
+                                  static_cast<char*>(scratch.data())}};
+
+  std::vector<std::shared_ptr<const LoadedKernel>> kernels;
+  kernels.reserve(passes.size());
+  for (const Pass& pass : passes)
+    kernels.push_back(LoadedKernel::get(gpu, problem, choose_kernel(pass, gpu.hardware())));
+  const auto run = [&](std::optional<std::size_t> only) {
+    for_each_launch(schedule, buffers, [&](const Launch& launch) {
+      const std::size_t pass = launch.index % passes.size();
+      if (pass == only.value_or(pass)) kernels[pass]->launch(problem, launch, nullptr);
+    });
+  };
   const Memory first(operands.output.bytes(), cuda());
   View expected = job.output;
   expected.data = first.data();
-  const auto time = [&](const std::function<void()>& run) {
-    return median({bench.milliseconds(run), bench.milliseconds(run), bench.milliseconds(run)});
-  };
-  const double copy_ms = time([&] { bench.copy(first.data(), job.output.data, first.bytes()); }) *
-                         static_cast<double>(pass.bytes_moved()) / 2 /
-                         static_cast<double>(first.bytes());
+  run({});
+  bench.copy(first.data(), job.output.data, first.bytes());
 
-  nlohmann::json results = nlohmann::json::array();
-  double fastest = HUGE_VAL;
-  for (const LineKernel& kernel : pick(pass, gpu.hardware(), settings.candidates)) {
-    const auto loaded = LoadedKernel::get(gpu, kernel);
-    bench.poison(job.output);
-    const double ms = time([&] {
-      loaded->launch(pass, static_cast<char*>(job.input.data), static_cast<char*>(job.output.data),
-                     nullptr);
-    });
-    if (results.empty()) bench.copy(first.data(), job.output.data, first.bytes());
-    if (!(bench.distance(job.output, expected) < (pass.is_double ? 1e-14 : 1e-5))) {
-      throw Error(
-          fmt::format("{}: {} disagrees with the first kernel", row.name, describe(kernel)));
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    nlohmann::json results = nlohmann::json::array();
+    std::vector<double> times;
+    for (const PassKernel& kernel : pick(passes[i], gpu.hardware(), settings.candidates)) {
+      kernels[i] = LoadedKernel::get(gpu, problem, kernel);
+      bench.poison(job.output);
+      run({});
+      if (!(bench.distance(job.output, expected) < (problem.is_double ? 1e-14 : 1e-5))) {
+        throw Error(
+            fmt::format("{}: {} disagrees with the first kernel", row.name, describe(kernel)));
+      }
+      const auto alone = [&] { return bench.milliseconds([&] { run(i); }); };
+      times.push_back(median({alone(), alone(), alone()}));
+      results.push_back({{"kernel", describe(kernel)},
+                         {"resident_blocks", kernel.resident_blocks},
+                         {"conflict", worst_conflict(kernel)},
+                         {"ms", times.back()}});
     }
-    fastest = std::min(fastest, ms);
-    results.push_back({{"kernel", describe(kernel)},
-                       {"resident_blocks", kernel.resident_blocks},
-                       {"conflict", worst_conflict(kernel)},
-                       {"ms", ms}});
+    fmt::print("{:<28}{:<11} pass {}: chosen {:.3f} ms, fastest {:.3f}\n", row.name,
+               name_of(job.input.dtype), i + 1, times[0],
+               *std::min_element(times.begin(), times.end()));
+    std::fflush(stdout);
+    rows.push_back({{"name", row.name},
+                    {"dtype", name_of(job.input.dtype)},
+                    {"pass", i + 1},
+                    {"results", results}});
   }
-  fmt::print("{:<20}{:<11} times a copy: chosen {:.3f}, fastest {:.3f}\n", row.name,
-             name_of(job.input.dtype), results[0]["ms"].get<double>() / copy_ms, fastest / copy_ms);
-  std::fflush(stdout);
-  return {{"name", row.name},
-          {"dtype", name_of(job.input.dtype)},
-          {"copy_ms", copy_ms},
-          {"results", results}};
 }
 
 }  // namespace
@@ -88,8 +109,14 @@ nlohmann::json time_candidates(Case row, const Settings& settings) {
 nlohmann::json candidates_suite(const Settings& settings) {
   nlohmann::json rows = nlohmann::json::array();
   for (const auto& suite : throughput_cases()) {
-    for (const Case& row : suite.second) {
-      if (settings.selects(row)) rows.push_back(time_candidates(row, settings));
+    for (Case row : suite.second) {
+      row.name = suite.first + " " + row.name;
+      if (!settings.selects(row)) continue;
+      if (settings.precompile != 0) {
+        precompile_candidates(row.job, settings);
+      } else {
+        time_candidates(row, settings, rows);
+      }
     }
   }
   return rows;

@@ -86,6 +86,84 @@ __global__ void gather_kernel(Reals<Real> from, Real* to) {
   for_each_index(from.count, [&](std::int64_t i) { to[i] = from[i]; });
 }
 
+/// Division by a number known before the launch, as a multiplication.
+struct Divisor {
+  unsigned value;
+  std::uint64_t reciprocal;
+
+  explicit Divisor(std::int64_t by = 1) : value(by), reciprocal(~std::uint64_t{0} / by) {}
+
+  /// Leaves the quotient in `n`, and returns the remainder.
+  __device__ unsigned take(unsigned& n) const {
+    const unsigned before = n;
+    n = __umul64hi(n + std::uint64_t{1}, reciprocal);
+    return before - n * value;
+  }
+};
+
+struct Resizing {
+  /// Fastest first, in units of one access.
+  Divisor to[3];
+  unsigned from[3] = {1, 1, 1};
+  unsigned count;
+};
+
+/// A thread moves 16 bytes, in accesses of `Unit`.
+template <class Unit>
+__global__ void resize_kernel(const Unit* __restrict__ from, Unit* __restrict__ to,
+                              Resizing sizes) {
+  constexpr int turns = 16 / sizeof(Unit);
+#pragma unroll
+  for (int turn = 0; turn < turns; ++turn) {
+    const unsigned i = (blockIdx.x * turns + turn) * threads + threadIdx.x;
+    unsigned item = i;
+    const unsigned x = sizes.to[0].take(item);
+    const unsigned y = sizes.to[1].take(item);
+    const unsigned z = sizes.to[2].take(item);
+    const bool inside =
+        i < sizes.count && x < sizes.from[0] && y < sizes.from[1] && z < sizes.from[2];
+    const Unit value =
+        inside ? from[((item * sizes.from[2] + z) * sizes.from[1] + y) * sizes.from[0] + x]
+               : Unit{};
+    if (i < sizes.count) to[i] = value;
+  }
+}
+
+template <class Unit>
+void resize_in(const View& from, const View& to) {
+  Resizing sizes;
+  std::int64_t count = to.shape[0];
+  for (int i = 0; i + 1 < to.shape.size(); ++i) {
+    const auto length = [&](const View& view) {
+      const std::int64_t elements = view.shape[view.shape.size() - 1 - i];
+      return i > 0 ? elements : elements * size_of(view.dtype) / std::int64_t{sizeof(Unit)};
+    };
+    sizes.from[i] = length(from);
+    sizes.to[i] = Divisor(length(to));
+    count *= length(to);
+  }
+  sizes.count = count;
+  resize_kernel<<<(count * sizeof(Unit) / 16 + threads) / threads, threads>>>(
+      static_cast<const Unit*>(from.data), static_cast<Unit*>(to.data), sizes);
+}
+
+__global__ void multiply_kernel(float2* __restrict__ spectra, const float2* __restrict__ filter,
+                                float scale, Divisor item, unsigned count) {
+  float2 values[2];
+#pragma unroll
+  for (int turn = 0; turn < 2; ++turn) {
+    unsigned i = min((blockIdx.x * 2 + turn) * threads + threadIdx.x, count - 1);
+    const float2 a = spectra[i];
+    const float2 b = filter[item.take(i)];
+    values[turn] = {(a.x * b.x - a.y * b.y) * scale, (a.x * b.y + a.y * b.x) * scale};
+  }
+#pragma unroll
+  for (int turn = 0; turn < 2; ++turn) {
+    const unsigned i = (blockIdx.x * 2 + turn) * threads + threadIdx.x;
+    if (i < count) spectra[i] = values[turn];
+  }
+}
+
 /// A block turns a tile of `Rows` x `Columns`, in four sweeps.
 template <class Value, int Rows, int Columns>
 __global__ void transpose_kernel(const Value* from, Value* to, int rows, int columns) {
@@ -166,6 +244,20 @@ void gather(const View& from, void* to) {
   } else {
     gather_kernel<<<blocks, threads>>>(Reals<float>(from), static_cast<float*>(to));
   }
+}
+
+void resize(const View& from, const View& to) {
+  const std::int64_t bytes = (from.shape.back() | to.shape.back()) * size_of(to.dtype);
+  (bytes % 16 == 0  ? resize_in<float4>
+   : bytes % 8 == 0 ? resize_in<float2>
+                    : resize_in<float>)(from, to);
+}
+
+void multiply(const View& spectra, const View& filter, float scale) {
+  const std::int64_t count = spectra.shape[0] * spectra.strides[0];
+  multiply_kernel<<<count / 2 / threads + 1, threads>>>(static_cast<float2*>(spectra.data),
+                                                        static_cast<const float2*>(filter.data),
+                                                        scale, Divisor(spectra.strides[0]), count);
 }
 
 void transpose(const void* from, void* to, DType type, std::int64_t count, std::int64_t rows,

@@ -20,6 +20,12 @@ double device_distance(const View& a, const View& b);
 /// Packs the elements of `from` into `to`, in C order.
 void gather(const View& from, void* to);
 
+/// Copies between packed arrays of rank 4 at most, cropping or padding with zeros at the ends.
+void resize(const View& from, const View& to);
+
+/// Multiplies each item of packed complex64 `spectra` by `filter`, and by `scale`.
+void multiply(const View& spectra, const View& filter, float scale);
+
 /// Turns each of `count` packed matrices of complex values, through shared memory.
 void transpose(const void* from, void* to, DType type, std::int64_t count, std::int64_t rows,
                std::int64_t columns);

@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "gpu/helper_kernels.hpp"
 #include "gpu/peers.hpp"
 #include "gpu/suites.hpp"
 
@@ -61,7 +60,8 @@ std::vector<double> launch_microseconds(const std::vector<Contender>& contenders
 
 }  // namespace
 
-nlohmann::json latency_suite(const Settings& /*settings*/) {
+nlohmann::json latency_suite(const Settings& settings) {
+  if (settings.precompile != 0) return {};
   const EmptyCache cache;
   const int architecture = system_info().gpus[0].architecture;
   nlohmann::json rows = nlohmann::json::array();
@@ -69,9 +69,8 @@ nlohmann::json latency_suite(const Settings& /*settings*/) {
     for (const int length : {64, 512, 1000, 1024, 8192}) {
       Job job = testing::packed_job(
           type, {32, length}, {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
-      const Operands operands(job, cuda());
-      fill_random(job.input);
-      // No other suite runs before this one with these kernels, so the plan finds them on disk.
+      const GpuOperands operands(job);
+      // Suites that use the same kernels run later, so the plan finds them on disk, not in memory.
       const double compile =
           host_milliseconds([&] { precompile(job.input, job.output, job.options, architecture); });
       std::vector<Contender> contenders;

@@ -19,7 +19,8 @@ nlohmann::json describe_machine() {
 }  // namespace
 
 std::map<std::string, Suite> gpu_suites() {
-  std::map<std::string, Suite> suites{{"latency", {latency_suite, describe_machine}},
+  std::map<std::string, Suite> suites{{"callbacks", {callbacks_suite, describe_machine}},
+                                      {"latency", {latency_suite, describe_machine}},
                                       {"candidates", {candidates_suite, describe_machine, false}}};
   for (const auto& [name, cases] : throughput_cases()) {
     suites[name] = {std::bind_front(throughput_suite, cases), describe_machine};

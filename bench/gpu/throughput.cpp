@@ -6,59 +6,85 @@
 #include "gpu/peers.hpp"
 #include "gpu/suites.hpp"
 #include "gpu/timing.hpp"
-#include "problem/layout.hpp"
 
 namespace tilefft::bench {
 namespace {
 
-/// Far past any L2 cache.
-constexpr std::int64_t row_bytes = std::int64_t{512} << 20;
-
-Case middle_axis(DType type, const Dims& shape) {
-  return {to_string(shape), testing::packed_job(type, shape, {.axes = {1}})};
-}
-
-Case rows_of(DType type, std::int64_t length) {
-  const std::int64_t count = (row_bytes / size_of(type) + length - 1) / length;
-  return {std::to_string(length),
-          testing::packed_job(type, {count, length},
-                              {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c})};
+void fill_half_spectrum(const View& spectrum, const Options& options) {
+  Dims shape = spectrum.shape;
+  shape[options.axes.back()] = options.size.back();
+  View real(nullptr, DType::float32, shape, {}, cuda());
+  const Memory samples(packed_bytes(real), cuda());
+  real.data = samples.data();
+  fill_random(real);
+  rfft(real, spectrum, {.axes = options.axes, .norm = Norm::ortho});
 }
 
 }  // namespace
 
-std::map<std::string, std::vector<Case>> throughput_cases() {
-  std::map<std::string, std::vector<Case>> suites;
-  for (const DType type : {DType::complex64, DType::complex128}) {
-    for (const Dims& shape :
-         {Dims{512, 512, 512}, Dims{65536, 256, 8}, Dims{1024, 1000, 128}, Dims{4096, 64, 500},
-          Dims{1400000, 7, 7}, Dims{62500, 360, 3}, Dims{2100, 128, 257}, Dims{700, 1001, 96},
-          Dims{128, 2048, 256}, Dims{16, 4096, 1024}}) {
-      suites["middle"].push_back(middle_axis(type, shape));
-    }
-  }
-  for (const DType type : {DType::complex64, DType::complex128, DType::float32, DType::float64}) {
-    for (int length = 8; length <= 8192; length *= 2)
-      suites["rows"].push_back(rows_of(type, length));
-    for (const int length : {12, 100, 243, 400, 1000, 1001, 3000, 6000}) {
-      suites["smooth"].push_back(rows_of(type, length));
-    }
-  }
-  return suites;
+GpuOperands::GpuOperands(Job& job) : Operands(job, cuda()) {
+  fill_random(job.input);
+  if (job.options.kind == Kind::c2r) fill_half_spectrum(job.input, job.options);
+  if (!job.options.filter) return;
+  View& view = *job.options.filter;
+  filter = Memory(packed_bytes(view), cuda());
+  view = View(filter.data(), view.dtype, view.shape, {}, cuda());
+  fill_random(view);
+  if (job.options.kind == Kind::r2c) fill_half_spectrum(view, job.options);
 }
 
 nlohmann::json throughput_suite(const std::vector<Case>& cases, const Settings& settings) {
   nlohmann::json rows = nlohmann::json::array();
   for (Case row : cases) {
     if (!settings.selects(row)) continue;
-    const Operands operands(row.job, cuda());
-    fill_random(row.job.input);
+    if (settings.precompile != 0) {
+      precompile(row.job.input, row.job.output, row.job.options, settings.precompile);
+      continue;
+    }
+    const GpuOperands operands(row.job);
     std::vector contenders{tilefft_contender(row.job)};
     for (const std::string& name : settings.peers) {
+      if (name == "none") continue;
       const auto peer = name == "cuFFT" ? cufft_contenders : vkfft_contenders;
       for (const Contender& contender : peer(row.job)) contenders.push_back(contender);
     }
     rows.push_back(measure_row(row, gpu_bench(), contenders));
+  }
+  return rows;
+}
+
+nlohmann::json callbacks_suite(const Settings& settings) {
+  nlohmann::json rows = nlohmann::json::array();
+  if (settings.precompile != 0) return rows;
+  const std::pair<const char*, Job> jobs[] = {
+      {"rows of 1024", testing::packed_job(DType::complex64, {65536, 1024}, {.axes = {1}})},
+      {"middle of 512^3", testing::packed_job(DType::complex64, {512, 512, 512}, {.axes = {1}})},
+      {"128^2", testing::packed_job(DType::complex64, {4096, 128, 128}, {.axes = {1, 2}})}};
+  for (const auto& [name, job] : jobs) {
+    for (const auto side : {&Options::load, &Options::store}) {
+      Case row{fmt::format("{}, a window on {}", name, side == &Options::load ? "load" : "store"),
+               job};
+      if (!settings.selects(row)) continue;
+      const GpuOperands operands(row.job);
+      Dims shape = job.input.shape;
+      std::fill(shape.begin(), shape.end(), 1);
+      shape[1] = job.input.shape[1];
+      const Memory weights(shape[1] * sizeof(float), cuda());
+      const View window(weights.data(), DType::float32, shape, {}, cuda());
+      fill_random(window);
+
+      Job twin = row.job;
+      row.job.options.*side = {steps::multiply(window)};
+      twin.options.*side = {steps::callback({.cuda = R"(
+        __device__ float2 callback(float2 value, const long long* index, void* user) {
+          const float weight = static_cast<const float*>(user)[index[1]];
+          return {value.x * weight, value.y * weight};
+        })",
+                                             .user = weights.data()})};
+      std::vector contenders{tilefft_contender(row.job), tilefft_contender(twin)};
+      contenders[1].library = "callback";
+      rows.push_back(measure_row(row, gpu_bench(), contenders));
+    }
   }
   return rows;
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "gpu/helper_kernels.hpp"
 #include "gpu/peers.hpp"
 #include "gpu/timing.hpp"
 #include "problem/layout.hpp"
@@ -13,9 +14,14 @@ namespace {
 /// VkFFT keeps pointers to what it is given, so all of that lives here.
 class VkfftPlan {
  public:
-  /// The job's first axis is its batch. `coalesced_bytes` of 0 is VkFFT's default.
-  VkfftPlan(const Job& job, int coalesced_bytes)
-      : input_(job.input.data), output_(job.output.data) {
+  /// The job's first axis is its batch. `coalesced_bytes` of 0 is VkFFT's default. With
+  /// `filled`, the job is in place and only that box of the signal is read or written.
+  VkfftPlan(const Job& job, int coalesced_bytes, const Dims& filled = {})
+      : input_(job.input.data),
+        output_(job.output.data),
+        inverse_(job.options.direction == Direction::inverse) {
+    const View& signal = inverse_ ? job.output : job.input;
+    const View& spectrum = inverse_ ? job.input : job.output;
     cuDeviceGet(&device_, 0);
     VkFFTConfiguration config{};
     config.device = &device_;
@@ -23,16 +29,22 @@ class VkfftPlan {
     config.numberBatches = job.input.shape[0];
     config.doublePrecision = real_type_of(job.input.dtype) == DType::float64 ? 1 : 0;
     config.performR2C = job.options.kind == Kind::c2c ? 0 : 1;
-    config.makeForwardPlanOnly = 1;
+    (inverse_ ? config.makeInversePlanOnly : config.makeForwardPlanOnly) = 1;
     config.coalescedMemory = coalesced_bytes;
-    config.isInputFormatted = 1;
+    config.isInputFormatted = filled.empty() ? 1 : 0;
     const Dims& axes = job.options.axes;
     for (std::uint64_t i = 0; i < config.FFTdim; ++i) {
       const auto axis = static_cast<std::int64_t>(config.FFTdim - i);
-      config.size[i] = job.input.shape[axis];
+      config.size[i] = signal.shape[axis];
       config.omitDimension[i] = std::count(axes.begin(), axes.end(), axis) == 0 ? 1 : 0;
-      config.inputBufferStride[i] = job.input.strides[axis - 1];
-      config.bufferStride[i] = job.output.strides[axis - 1];
+      config.bufferStride[i] = spectrum.strides[axis - 1];
+      if (filled.empty()) {
+        config.inputBufferStride[i] = signal.strides[axis - 1];
+      } else {
+        config.performZeropadding[i] = 1;
+        config.fft_zeropad_left[i] = filled[axis];
+        config.fft_zeropad_right[i] = signal.shape[axis];
+      }
     }
     config.inputBuffer = &input_;
     config.buffer = &output_;
@@ -53,28 +65,68 @@ class VkfftPlan {
 
   void run() {
     VkFFTLaunchParams parameters{};
-    require_success(VkFFTAppend(&application_, -1, &parameters), "VkFFTAppend");
+    require_success(VkFFTAppend(&application_, inverse_ ? 1 : -1, &parameters), "VkFFTAppend");
   }
 
  private:
   void* input_;
   void* output_;
+  bool inverse_;
   CUdevice device_ = 0;
   VkFFTApplication application_{};
   VkFFTResult status_;
 };
 
+/// VkFFT pads and crops in place, in a buffer of the full size. Getting the data into that buffer
+/// and out again is not timed.
+Contender in_full_buffer(const Job& job, int coalesced) {
+  const bool inverse = job.options.direction == Direction::inverse;
+  const View& small = inverse ? job.output : job.input;
+  const View& large = inverse ? job.input : job.output;
+  const auto buffer = std::make_shared<Memory>(packed_bytes(large), cuda());
+  const View spectrum(buffer->data(), large.dtype, large.shape, {}, cuda());
+  Dims rows = large.shape;
+  rows[rows.size() - 1] *= is_complex(small.dtype) ? 1 : 2;
+  const View padded_rows(buffer->data(), small.dtype, rows, {}, cuda());
+  View signal = padded_rows;
+  signal.shape[rows.size() - 1] = job.options.size.back();
+
+  Job whole = job;
+  whole.input = inverse ? spectrum : signal;
+  whole.output = inverse ? signal : spectrum;
+  const auto plan = std::make_shared<VkfftPlan>(whole, coalesced, small.shape);
+  if (!plan->planned()) return {};
+  View result = whole.output;
+  result.shape = job.output.shape;
+  return {"VkFFT",
+          "in a full-size buffer",
+          buffer->bytes() + plan->scratch_bytes(),
+          [plan, buffer] { plan->run(); },
+          result,
+          [=] { resize(job.input, inverse ? spectrum : padded_rows); }};
+}
+
+Contender out_of_place(const Job& job, int coalesced) {
+  const auto plan = std::make_shared<VkfftPlan>(job, coalesced);
+  if (!plan->planned()) return {};
+  return {"VkFFT", "out of place", plan->scratch_bytes(), [plan] { plan->run(); }};
+}
+
 }  // namespace
 
 std::vector<Contender> vkfft_contenders(const Job& job) {
+  // Its convolution cannot write past the part of the buffer that the input fills.
+  if (job.options.filter) return {};
   const bool strided = job.input.strides[job.options.axes[0]] > 1;
+  std::vector widths{0};
+  if (strided) widths.push_back(128);
+  if (strided && job.options.axes.size() == 1) widths.push_back(64);
   std::vector<Contender> contenders;
-  for (const int coalesced : strided ? std::vector{0, 64, 128} : std::vector{0}) {
-    const auto plan = std::make_shared<VkfftPlan>(job, coalesced);
-    if (!plan->planned()) continue;
-    contenders.push_back(
-        {"VkFFT", coalesced == 0 ? "defaults" : fmt::format("coalescing {} bytes", coalesced),
-         plan->scratch_bytes(), [plan] { plan->run(); }});
+  for (const int coalesced : widths) {
+    Contender contender =
+        (job.options.size.empty() ? out_of_place : in_full_buffer)(job, coalesced);
+    if (coalesced > 0) contender.method += fmt::format(", coalescing {} bytes", coalesced);
+    if (contender.run) contenders.push_back(contender);
   }
   return contenders;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "tilefft/view.hpp"
+#include "tilefft/plan.hpp"
 
 namespace tilefft {
 
@@ -12,6 +13,8 @@ class TILEFFT_API Memory {
  public:
   Memory() = default;
   Memory(std::size_t bytes, Device device);
+  /// On a GPU it comes from a pool and goes back in the order of `stream`, with no waiting.
+  Memory(std::size_t bytes, Device device, Stream stream);
 
   void* data() const { return data_.get(); }
   std::size_t bytes() const { return data_ ? bytes_ : 0; }
@@ -24,6 +27,7 @@ class TILEFFT_API Memory {
  private:
   struct TILEFFT_API Release {
     Device device;
+    std::optional<Stream> stream;
     void operator()(void* address) const noexcept;
   };
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tilefft/dims.hpp"
+#include "tilefft/steps.hpp"
 
 namespace tilefft {
 
@@ -42,6 +42,12 @@ struct Options {
   /// Whether a window that wraps is stored with index 0 first, rather than ascending.
   bool fft_order = false;
   Norm norm = Norm::backward;
+  std::vector<Step> load{};
+  std::vector<Step> store{};
+  /// Multiplies the spectrum, and the inverse follows: a circular convolution at length `size`,
+  /// which `crop` then cuts. It is complex and broadcasts to the spectrum's shape, which is halved
+  /// if the input and the output are both real. It must outlive the plan's runs.
+  std::optional<View> filter{};
   /// For a `Plan`, defaults to inverse for C2R and forward otherwise.
   std::optional<Direction> direction{};
   /// For a `Plan`, defaults to what the element types suggest: real to complex is R2C.

@@ -9,12 +9,27 @@
 
 namespace tilefft {
 
-enum class DType { float32, float64, complex64, complex128 };
+/// Transforms work in the first four. The others are converted on load, and the floating-point
+/// ones on store. Their complex forms are pairs of real and imaginary parts.
+enum class DType {
+  float32,
+  float64,
+  complex64,
+  complex128,
+  float16,
+  bfloat16,
+  int8,
+  int16,
+  complex_float16,
+  complex_bfloat16,
+  complex_int8,
+  complex_int16
+};
 
 /// Bytes per element.
 TILEFFT_API std::int64_t size_of(DType type);
 TILEFFT_API bool is_complex(DType type);
-/// NumPy's name.
+/// As spelled above.
 TILEFFT_API const char* name_of(DType type);
 
 struct Device {
@@ -42,6 +57,10 @@ constexpr DType dtype_of() {
     return DType::float32;
   } else if constexpr (std::same_as<T, double>) {
     return DType::float64;
+  } else if constexpr (std::same_as<T, std::int8_t>) {
+    return DType::int8;
+  } else if constexpr (std::same_as<T, std::int16_t>) {
+    return DType::int16;
   } else if constexpr (complex_of<T, float>) {
     return DType::complex64;
   } else {
@@ -85,6 +104,8 @@ struct TILEFFT_API View {
 
   template <class T, std::same_as<Device> Where>
   View(T* first, const Dims& lengths, Where where) : View(first, lengths, Dims{}, where) {}
+
+  bool operator==(const View&) const = default;
 };
 
 }  // namespace tilefft

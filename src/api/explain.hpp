@@ -5,7 +5,6 @@
 
 namespace tilefft {
 
-std::string explain_plan(const Problem& problem, const Schedule& schedule, const Executor& executor,
-                         Device device);
+std::string explain_plan(const Executor& executor, Device device);
 
 }  // namespace tilefft

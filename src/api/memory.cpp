@@ -32,17 +32,25 @@ void copy(Device device, void* to, const void* from, std::size_t bytes) {
 }  // namespace
 
 Memory::Memory(std::size_t bytes, Device device)
-    : data_(allocate(bytes, device), Release{device}), bytes_(bytes) {}
+    : data_(allocate(bytes, device), Release{device, {}}), bytes_(bytes) {}
+
+Memory::Memory(std::size_t bytes, Device device, Stream stream)
+    : data_(device.type == Device::Type::cuda ? cuda_backend::borrow(device.index, bytes, stream)
+                                              : allocate(bytes, device),
+            Release{device, stream}),
+      bytes_(bytes) {}
 
 void Memory::copy_from_host(const void* source) { copy(device(), data(), source, bytes()); }
 
 void Memory::copy_to_host(void* destination) const { copy(device(), destination, data(), bytes()); }
 
 void Memory::Release::operator()(void* address) const noexcept {
-  if (device.type == Device::Type::cuda) {
-    cuda_backend::release(device.index, address);
-  } else {
+  if (device.type == Device::Type::cpu) {
     std::free(address);
+  } else if (stream) {
+    cuda_backend::give_back(device.index, address, *stream);
+  } else {
+    cuda_backend::release(device.index, address);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "api/explain.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
+#include "problem/operands.hpp"
 
 namespace tilefft {
 namespace {
@@ -17,11 +18,11 @@ void check_device(const View& view, std::string_view name, Device planned) {
 }
 
 /// The device is optional in a view, so this slip is easy, and the CPU would crash on it.
-void check_host_pointer(const View& view, std::string_view name) {
-  if (view.data == nullptr || !cuda_backend::is_gpu_memory(view.data)) return;
+void check_host_pointer(const void* data, const char* name) {
+  if (data == nullptr || !cuda_backend::is_gpu_memory(data)) return;
   throw InvalidArgument(fmt::format(
       "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
-      name, view.data));
+      name, data));
 }
 
 void check_scratch(const Scratch& scratch, std::size_t needed) {
@@ -40,50 +41,45 @@ void check_scratch(const Scratch& scratch, std::size_t needed) {
 
 struct Plan::State {
   Device device;
-  Problem problem;
-  Schedule schedule;
-  /// Refers to the two members above.
   std::unique_ptr<Executor> executor;
 };
 
 Plan::Plan(const View& input, const View& output, const Options& options) {
-  const auto state = std::make_shared<State>();
-  state->device = input.device;
   check_device(output, "output", input.device);
-  state->problem = make_problem(input, output, options);
-  state->schedule = make_schedule(state->problem);
+  const Problem problem = make_problem(input, output, options);
+  std::unique_ptr<Executor> executor;
   if (input.device.type == Device::Type::cuda) {
-    state->executor =
-        cuda_backend::make_executor(state->problem, state->schedule, input.device.index,
-                                    is_paired(state->problem, input.data, output.data));
+    executor = cuda_backend::make_executor(problem, input.device.index,
+                                           is_paired(problem, input.data, output.data));
   } else {
-    check_host_pointer(input, "input");
-    check_host_pointer(output, "output");
-    state->executor = cpu_backend::make_executor(state->problem, state->schedule);
+    check_host_pointer(input.data, "input");
+    check_host_pointer(output.data, "output");
+    for (const LaneArray& array : problem.lanes) check_host_pointer(array.data, array.name);
+    executor = cpu_backend::make_executor(problem);
   }
-  state_ = state;
+  state_ = std::make_shared<const State>(State{input.device, std::move(executor)});
 }
 
 std::size_t Plan::scratch_bytes() const { return state_->executor->scratch_bytes(); }
 
-std::string Plan::explain() const {
-  return explain_plan(state_->problem, state_->schedule, *state_->executor, state_->device);
-}
+std::string Plan::explain() const { return explain_plan(*state_->executor, state_->device); }
 
 void Plan::operator()(const View& input, const View& output, Stream stream, Scratch scratch) const {
   const State& state = *state_;
+  const Problem& problem = state.executor->problem();
+  const Schedule& schedule = state.executor->schedule();
   check_device(input, "input", state.device);
   check_device(output, "output", state.device);
-  const bool in_place = check_operands(state.problem, input, output);
-  if (state.schedule.sweeps.empty()) return;
-  if (state.schedule.writes_input && !in_place) {
+  const bool in_place = check_operands(problem, input, output);
+  if (schedule.sweeps.empty()) return;
+  if (schedule.writes_input && !in_place) {
     throw InvalidArgument(
         "output: it is apart from the input, but this plan was made in place and works in its "
         "input. Make a plan from these two views.");
   }
   if (scratch.data != nullptr && scratch_bytes() > 0) {
     check_scratch(scratch, scratch_bytes());
-    check_scratch_is_apart(state.problem, input, output, scratch.data, scratch_bytes());
+    check_scratch_is_apart(problem, input, output, scratch.data, scratch_bytes());
   }
   state.executor->run({{static_cast<char*>(input.data), static_cast<char*>(output.data),
                         static_cast<char*>(scratch.data)}},

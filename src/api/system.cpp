@@ -13,9 +13,16 @@ SystemInfo system_info() {
 int gpu_count() { return cuda_backend::gpu_count(); }
 
 void precompile(const View& input, const View& output, const Options& options, int architecture) {
-  const Problem problem = make_problem(input, output, options);
-  cuda_backend::precompile(make_schedule(problem), architecture,
-                           is_paired(problem, input.data, output.data));
+  const auto on_gpu = [](View& view) { view.device = cuda(); };
+  View source = input;
+  Options job = options;
+  on_gpu(source);
+  if (job.filter) on_gpu(*job.filter);
+  for (auto* steps : {&job.load, &job.store}) {
+    for (Step& step : *steps) on_gpu(step.array);
+  }
+  const Problem problem = make_problem(source, output, job);
+  cuda_backend::precompile(problem, architecture, is_paired(problem, input.data, output.data));
 }
 
 }  // namespace tilefft

@@ -1,4 +1,4 @@
-// Runs a schedule on the calling thread.
+// Runs a job on the calling thread.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,6 @@
 
 namespace tilefft::cpu_backend {
 
-std::unique_ptr<Executor> make_executor(const Problem& problem, const Schedule& schedule);
+std::unique_ptr<Executor> make_executor(const Problem& problem);
 
 }  // namespace tilefft::cpu_backend

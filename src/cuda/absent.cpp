@@ -13,12 +13,12 @@ constexpr const char* reason = "this build of tilefft has no CUDA support";
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(const Problem& /*problem*/, const Schedule& /*schedule*/,
-                                        int /*device*/, bool /*paired*/) {
+std::unique_ptr<Executor> make_executor(const Problem& /*problem*/, int /*device*/,
+                                        bool /*paired*/) {
   refuse();
 }
 
-void precompile(const Schedule& /*schedule*/, int /*architecture*/, bool /*paired*/) { refuse(); }
+void precompile(const Problem& /*problem*/, int /*architecture*/, bool /*paired*/) { refuse(); }
 
 int gpu_count() { return 0; }
 
@@ -34,6 +34,10 @@ bool is_gpu_memory(const void* /*address*/) { return false; }
 void* allocate(int /*device*/, std::size_t /*bytes*/) { refuse(); }
 
 void release(int /*device*/, void* /*address*/) noexcept {}
+
+void* borrow(int /*device*/, std::size_t /*bytes*/, Stream /*stream*/) { refuse(); }
+
+void give_back(int /*device*/, void* /*address*/, Stream /*stream*/) noexcept {}
 
 void copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
 

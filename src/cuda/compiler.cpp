@@ -5,11 +5,13 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <sstream>
 
 #include <fmt/format.h>
 
 #include "cuda/driver.hpp"
 #include "cuda/embedded_headers.hpp"
+#include "planner/kernel_literal.hpp"
 
 #define TILEFFT_NVRTC_FUNCTIONS(X) \
   X(nvrtcCompileProgram)           \
@@ -79,16 +81,41 @@ void check(nvrtcResult result) {
   throw DeviceError(fmt::format("NVRTC failed: {}.", nvrtc().nvrtcGetErrorString(result)));
 }
 
+/// The chains of template instantiations are ours, and would bury the user's error.
+std::string without_backtraces(const std::string& log) {
+  std::istringstream lines(log.c_str());
+  std::string kept;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("instantiation of") == std::string::npos &&
+        line.find("detected during") == std::string::npos) {
+      kept += line + '\n';
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
-CompileRequest make_request(const std::string& kernel, int architecture) {
-  return {{"-std=c++20", "-default-device", "-device-int128",
-           fmt::format("-arch=sm_{}", architecture), "-DTILEFFT_KERNEL=" + kernel}};
+CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture) {
+  CompileRequest request;
+  request.options = {"-std=c++20", "-default-device", "-device-int128",
+                     fmt::format("-arch=sm_{}", architecture),
+                     "-DTILEFFT_KERNEL=" + to_literal(kernel)};
+  if (kernel.lines[0].form.source.chain.rank > 0) {
+    request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
+    request.load_callback = problem.load.callback->cuda;
+  }
+  if (kernel.lines[kernel.lines.size - 1].form.sink.chain.rank > 0) {
+    request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
+    request.store_callback = problem.store.callback->cuda;
+  }
+  return request;
 }
 
 std::string compile(const CompileRequest& request) {
-  std::vector<const char*> names;
-  std::vector<const char*> texts;
+  // As headers of their own, so that a message has the user's line numbers.
+  std::vector<const char*> names{"load_callback", "store_callback"};
+  std::vector<const char*> texts{request.load_callback.c_str(), request.store_callback.c_str()};
   for (const EmbeddedHeader& header : embedded_headers()) {
     names.push_back(header.name);
     texts.push_back(header.text);
@@ -109,6 +136,14 @@ std::string compile(const CompileRequest& request) {
     check(nvrtc().nvrtcGetProgramLogSize(program, &size));
     std::string log(size, '\0');
     check(nvrtc().nvrtcGetProgramLog(program, log.data()));
+    if (!request.load_callback.empty() || !request.store_callback.empty()) {
+      throw InvalidArgument(
+          fmt::format("callback: its source does not compile. It must define `V callback(V value, "
+                      "const long long* "
+                      "index, void* user)`, where V is float2 or double2, or float or double for "
+                      "real values.\n{}",
+                      without_backtraces(log)));
+    }
     throw DeviceError(fmt::format("{} could not compile a kernel ({}):\n{}", describe_compiler(),
                                   nvrtc().nvrtcGetErrorString(result), log.c_str()));
   }

@@ -4,19 +4,24 @@
 #include <string>
 #include <vector>
 
+#include "planner/line_kernel.hpp"
+#include "problem/problem.hpp"
+
 namespace tilefft::cuda_backend {
 
 /// Everything that a cubin depends on, besides the embedded headers.
 struct CompileRequest {
   std::vector<std::string> options;
+  /// The users' source, if the kernel has callbacks.
+  std::string load_callback;
+  std::string store_callback;
 
   bool operator==(const CompileRequest&) const = default;
 };
 
-/// `kernel` is the braced value of the kernel's template argument.
-CompileRequest make_request(const std::string& kernel, int architecture);
+CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture);
 
-/// The cubin.
+/// The cubin. If a callback is there to blame, a failure is an `InvalidArgument`.
 std::string compile(const CompileRequest& request);
 
 /// "NVRTC 13.0", or why it cannot be loaded.

@@ -19,8 +19,9 @@ std::string hash_of(std::string_view bytes) {
 }
 
 std::string key_of(const CompileRequest& request) {
-  return fmt::format("tilefft kernel {}\n{}\n", embedded_headers_hash(),
-                     fmt::join(request.options, "\n"));
+  return fmt::format("tilefft kernel {}\n{}\n{:?}\n{:?}\n", embedded_headers_hash(),
+                     fmt::join(request.options, "\n"), request.load_callback,
+                     request.store_callback);
 }
 
 }  // namespace

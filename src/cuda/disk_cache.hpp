@@ -20,4 +20,9 @@ std::optional<std::string> read_cached(const CompileRequest& request);
 /// Returns whether the entry was stored. A cache that cannot be written is no error for a plan.
 bool write_cached(const CompileRequest& request, const std::string& cubin);
 
+/// Compiles the entry if it is missing. Returns whether it is there now.
+inline bool fill_cache(const CompileRequest& request) {
+  return read_cached(request).has_value() || write_cached(request, compile(request));
+}
+
 }  // namespace tilefft::cuda_backend

@@ -14,9 +14,9 @@ namespace tilefft::cuda_backend {
 namespace {
 
 /// One kernel for each pass of each sweep.
-std::vector<LineKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
+std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
                                        bool paired) {
-  std::vector<LineKernel> kernels;
+  std::vector<PassKernel> kernels;
   for (const Sweep& sweep : schedule.sweeps) {
     for (const Pass& pass : sweep.passes) {
       kernels.push_back(choose_kernel(paired ? pass : without_pairing(pass), hardware));
@@ -28,11 +28,11 @@ std::vector<LineKernel> choose_kernels(const Schedule& schedule, const Hardware&
 
 /// Calls `prepare` once for each distinct kernel, in parallel since it may have to compile.
 template <class Prepare>
-auto prepare_each(const std::vector<LineKernel>& kernels, const Prepare& prepare) {
+auto prepare_each(const std::vector<PassKernel>& kernels, const Prepare& prepare) {
   using Result = decltype(prepare(kernels[0]));
   std::map<std::string, std::shared_future<Result>> started;
   std::vector<std::shared_future<Result>> pending;
-  for (const LineKernel& kernel : kernels) {
+  for (const PassKernel& kernel : kernels) {
     auto& task = started[to_literal(kernel)];
     if (!task.valid()) {
       task =
@@ -48,12 +48,14 @@ auto prepare_each(const std::vector<LineKernel>& kernels, const Prepare& prepare
 
 class CudaExecutor final : public Executor {
  public:
-  CudaExecutor(const Problem& problem, const Schedule& schedule, Gpu& gpu, bool paired)
-      : problem_(problem), schedule_(schedule), gpu_(gpu), planned_paired_(paired) {
+  CudaExecutor(const Problem& problem, Gpu& gpu, bool paired)
+      : Executor(problem, make_schedule(problem, &gpu.hardware())),
+        gpu_(gpu),
+        planned_paired_(paired) {
     kernels(paired);
   }
 
-  std::size_t scratch_bytes() const override { return schedule_.scratch_bytes; }
+  std::size_t scratch_bytes() const override { return schedule().scratch_bytes; }
 
   std::string describe(std::size_t pass) const override {
     return tilefft::describe(kernels(planned_paired_)[pass]->kernel());
@@ -61,13 +63,21 @@ class CudaExecutor final : public Executor {
 
   void run(PerBuffer<char*> buffers, Stream stream) const override {
     const Gpu::Current current(gpu_);
-    check_reachable(buffers, Buffer::input, problem_.input.lowest, problem_.input.end);
-    check_reachable(buffers, Buffer::output, problem_.output.lowest, problem_.output.end);
+    if (problem().load.chain.touches_memory)
+      check_reachable(buffers, Buffer::input, problem().input.lowest, problem().input.end);
+    if (problem().store.chain.touches_memory)
+      check_reachable(buffers, Buffer::output, problem().output.lowest, problem().output.end);
+    for (const LaneArray& array : problem().lanes) {
+      if (array.data != nullptr)
+        gpu_.check_reachable(static_cast<const char*>(array.data), array.layout.lowest,
+                             array.layout.end, array.name);
+    }
     const Kernels& loaded =
-        kernels(is_paired(problem_, buffers[Buffer::input], buffers[Buffer::output]));
+        kernels(is_paired(problem(), buffers[Buffer::input], buffers[Buffer::output]));
 
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
+    // The default stream cannot be captured.
+    if (stream != nullptr) check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
     if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
       for (const auto& kernel : loaded) kernel->keep_forever();
     }
@@ -83,10 +93,9 @@ class CudaExecutor final : public Executor {
       buffers[Buffer::scratch] = static_cast<char*>(borrowed.get());
     }
 
-    for_each_pass(schedule_, buffers,
-                  [&](std::size_t index, const Pass& pass, const char* source, char* sink) {
-                    loaded[index]->launch(pass, source, sink, stream);
-                  });
+    for_each_launch(schedule(), buffers, [&](const Launch& launch) {
+      loaded[launch.index]->launch(problem(), launch, stream);
+    });
   }
 
  private:
@@ -107,9 +116,9 @@ class CudaExecutor final : public Executor {
     if (!variant.ready) {
       const std::lock_guard lock(preparing_);
       if (!variant.ready) {
-        variant.kernels =
-            prepare_each(choose_kernels(schedule_, gpu_.hardware(), paired),
-                         [&](const LineKernel& kernel) { return LoadedKernel::get(gpu_, kernel); });
+        variant.kernels = prepare_each(
+            choose_kernels(schedule(), gpu_.hardware(), paired),
+            [&](const PassKernel& kernel) { return LoadedKernel::get(gpu_, problem(), kernel); });
         variant.ready = true;
       }
     }
@@ -121,8 +130,6 @@ class CudaExecutor final : public Executor {
     Kernels kernels;
   };
 
-  const Problem& problem_;
-  const Schedule& schedule_;
   Gpu& gpu_;
   bool planned_paired_;
   mutable PerBuffer<std::atomic<const char*>> passed_;
@@ -132,16 +139,15 @@ class CudaExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(const Problem& problem, const Schedule& schedule,
-                                        int device, bool paired) {
-  return std::make_unique<CudaExecutor>(problem, schedule, Gpu::get(device), paired);
+std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
+  return std::make_unique<CudaExecutor>(problem, Gpu::get(device), paired);
 }
 
-void precompile(const Schedule& schedule, int architecture, bool paired) {
-  const auto kernels = choose_kernels(schedule, hardware_of(architecture), paired);
-  const auto stored = prepare_each(kernels, [&](const LineKernel& kernel) {
-    const CompileRequest request = make_request(to_literal(kernel), architecture);
-    return read_cached(request).has_value() || write_cached(request, compile(request));
+void precompile(const Problem& problem, int architecture, bool paired) {
+  const Hardware hardware = hardware_of(architecture);
+  const auto kernels = choose_kernels(make_schedule(problem, &hardware), hardware, paired);
+  const auto stored = prepare_each(kernels, [&](const PassKernel& kernel) {
+    return fill_cache(make_request(problem, kernel, architecture));
   });
   if (std::find(stored.begin(), stored.end(), false) != stored.end()) {
     throw Error(fmt::format(

@@ -206,6 +206,21 @@ void release(int device, void* address) noexcept {
   }
 }
 
+void* borrow(int device, std::size_t bytes, Stream stream) {
+  Gpu& gpu = Gpu::get(device);
+  const Gpu::Current current(gpu);
+  return bytes == 0 ? nullptr : gpu.borrow(bytes, stream);
+}
+
+void give_back(int device, void* address, Stream stream) noexcept {
+  try {
+    const Gpu::Current current(Gpu::get(device));
+    driver().cuMemFreeAsync(device_pointer(address), stream);
+  } catch (const Error&) {
+    // The context is gone, and the memory with it.
+  }
+}
+
 void copy(int device, void* to, const void* from, std::size_t bytes) {
   const Gpu::Current current(Gpu::get(device));
   check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, nullptr), "copy");

@@ -6,7 +6,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/disk_cache.hpp"
-#include "planner/kernel_literal.hpp"
+#include "planner/arguments.hpp"
 #include "planner/twiddles.hpp"
 #include "problem/recent.hpp"
 
@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::size_t kernels_kept = 256;
 
-long_index block_count(const Pass& pass, const LineKernel& kernel) {
-  return (pass.batch.count + kernel.fft.lines - 1) / kernel.fft.lines;
+long_index block_count(const Pass& pass, const PassKernel& kernel) {
+  return (pass.batch.count + kernel.items - 1) / kernel.items * kernel.cluster;
 }
 
 template <class Real>
-void* upload_table(const Gpu& gpu, const LineKernel& kernel) {
+void* upload_table(const Gpu& gpu, const PassKernel& kernel) {
   auto table = kernel_table<Real>(kernel);
   // Never empty, because freeing it is what waits for the kernel's last launch.
   if (table.empty()) table.resize(1);
@@ -29,11 +29,12 @@ void* upload_table(const Gpu& gpu, const LineKernel& kernel) {
 
 }  // namespace
 
-std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const LineKernel& kernel) {
+std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Problem& problem,
+                                                      const PassKernel& kernel) {
   using Cache = Recent<std::pair<int, CompileRequest>, std::shared_ptr<const LoadedKernel>>;
   // Never destroyed: at exit the driver may have gone first.
   static Cache& cache = *new Cache(kernels_kept);
-  const CompileRequest request = make_request(to_literal(kernel), gpu.hardware().architecture);
+  const CompileRequest request = make_request(problem, kernel, gpu.hardware().architecture);
   return cache.find_or_make({gpu.index(), request}, [&] {
     const std::shared_ptr<LoadedKernel> loaded(new LoadedKernel(gpu, kernel));
     loaded->load(request);
@@ -41,10 +42,10 @@ std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Line
   });
 }
 
-LoadedKernel::LoadedKernel(const Gpu& gpu, const LineKernel& kernel)
+LoadedKernel::LoadedKernel(const Gpu& gpu, const PassKernel& kernel)
     : gpu_(gpu),
       kernel_(kernel),
-      threads_(kernel.fft.thread_count()),
+      threads_(kernel.thread_count()),
       shared_bytes_(kernel.shared_bytes()) {}
 
 void LoadedKernel::load(const CompileRequest& request) {
@@ -73,23 +74,40 @@ LoadedKernel::~LoadedKernel() {
   }
 }
 
-void LoadedKernel::launch(const Pass& pass, const char* source, char* sink, CUstream stream) const {
-  LineArguments arguments{source, sink, table_, pass.factors, pass.stride, pass.batch};
-  void* parameter = &arguments;
-  check(driver().cuLaunchKernel(function_, static_cast<unsigned>(block_count(pass, kernel_)), 1, 1,
-                                threads_, 1, 1, shared_bytes_, stream, &parameter, nullptr),
-        "launch a kernel");
+void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream stream) const {
+  CUlaunchAttribute cluster{};
+  cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+  cluster.value.clusterDim = {static_cast<unsigned>(kernel_.cluster), 1, 1};
+  const CUlaunchConfig config{static_cast<unsigned>(block_count(launch.pass, kernel_)),
+                              1,
+                              1,
+                              threads_,
+                              1,
+                              1,
+                              shared_bytes_,
+                              stream,
+                              &cluster,
+                              kernel_.cluster > 1 ? 1U : 0U};
+  const auto start = [&](void* arguments) {
+    check(driver().cuLaunchKernelEx(&config, function_, &arguments, nullptr), "launch a kernel");
+  };
+  if (kernel_.is_double) {
+    with_arguments<double>(problem, launch, kernel_.wide, table_, start);
+  } else {
+    with_arguments<float>(problem, launch, kernel_.wide, table_, start);
+  }
 }
 
 void LoadedKernel::keep_forever() const {
   if (!kept_.test_and_set()) self_ = shared_from_this();
 }
 
-void check_grid(const Pass& pass, const LineKernel& kernel) {
+void check_grid(const Pass& pass, const PassKernel& kernel) {
   if (block_count(pass, kernel) <= std::numeric_limits<int>::max()) return;
   throw Unsupported(fmt::format(
-      "input: axis {} has {} lines, more than the {} of one launch. Split the batch.", pass.axis,
-      pass.batch.count, long_index{std::numeric_limits<int>::max()} * kernel.fft.lines));
+      "input: a pass has {} lines or planes, more than the {} of one launch. Split the batch.",
+      pass.batch.count,
+      long_index{std::numeric_limits<int>::max()} / kernel.cluster * kernel.items));
 }
 
 }  // namespace tilefft::cuda_backend

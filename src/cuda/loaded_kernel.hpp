@@ -14,26 +14,27 @@ namespace tilefft::cuda_backend {
 class LoadedKernel : public std::enable_shared_from_this<LoadedKernel> {
  public:
   /// From memory, from disk or by compiling, whichever has it first.
-  static std::shared_ptr<const LoadedKernel> get(const Gpu& gpu, const LineKernel& kernel);
+  static std::shared_ptr<const LoadedKernel> get(const Gpu& gpu, const Problem& problem,
+                                                 const PassKernel& kernel);
 
   LoadedKernel(const LoadedKernel&) = delete;
   LoadedKernel& operator=(const LoadedKernel&) = delete;
   ~LoadedKernel();
 
-  const LineKernel& kernel() const { return kernel_; }
+  const PassKernel& kernel() const { return kernel_; }
 
   /// The GPU must be current.
-  void launch(const Pass& pass, const char* source, char* sink, CUstream stream) const;
+  void launch(const Problem& problem, const Launch& launch, CUstream stream) const;
 
   /// For a kernel captured in a graph, which may outlive every plan.
   void keep_forever() const;
 
  private:
-  LoadedKernel(const Gpu& gpu, const LineKernel& kernel);
+  LoadedKernel(const Gpu& gpu, const PassKernel& kernel);
   void load(const CompileRequest& request);
 
   const Gpu& gpu_;
-  LineKernel kernel_;
+  PassKernel kernel_;
   unsigned threads_;
   unsigned shared_bytes_;
   CUmodule module_ = nullptr;
@@ -44,6 +45,6 @@ class LoadedKernel : public std::enable_shared_from_this<LoadedKernel> {
 };
 
 /// Throws if the pass has more lines than one launch can cover.
-void check_grid(const Pass& pass, const LineKernel& kernel);
+void check_grid(const Pass& pass, const PassKernel& kernel);
 
 }  // namespace tilefft::cuda_backend

@@ -71,15 +71,36 @@ Exchange between_stages(const tile::fft_shape& fft, int stage) {
   return {{from, to}, access_of(from), access_of(to)};
 }
 
-Exchange with_memory(const LineKernel& kernel, stage_side side) {
-  const tile::fft_shape& fft = kernel.fft;
-  const bool load = side == stage_side::input;
-  const encoding code = stage_encoding(fft, load ? 0 : fft.stages.size - 1, side);
-  if (!load && !kernel.store.used) return {{code}, access_of(code), access_of(code)};
-  return {{code},
-          access_of(code),
-          staged_access(fft, (load ? kernel.load : kernel.store).interleave,
-                        load ? fft.length() : static_cast<int>(kernel.form.result_count()))};
+Exchange with_memory(const tile::fft_shape& fft, stage_side side, const Staging& staging,
+                     int count) {
+  const encoding code =
+      stage_encoding(fft, side == stage_side::input ? 0 : fft.stages.size - 1, side);
+  return {{code}, access_of(code), staged_access(fft, staging.interleave, count)};
+}
+
+/// Calls `visit(exchange, layout, period)` for each trip through shared memory. `period` is the
+/// run of indices after which a gap is likeliest to help.
+template <class Kernel, class Visit>
+void for_each_exchange(Kernel& kernel, const Visit& visit) {
+  for (auto* fft : {&kernel.fft, &kernel.second_fft}) {
+    for (int stage = 0; stage + 1 < fft->stages.size; ++stage) {
+      visit(between_stages(*fft, stage), fft->stages[stage].exchange, fft->done_before(stage + 1));
+    }
+  }
+  if (kernel.load.used) {
+    visit(with_memory(kernel.fft, stage_side::input, kernel.load, kernel.fft.length()),
+          kernel.load.layout, 0);
+  }
+  if (kernel.store.used) {
+    visit(with_memory(kernel.last_fft(), stage_side::output, kernel.store,
+                      static_cast<int>(kernel.form.result_count())),
+          kernel.store.layout, 0);
+  }
+  if (kernel.uses_mirror()) {
+    const encoding code =
+        stage_encoding(kernel.fft, kernel.fft.stages.size - 1, stage_side::output);
+    visit(Exchange{{code}, access_of(code), access_of(code)}, kernel.mirror, 0);
+  }
 }
 
 /// Lines one after another at some pitch, or interleaved; each with a gap every `period` indices.
@@ -124,33 +145,22 @@ shared_layout best_layout(const Exchange& exchange, const tile::fft_shape& fft, 
   return best;
 }
 
-int lanes_of(const LineKernel& kernel) { return 128 / kernel.complex_bytes(); }
-
 }  // namespace
 
-void choose_shared_layouts(LineKernel& kernel, int max_values) {
-  tile::fft_shape& fft = kernel.fft;
-  const auto best = [&](const Exchange& exchange, int period) {
-    return best_layout(exchange, fft, period, lanes_of(kernel), max_values);
-  };
-  for (int stage = 0; stage + 1 < fft.stages.size; ++stage) {
-    fft.stages[stage].exchange = best(between_stages(fft, stage), fft.done_before(stage + 1));
-  }
-  if (kernel.load.used) kernel.load.layout = best(with_memory(kernel, stage_side::input), 0);
-  if (kernel.stores_through_shared())
-    kernel.store.layout = best(with_memory(kernel, stage_side::output), 0);
+void choose_shared_layouts(LineKernel& kernel, int complex_bytes, int max_values) {
+  for_each_exchange(kernel, [&](const Exchange& exchange, shared_layout& layout, int period) {
+    layout = best_layout(exchange, kernel.fft, period, 128 / complex_bytes, max_values);
+  });
 }
 
-double worst_conflict(const LineKernel& kernel) {
+double worst_conflict(const PassKernel& pass) {
   double worst = 1;
-  const auto count = [&](const Exchange& exchange, const shared_layout& layout) {
-    worst = std::max(worst, exchange.cycles(layout, lanes_of(kernel)));
-  };
-  for (int stage = 0; stage + 1 < kernel.fft.stages.size; ++stage) {
-    count(between_stages(kernel.fft, stage), kernel.fft.stages[stage].exchange);
+  for (const LineKernel& kernel : pass.lines) {
+    for_each_exchange(
+        kernel, [&](const Exchange& exchange, const shared_layout& layout, int /*period*/) {
+          worst = std::max(worst, exchange.cycles(layout, 128 / pass.complex_bytes()));
+        });
   }
-  if (kernel.load.used) count(with_memory(kernel, stage_side::input), kernel.load.layout);
-  if (kernel.store.used) count(with_memory(kernel, stage_side::output), kernel.store.layout);
   return worst;
 }
 

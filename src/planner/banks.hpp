@@ -9,9 +9,9 @@ namespace tilefft {
 
 /// Fills in the kernel's layouts, each spanning at most `max_values` values. The tile itself must
 /// fit in that.
-void choose_shared_layouts(LineKernel& kernel, int max_values);
+void choose_shared_layouts(LineKernel& kernel, int complex_bytes, int max_values);
 
 /// The cycles that the worst exchange takes, over those of one with no conflicts.
-double worst_conflict(const LineKernel& kernel);
+double worst_conflict(const PassKernel& pass);
 
 }  // namespace tilefft

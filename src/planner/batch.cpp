@@ -5,19 +5,19 @@
 
 namespace tilefft {
 
-Batch make_batch(std::vector<BatchAxis> axes, Offsets line_stride) {
+Batch make_batch(std::vector<BatchAxis> axes, const Offsets& line_stride) {
   std::erase_if(axes, [](const BatchAxis& axis) { return axis.length == 1; });
-  const auto interleaves = [&](long_index Offsets::*side) {
+  const auto interleaves = [&](int side) {
     return std::any_of(axes.begin(), axes.end(), [&](const BatchAxis& axis) {
-      return axis.stride.*side != 0 && std::abs(axis.stride.*side) < std::abs(line_stride.*side);
+      return axis.stride[side] != 0 && std::abs(axis.stride[side]) < std::abs(line_stride[side]);
     });
   };
   // A scattered write costs more than a scattered read, so the sink wins a tie.
-  const auto side = interleaves(&Offsets::source) && !interleaves(&Offsets::sink) ? &Offsets::source
-                                                                                  : &Offsets::sink;
+  const auto side =
+      interleaves(Lane::source) && !interleaves(Lane::sink) ? Lane::source : Lane::sink;
   // As an unsigned number less one, the zero stride of a broadcast sorts last.
   const auto distance = [&](const BatchAxis& axis) {
-    return static_cast<unsigned long long>(std::abs(axis.stride.*side)) - 1;
+    return static_cast<unsigned long long>(std::abs(axis.stride[side])) - 1;
   };
   std::stable_sort(axes.begin(), axes.end(), [&](const BatchAxis& a, const BatchAxis& b) {
     return distance(a) < distance(b);
@@ -28,8 +28,7 @@ Batch make_batch(std::vector<BatchAxis> axes, Offsets line_stride) {
     batch.count *= axis.length;
     if (batch.axes.size > 0) {
       BatchAxis& faster = batch.axes[batch.axes.size - 1];
-      if (axis.stride.source == faster.stride.source * faster.length &&
-          axis.stride.sink == faster.stride.sink * faster.length) {
+      if (axis.stride == Offsets{}.plus(faster.length, faster.stride)) {
         faster.length *= axis.length;
         continue;
       }

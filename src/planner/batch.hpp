@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "planner/line.hpp"
+#include "planner/line_arguments.hpp"
 
 namespace tilefft {
 
 /// Orders the axes by their strides on the side whose lines interleave, so that neighbouring lines
 /// share cache lines there. `line_stride` is the stride along a line.
-Batch make_batch(std::vector<BatchAxis> axes, Offsets line_stride = {});
+Batch make_batch(std::vector<BatchAxis> axes, const Offsets& line_stride = {});
 
 }  // namespace tilefft

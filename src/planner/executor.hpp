@@ -1,4 +1,4 @@
-// What a back end makes of a schedule. It is immutable, so threads can share it.
+// What a back end makes of a problem. It is immutable, so threads can share it.
 #pragma once
 
 #include <string>
@@ -10,10 +10,14 @@ namespace tilefft {
 
 class Executor {
  public:
-  Executor() = default;
+  Executor(Problem problem, Schedule schedule)
+      : problem_(std::move(problem)), schedule_(std::move(schedule)) {}
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
+
+  const Problem& problem() const { return problem_; }
+  const Schedule& schedule() const { return schedule_; }
 
   /// The schedule's scratch, and any that the back end adds.
   virtual std::size_t scratch_bytes() const = 0;
@@ -24,6 +28,10 @@ class Executor {
   /// The operands have been checked against the problem. If the scratch is null, the back end
   /// finds its own.
   virtual void run(PerBuffer<char*> buffers, Stream stream) const = 0;
+
+ private:
+  Problem problem_;
+  Schedule schedule_;
 };
 
 /// Scratch must start at a multiple of this.

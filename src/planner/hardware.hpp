@@ -22,6 +22,14 @@ struct Hardware {
   /// What the driver takes of `shared_bytes` for each block.
   int reserved_shared_bytes() const { return shared_bytes - block_shared_bytes; }
 
+  /// The blocks of a cluster, which can read each other's shared memory.
+  int max_cluster() const { return architecture >= 90 ? 8 : 1; }
+
+  /// The shared memory that each of `count` blocks can have.
+  int shared_bytes_for(int count) const {
+    return shared_bytes / count / 128 * 128 - reserved_shared_bytes();
+  }
+
   bool operator==(const Hardware&) const = default;
 };
 

@@ -6,17 +6,18 @@
 
 #include "planner/hardware.hpp"
 #include "planner/line_kernel.hpp"
-#include "planner/schedule.hpp"
+#include "planner/pass.hpp"
 
 namespace tilefft {
 
 /// Up to `count` kernels that can run the pass, the cheapest by the cost model first. Throws
 /// `Unsupported` if there is none.
-std::vector<LineKernel> rank_kernels(const Pass& pass, const Hardware& hardware, std::size_t count);
+std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware, std::size_t count);
 
-LineKernel choose_kernel(const Pass& pass, const Hardware& hardware);
+PassKernel choose_kernel(const Pass& pass, const Hardware& hardware);
 
-/// "radices 16 x 16 x 2, 16 lines on 512 threads, 65536 bytes shared"
-std::string describe(const LineKernel& kernel);
+/// "radices 16 x 16 x 2(8) on 16 lines; 512 threads, 65536 bytes shared". In brackets are the
+/// butterflies per thread.
+std::string describe(const PassKernel& kernel);
 
 }  // namespace tilefft

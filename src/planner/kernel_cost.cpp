@@ -1,5 +1,6 @@
 #include "planner/kernel_cost.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -8,30 +9,35 @@ namespace {
 
 using tile::thread_order;
 
+constexpr double copy_bytes_per_cycle = 13;
+constexpr double cluster_bytes_per_cycle = 32;
 constexpr double block_start_cycles = 200;
 constexpr int sector_bytes = 32;
 constexpr int cache_line_bytes = 128;
 
 int warps_of(int threads) { return (threads + Hardware::warp - 1) / Hardware::warp; }
 
-SidePattern side_pattern(const Pass& pass, const LineSide& side, long_index Offsets::*member) {
-  const long_index along = std::abs(pass.stride.*member);
-  const long_index across = std::abs(pass.batch.axes[0].stride.*member);
-  const auto element_bytes = static_cast<int>(pass.element_bytes(side));
-  const bool interleaved = across != 0 && across < along;
-
+SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& side, int lane) {
   SidePattern pattern;
-  pattern.line_bytes = static_cast<double>(side.window.count()) * element_bytes;
-  pattern.value_bytes = side.real && side.paired ? 2 * element_bytes : element_bytes;
+  pattern.value_bytes = pattern.spacing = side.element_bytes() * (side.real && side.paired ? 2 : 1);
+  pattern.line_bytes = static_cast<double>(side.window.count()) * side.element_bytes();
+  if (side.on_chip) return pattern;
+
+  // A brick's lines lie along its fastest other axis, and single lines along the batch's.
+  pattern.covered = pass.legs.size() > 1;
+  const Offsets& next_line =
+      pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride : pass.batch.axes[0].stride;
+  const long_index along = std::abs(pass.slots[leg.slot].stride[lane]);
+  const long_index across = std::abs(next_line[lane]);
+  const bool interleaved = across != 0 && across < along;
   pattern.spacing = static_cast<int>(std::clamp<long_index>(
-      interleaved ? across : along * (side.real && pass.form.folds() ? 2 : 1), pattern.value_bytes,
+      interleaved ? across : along * (side.packing == Packing::pairs ? 2 : 1), pattern.value_bytes,
       cache_line_bytes));
   pattern.ragged =
-      static_cast<long_index>(interleaved ? along : pattern.line_bytes) % sector_bytes != 0;
-  if (interleaved) {
-    pattern.order = thread_order::across_lines;
-    pattern.adjacent = static_cast<int>(std::min<long_index>(along / across, max_adjacent));
-  }
+      (interleaved ? along : static_cast<long_index>(pattern.line_bytes)) % sector_bytes != 0;
+  pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
+  pattern.adjacent =
+      interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;
   return pattern;
 }
 
@@ -64,7 +70,9 @@ Traffic traffic_of(const SidePattern& side, const Staging& staging, int lines, i
     neighbours *= std::clamp(in_warp, 1, line_threads);
   }
   const double request = std::min(neighbours, Hardware::warp) * side.spacing;
-  const double reach = whole_groups ? HUGE_VAL : side_by_side * side.spacing;
+  const double reach = whole_groups || (side.covered && lines >= side.adjacent)
+                           ? HUGE_VAL
+                           : side_by_side * side.spacing;
 
   double waste =
       std::max(1.0, sector_bytes / reach) * (1 + 280 / (reach * reach)) * (1 + 0.5 / request);
@@ -74,94 +82,123 @@ Traffic traffic_of(const SidePattern& side, const Staging& staging, int lines, i
   return {bytes * waste, bytes / std::min<double>(request, cache_line_bytes)};
 }
 
-int data_registers(const LineKernel& kernel) {
-  return values_per_thread(kernel.fft) * kernel.complex_bytes() / 4;
-}
-
-/// Below this the compiler spills, which costs far more than a block less would.
-int registers_needed(const LineKernel& kernel) {
-  const bool plain = !kernel.load.used && !kernel.stores_through_shared();
-  return data_registers(kernel) + (kernel.is_double ? 32 : 24) + (plain ? 0 : 8);
-}
-
-/// With this many it is safe from spilling, and can run its loads ahead.
-int registers_wanted(const LineKernel& kernel) {
-  return registers_needed(kernel) + data_registers(kernel) / 2 + 8;
-}
-
 /// Each of a multiprocessor's four schedulers has a quarter of the registers.
-int registers_allowed(const LineKernel& kernel, int blocks) {
-  const int warps_per_scheduler = (warps_of(kernel.fft.thread_count()) * blocks + 3) / 4;
+int registers_allowed(int threads, int blocks) {
+  const int warps_per_scheduler = (warps_of(threads) * blocks + 3) / 4;
   return std::min(Hardware::registers / 4 / Hardware::warp / warps_per_scheduler / 8 * 8,
                   Hardware::max_thread_registers);
 }
 
+double cache_cycles(const Work& work, int resident_blocks) {
+  const int spilled =
+      std::max(work.registers - registers_allowed(work.threads, resident_blocks), 0);
+  return work.cache + spilled * work.per_spill;
+}
+
+double arithmetic_of(const tile::fft_shape& fft) {
+  double cycles = 0;
+  for (int i = 0; i < fft.stages.size; ++i) {
+    const tile::fft_stage& stage = fft.stages[i];
+    cycles += warps_of(fft.threads_per_line(i) * fft.lines) * stage.radix * stage.butterflies *
+              (butterfly_operations(stage.radix) + (i > 0 ? 6 : 4)) / 4;
+  }
+  return cycles;
+}
+
 }  // namespace
 
-PassPattern pattern_of(const Pass& pass) {
-  return {side_pattern(pass, pass.form.source, &Offsets::source),
-          side_pattern(pass, pass.form.sink, &Offsets::sink)};
+LegPattern pattern_of(const Pass& pass, std::size_t leg) {
+  const PassLeg& at = pass.legs[leg];
+  return {side_pattern(pass, at, at.form.source, Lane::source),
+          side_pattern(pass, at, at.form.sink, Lane::sink)};
 }
 
-int values_per_thread(const tile::fft_shape& fft) {
-  int most = 0;
-  for (const tile::fft_stage& stage : fft.stages) {
-    most = std::max(most, stage.radix * stage.butterflies);
-  }
-  return most;
+Work Work::then(const Work& other, int turns) const {
+  return {memory + turns * other.memory,         cache + turns * other.cache,
+          arithmetic + turns * other.arithmetic, latency + turns * other.latency,
+          per_warp + turns * other.per_warp,     per_spill + turns * other.per_spill,
+          std::max(threads, other.threads),      std::max(data_registers, other.data_registers),
+          std::max(registers, other.registers)};
 }
 
-int blocks_that_fit(const LineKernel& kernel, int shared_bytes, const Hardware& hardware) {
-  int blocks = std::min(
-      {hardware.blocks, hardware.threads / Hardware::warp / warps_of(kernel.fft.thread_count()),
-       hardware.shared_bytes / std::max(shared_bytes + hardware.reserved_shared_bytes(), 1)});
-  while (blocks > 2 && registers_allowed(kernel, blocks) < registers_wanted(kernel)) --blocks;
-  // A second block is worth a squeeze: it loads while the first computes.
-  if (blocks == 2 && registers_allowed(kernel, blocks) < registers_needed(kernel)) --blocks;
-  return blocks;
-}
-
-double cycles_per_line(const LineKernel& kernel, const PassPattern& pattern,
-                       const Hardware& hardware) {
-  const tile::fft_shape& fft = kernel.fft;
+Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
+             const Hardware& hardware) {
+  const tile::fft_shape& fft = line.fft;
+  const LineForm& form = line.form;
+  const int cores = form.filtered ? 2 : 1;
   const int last = fft.stages.size - 1;
   const Traffic load =
-      traffic_of(pattern.source, kernel.load, fft.lines, fft.threads_per_line(0), false);
-  const Traffic store =
-      traffic_of(pattern.sink, kernel.store, fft.lines, fft.threads_per_line(last), true);
-  const double memory = (load.memory_bytes + store.memory_bytes) / 13;
+      traffic_of(pattern.source, line.load, fft.lines, fft.threads_per_line(0), false);
+  const Traffic store = traffic_of(pattern.sink, line.store, fft.lines,
+                                   fft.threads_per_line(form.filtered ? 0 : last), true);
+  const int exchanges = cores * last + (line.load.used ? 1 : 0) + (line.store.used ? 1 : 0);
+  const double values = 1.0 * fft.lines * fft.length();
+  const double tile_cycles = values * (is_double ? 16 : 8) / cache_line_bytes;
 
-  const double tile_cycles = 1.0 * fft.lines * fft.length() * kernel.complex_bytes() / 128;
-  const int exchanges = last + (kernel.load.used ? 1 : 0) + (kernel.store.used ? 1 : 0);
-  const int spilled =
-      std::max(registers_needed(kernel) - registers_allowed(kernel, kernel.resident_blocks), 0);
-  const double cache =
-      load.cache_cycles + store.cache_cycles +
-      tile_cycles * (2 * exchanges + 0.4 * last + (kernel.form.folds() ? 1.5 : 0)) +
-      12.0 * spilled * fft.stages.size * warps_of(fft.thread_count());
-
-  double arithmetic = 0;
-  for (int i = 0; i <= last; ++i) {
-    const tile::fft_stage& stage = fft.stages[i];
-    arithmetic += warps_of(fft.threads_per_line(i) * fft.lines) * stage.radix * stage.butterflies *
-                  (butterfly_operations(stage.radix) + (i > 0 ? 6 : 4)) / 4;
+  Work work;
+  work.threads = fft.thread_count();
+  work.memory = ((form.source.on_chip ? 0 : load.memory_bytes) +
+                 (form.sink.on_chip ? 0 : store.memory_bytes)) /
+                copy_bytes_per_cycle;
+  work.cache = load.cache_cycles + store.cache_cycles +
+               tile_cycles *
+                   (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
+  work.arithmetic = cores * arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1);
+  work.latency = (form.source.on_chip ? 200 : 2000) + 150 * exchanges;
+  work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
+  work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
+  for (const tile::fft_stage& stage : fft.stages) {
+    work.data_registers =
+        std::max(work.data_registers, stage.radix * stage.butterflies * (is_double ? 4 : 2));
   }
-  if (kernel.is_double) arithmetic *= hardware.double_slowdown;
+  const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
+                     !form.source.is_stepped() && !form.sink.is_stepped();
+  work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8);
+  return work;
+}
 
+int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
+  int blocks = std::min(
+      {hardware.blocks, hardware.threads / Hardware::warp / warps_of(work.threads),
+       hardware.shared_bytes / std::max(shared_bytes + hardware.reserved_shared_bytes(), 1)});
+  // A spill costs far more than a block less would, and spare registers let loads run ahead.
+  const int comfortable = work.registers + work.data_registers / 2 + 8;
+  while (blocks > 2 && registers_allowed(work.threads, blocks) < comfortable) --blocks;
+  // A second block is worth a squeeze: it loads while the first computes.
+  if (blocks == 2 && registers_allowed(work.threads, blocks) < work.registers) --blocks;
+  return std::max(blocks, 1);
+}
+
+Work cluster_work(const PassKernel& kernel) {
+  Work work;
+  const double remote =
+      1.0 * kernel.chip_values() * kernel.complex_bytes() * (kernel.cluster - 1) / kernel.cluster;
+  work.cache = remote / cluster_bytes_per_cycle;
+  work.latency = 1500 + 300 * kernel.turns(kernel.lines.size - 1);
+  return work;
+}
+
+double busy_cycles_of(const Work& work, int resident_blocks) {
   // A few warps cannot hide the latency of their own instructions.
-  const double stalls = 1 + 6.0 / (warps_of(fft.thread_count()) * kernel.resident_blocks);
-  const double alone = 2000 + 150 * exchanges + 0.7 * stalls * (cache + arithmetic) + memory / 4;
+  const double stalls = 6 * work.per_warp / resident_blocks;
+  return work.latency + 0.7 * (cache_cycles(work, resident_blocks) + work.arithmetic + stalls) +
+         work.memory / 4;
+}
 
+double cycles_of(const Work& work, int resident_blocks) {
+  const double cache = cache_cycles(work, resident_blocks);
+  const double alone = busy_cycles_of(work, resident_blocks);
   // The busiest resource sets the time, and the others add to it as they come near.
   double sum = 0;
-  for (const double time : {block_start_cycles, memory, 1.2 * cache, 1.2 * arithmetic,
-                            alone / kernel.resident_blocks}) {
+  for (const double time : {block_start_cycles, work.memory, 1.2 * cache, 1.2 * work.arithmetic,
+                            alone / resident_blocks}) {
     const double square = time * time;
     sum += square * square * square;
   }
   // Between equals, small threads compile sooner and small blocks leave a shorter tail.
-  const double size = 1 + std::max(data_registers(kernel) - 16, 0) / 2500.0 + tile_cycles / 60000;
-  return size * std::sqrt(std::cbrt(sum)) / fft.lines;
+  const double size =
+      1 + std::max(work.data_registers - 16, 0) / 2500.0 + std::min(work.memory / 1.2e6, 0.02);
+  return size * std::sqrt(std::cbrt(sum));
 }
 
 }  // namespace tilefft

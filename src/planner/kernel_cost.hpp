@@ -1,21 +1,22 @@
-// Estimates the time that a kernel takes per line, to choose between kernels without running them.
+// Estimates the time of a kernel, to choose between kernels without running them.
+// Its constants are fitted to an H100; the benchmark's candidates suite shows how well.
 #pragma once
 
 #include "planner/hardware.hpp"
 #include "planner/line_kernel.hpp"
-#include "planner/schedule.hpp"
+#include "planner/pass.hpp"
 
 namespace tilefft {
 
 /// More lines side by side than this count as any number.
 inline constexpr int max_adjacent = 64;
 
-/// What the strides say about one side of a pass. The batch's lengths play no part, so a new batch
+/// What the strides say about one side of a leg. The batch's lengths play no part, so a new batch
 /// size gets the same kernel.
 struct SidePattern {
-  tile::thread_order order = tile::thread_order::along_lines;
+  tile::thread_order order = tile::thread_order::across_lines;
   /// How many lines lie side by side: 1 for `along_lines`.
-  int adjacent = 1;
+  int adjacent = max_adjacent;
   /// The bytes between the values of neighbouring threads, and the bytes of one value.
   int spacing = 0;
   int value_bytes = 0;
@@ -23,23 +24,52 @@ struct SidePattern {
   double line_bytes = 0;
   /// Whether runs of neighbours can start inside a 32-byte sector, which makes a store slow.
   bool ragged = false;
+  /// Whether one block covers all the memory between its lines, as it does for a whole brick.
+  bool covered = false;
 };
 
-struct PassPattern {
+struct LegPattern {
   SidePattern source;
   SidePattern sink;
 };
 
-PassPattern pattern_of(const Pass& pass);
+LegPattern pattern_of(const Pass& pass, std::size_t leg);
 
-/// The most values that a thread holds.
-int values_per_thread(const tile::fft_shape& fft);
+/// What a block asks of its multiprocessor. Times are in cycles.
+struct Work {
+  double memory = 0;
+  /// Of the L1 cache and shared memory, which are one unit.
+  double cache = 0;
+  double arithmetic = 0;
+  /// Waiting for loads and at barriers.
+  double latency = 0;
+  /// Cache and arithmetic over the warps that share them.
+  double per_warp = 0;
+  /// What each register that is spilled would add.
+  double per_spill = 0;
+  int threads = 0;
+  /// Of a thread: those that hold data, and the fewest in all that avoid spilling.
+  int data_registers = 0;
+  int registers = 0;
+
+  /// This, followed by `turns` of `other`.
+  Work then(const Work& other, int turns = 1) const;
+};
+
+/// One group of lines.
+Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
+             const Hardware& hardware);
 
 /// How many blocks fit on a multiprocessor with `shared_bytes` each and enough registers.
-int blocks_that_fit(const LineKernel& kernel, int shared_bytes, const Hardware& hardware);
+int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware);
 
-/// In cycles of one multiprocessor. `kernel.resident_blocks` must be set.
-double cycles_per_line(const LineKernel& kernel, const PassPattern& pattern,
-                       const Hardware& hardware);
+/// What reading the slabs of other blocks adds.
+Work cluster_work(const PassKernel& kernel);
+
+/// The time that a block takes from start to end, if it never waits for a busy unit.
+double busy_cycles_of(const Work& work, int resident_blocks);
+
+/// The time per block, with `resident_blocks` sharing the multiprocessor.
+double cycles_of(const Work& work, int resident_blocks);
 
 }  // namespace tilefft

@@ -14,6 +14,11 @@ struct Speller {
     return fmt::format("{{{}}}", fmt::join(std::vector<std::string>{(*this)(members)...}, ","));
   }
 
+  template <class Enum>
+  static std::string named(const char* type, Enum value) {
+    return fmt::format("{}({})", type, static_cast<int>(value));
+  }
+
   template <class Range>
   std::string each(const Range& items) const {
     std::vector<std::string> spelled;
@@ -22,11 +27,11 @@ struct Speller {
   }
 
   std::string operator()(std::integral auto value) const { return fmt::to_string(value); }
-  std::string operator()(LineKind kind) const {
-    return fmt::format("LineKind({})", static_cast<int>(kind));
-  }
-  std::string operator()(tile::thread_order order) const {
-    return fmt::format("tile::thread_order({})", static_cast<int>(order));
+  std::string operator()(Packing value) const { return named("Packing", value); }
+  std::string operator()(Scalar value) const { return named("Scalar", value); }
+  std::string operator()(Operation value) const { return named("Operation", value); }
+  std::string operator()(tile::thread_order value) const {
+    return named("tile::thread_order", value);
   }
   template <class T, int Capacity>
   std::string operator()(const tile::list<T, Capacity>& items) const {
@@ -45,13 +50,21 @@ struct Speller {
     const auto& [head, wrapped] = value;
     return braces(head, wrapped);
   }
+  std::string operator()(const ElementStep& value) const {
+    const auto& [operation, real, lane] = value;
+    return braces(operation, real, lane);
+  }
+  std::string operator()(const Chain& value) const {
+    const auto& [steps, touches_memory, rank] = value;
+    return braces(steps, touches_memory, rank);
+  }
   std::string operator()(const LineSide& value) const {
-    const auto& [window, real, contiguous, paired] = value;
-    return braces(window, real, contiguous, paired);
+    const auto& [window, packing, scalar, real, contiguous, paired, on_chip, chain] = value;
+    return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain);
   }
   std::string operator()(const LineForm& value) const {
-    const auto& [kind, length, source, sink] = value;
-    return braces(kind, length, source, sink);
+    const auto& [length, source, sink, filtered, real_result, axis] = value;
+    return braces(length, source, sink, filtered, real_result, axis);
   }
   std::string operator()(const tile::shared_layout& value) const {
     const auto& [strides, period, skew] = value;
@@ -69,14 +82,23 @@ struct Speller {
     const auto& [used, interleave, layout] = value;
     return braces(used, interleave, layout);
   }
+  std::string operator()(const CrossAxis& value) const {
+    const auto& [slot, length] = value;
+    return braces(slot, length);
+  }
   std::string operator()(const LineKernel& value) const {
-    const auto& [is_double, form, fft, load, store, resident_blocks] = value;
-    return braces(is_double, form, fft, load, store, resident_blocks);
+    const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at] =
+        value;
+    return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at);
+  }
+  std::string operator()(const PassKernel& value) const {
+    const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;
+    return braces(is_double, wide, lines, items, cluster, chip_strides, resident_blocks);
   }
 };
 
 }  // namespace
 
-std::string to_literal(const LineKernel& kernel) { return Speller{}(kernel); }
+std::string to_literal(const PassKernel& kernel) { return Speller{}(kernel); }
 
 }  // namespace tilefft

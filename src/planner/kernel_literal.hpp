@@ -8,6 +8,6 @@
 
 namespace tilefft {
 
-std::string to_literal(const LineKernel& kernel);
+std::string to_literal(const PassKernel& kernel);
 
 }  // namespace tilefft

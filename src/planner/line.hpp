@@ -1,105 +1,76 @@
-// What one pass does to each of its lines, as plain data that both back ends read.
+// What a pass does to the lines of one axis, as plain data that both back ends read.
+// Every line is a forward complex FFT, the core, between a way to read and a way to write.
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
+#include "problem/element.hpp"
 #include "problem/window.hpp"
-#include "tilefft/tile/containers.hpp"
 
 namespace tilefft {
 
 using tile::long_index;
 
-/// Every kind is a forward complex FFT, the core, between a way to read and a way to write.
-enum class LineKind {
-  /// The core is the transform. With a real source it also serves R2C of odd length.
-  complex,
-  /// R2C of even length: pairs of reals feed a core of half the length, whose results are folded.
-  real_to_half,
-  /// C2R of even length: folded bins feed a core of half the length, which gives pairs of reals.
-  half_to_real,
-  /// C2R of odd length: the bins and their conjugates feed a core of the whole length.
-  hermitian
+/// How the elements of a line stand to the core's values.
+enum class Packing {
+  /// One for one.
+  plain,
+  /// The reals of an even length, two to a value, for a core of half that length.
+  pairs,
+  /// The half spectrum of such pairs: bins k and M - k mix with values k and M - k.
+  folded,
+  /// The half spectrum of an odd length, read once as it is and once conjugated.
+  mirrored
 };
 
 /// How one side of a line lies in memory.
 struct LineSide {
   Window window;
+  Packing packing = Packing::plain;
+  Scalar scalar = Scalar::float32;
+  /// The elements are real.
   bool real = false;
   /// The stride is one element.
   bool contiguous = false;
   /// Each complex value, or each pair of reals, is aligned and moves in one access.
   bool paired = false;
+  /// It lies in shared memory, between two axes of one pass.
+  bool on_chip = false;
+  Chain chain{};
+
+  TILEFFT_INLINE constexpr int element_bytes() const { return (real ? 1 : 2) * bytes_of(scalar); }
+
+  /// Whether it needs more than loads and stores of floats or doubles.
+  TILEFFT_INLINE constexpr bool is_stepped() const {
+    return chain.steps.size > 0 || (scalar != Scalar::float32 && scalar != Scalar::float64);
+  }
 };
 
-/// The part of a pass that a GPU kernel knows at compile time.
+/// The part of a line's work that a GPU kernel knows at compile time.
 struct LineForm {
-  LineKind kind = LineKind::complex;
   long_index length = 1;
   LineSide source;
   LineSide sink;
+  /// The core is followed by the filter, and by a second core that inverts it.
+  bool filtered = false;
+  /// The line that comes out is real, so a filter holds half a spectrum.
+  bool real_result = false;
+  /// Its place in a callback's index, and 0 without a callback.
+  int axis = 0;
 
-  TILEFFT_INLINE constexpr bool folds() const {
-    return kind == LineKind::real_to_half || kind == LineKind::half_to_real;
+  TILEFFT_INLINE constexpr bool halves() const {
+    return source.packing == Packing::pairs || source.packing == Packing::folded;
   }
-  TILEFFT_INLINE constexpr long_index core_length() const { return folds() ? length / 2 : length; }
+  TILEFFT_INLINE constexpr long_index core_length() const { return halves() ? length / 2 : length; }
 
-  /// The values to write: bins for R2C, and results of the core otherwise.
+  /// The complex values to write.
   TILEFFT_INLINE constexpr long_index result_count() const {
-    return kind == LineKind::half_to_real ? (sink.window.index_end() + 1) / 2
-                                          : sink.window.index_end();
+    const long_index end = sink.window.index_end();
+    return sink.packing == Packing::pairs ? (end + 1) / 2 : end;
   }
-};
 
-/// The inverse is the forward transform between two conjugations, so one kernel serves both.
-template <class Real>
-struct LineFactors {
-  Real read_imaginary = 1;
-  Real write_real = 1;
-  Real write_imaginary = 1;
-};
-
-/// The factors in both precisions, because a GPU converts slowly.
-struct PassFactors : LineFactors<float>, LineFactors<double> {
-  PassFactors() = default;
-  TILEFFT_INLINE constexpr PassFactors(double read, double real, double imaginary)
-      : LineFactors<float>{static_cast<float>(read), static_cast<float>(real),
-                           static_cast<float>(imaginary)},
-        LineFactors<double>{read, real, imaginary} {}
-};
-
-/// Byte offsets, or byte strides, on the two sides of a pass.
-struct Offsets {
-  long_index source = 0;
-  long_index sink = 0;
-};
-
-struct BatchAxis {
-  long_index length = 1;
-  Offsets stride;
-};
-
-/// The lines of a pass, numbered so that neighbours in number are near in memory.
-struct Batch {
-  long_index count = 1;
-  /// Fastest first, and never empty.
-  tile::list<BatchAxis, 15> axes;
-
-  TILEFFT_INLINE constexpr Offsets offsets_of(long_index line) const {
-    Offsets offsets;
-    auto rest = static_cast<unsigned long long>(line);
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-    for (int i = 0; i + 1 < axes.size; ++i) {
-      const auto length = static_cast<unsigned long long>(axes[i].length);
-      const auto index = static_cast<long_index>(rest % length);
-      rest /= length;
-      offsets.source += index * axes[i].stride.source;
-      offsets.sink += index * axes[i].stride.sink;
-    }
-    const Offsets& slowest = axes[axes.size - 1].stride;
-    return {offsets.source + static_cast<long_index>(rest) * slowest.source,
-            offsets.sink + static_cast<long_index>(rest) * slowest.sink};
+  /// The entries exp(-2 pi i k / length) that folding needs.
+  TILEFFT_INLINE constexpr long_index fold_root_count() const {
+    return halves() ? length / 2 + 1 : 0;
   }
 };
 

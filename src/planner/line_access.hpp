@@ -1,17 +1,10 @@
-// Reads the core FFT's input from a line in memory and writes its results back: the one definition
-// of padding, cropping, direction and real transforms, for the CPU and the GPU.
-// A kernel passes a constant form, and every test on it folds away.
+// Between a line in memory and its core FFT: the one definition of padding, cropping, direction,
+// real transforms and filters, for the CPU and the GPU. `Memory` is from line_memory.hpp.
 #pragma once
 
-#include "planner/line.hpp"
-#include "tilefft/tile/table.hpp"
+#include "planner/line_memory.hpp"
 
 namespace tilefft {
-
-/// The entries exp(-2 pi i k / length) that folding needs.
-TILEFFT_INLINE constexpr long_index fold_root_count(const LineForm& form) {
-  return form.folds() ? form.length / 2 + 1 : 0;
-}
 
 template <class Real>
 struct Folded {
@@ -30,85 +23,61 @@ TILEFFT_INLINE Folded<Real> fold(const tile::complex<Real>& value,
   return {even + odd, conj(even - odd)};
 }
 
-/// One side of one line. `Byte` is `char` or `const char`.
-template <class Real, class Byte>
-struct LineMemory {
-  const LineSide& side;
-  Byte* first;
-  long_index stride;
-
-  template <class T, class Index>
-  TILEFFT_INLINE T* at(Index index) const {
-    const long_index element_bytes = (side.real ? 1 : 2) * sizeof(Real);
-    return reinterpret_cast<T*>(first + side.window.position(index) *
-                                            (side.contiguous ? element_bytes : stride));
-  }
-};
-
+/// The imaginary parts of DC and Nyquist are ignored, as in NumPy.
 template <class Real>
+TILEFFT_INLINE tile::complex<Real> real_if(bool is_real, const tile::complex<Real>& bin) {
+  return {bin.re, is_real ? Real{0} : bin.im};
+}
+
+template <class Index>
+TILEFFT_INLINE bool is_stored(const LineForm& form, const LineSide& side, Index index) {
+  return side.window.count() == form.length || side.window.contains(index);
+}
+
+template <class Real, class Memory>
 struct LineReader {
   using Complex = tile::complex<Real>;
 
   const LineForm& form;
-  const char* first;
-  long_index stride;
-  const LineFactors<Real>& factors;
+  Memory memory;
+  const PassFactors<Real>& factors;
   const Complex* fold_roots;
 
   /// Point `k` of the core's input.
   template <class Index>
   TILEFFT_INLINE Complex operator()(Index k) const {
     const auto length = static_cast<Index>(form.length);
-    const Real imaginary_sign = factors.read_imaginary;
-    switch (form.kind) {
-      case LineKind::complex:
-        return form.source.real ? Complex{real(k), 0} : signed_value(k, imaginary_sign);
-      case LineKind::real_to_half:
-        return form.source.paired ? pair(2 * k) : Complex{real(2 * k), real(2 * k + 1)};
-      case LineKind::half_to_real:
-        return fold(bin(k, imaginary_sign, k == 0), bin(length / 2 - k, imaginary_sign, k == 0),
+    switch (form.source.packing) {
+      case Packing::plain:
+        return signed_element(k);
+      case Packing::pairs:
+        return form.source.paired ? element(2 * k)
+                                  : Complex{element(2 * k).re, element(2 * k + 1).re};
+      case Packing::folded:
+        return fold(real_if(k == 0, signed_element(k)),
+                    real_if(k == 0, signed_element(length / 2 - k)),
                     tile::load_table(fold_roots + k))
             .value;
       default:
-        const bool stored = 2 * k < length;
-        return bin(stored ? k : length - k, stored ? imaginary_sign : -imaginary_sign, k == 0);
+        const Complex bin = real_if(k == 0, signed_element(2 * k < length ? k : length - k));
+        return {bin.re, 2 * k < length ? bin.im : -bin.im};
     }
   }
 
  private:
-  template <class T, class Index>
-  TILEFFT_INLINE const T* at(Index index) const {
-    return LineMemory<Real, const char>{form.source, first, stride}.template at<const T>(index);
+  template <class Index>
+  TILEFFT_INLINE Complex element(Index index) const {
+    if (!is_stored(form, form.source, index)) return {0, 0};
+    return memory.load(form.source.window.position(index));
   }
 
   template <class Index>
-  TILEFFT_INLINE bool has(Index index) const {
-    return form.source.window.count() == form.length || form.source.window.contains(index);
-  }
-
-  template <class Index>
-  TILEFFT_INLINE Real real(Index index) const {
-    return has(index) ? *at<Real>(index) : Real{0};
-  }
-
-  template <class Index>
-  TILEFFT_INLINE Complex pair(Index index) const {
-    if (!has(index)) return {0, 0};
-    return form.source.paired ? *at<Complex>(index)
-                              : Complex{at<Real>(index)[0], at<Real>(index)[1]};
-  }
-
-  template <class Index>
-  TILEFFT_INLINE Complex signed_value(Index index, Real sign) const {
-    const Complex value = pair(index);
-    return {value.re, value.im * sign};
-  }
-
-  /// The imaginary parts of DC and Nyquist are ignored, as in NumPy.
-  template <class Index>
-  TILEFFT_INLINE Complex bin(Index index, Real sign, bool is_real) const {
-    const Complex value = signed_value(index, sign);
-    return {value.re, is_real ? Real{0} : value.im};
+  TILEFFT_INLINE Complex signed_element(Index index) const {
+    const LineSide& side = form.source;
+    if (!is_stored(form, side, index)) return {0, 0};
+    const Complex value = memory.load(side.window.position(index));
+    if (side.on_chip || (side.real && side.chain.steps.size == 0)) return value;
+    return {value.re, value.im * factors.read_imaginary};
   }
 };
 
@@ -117,62 +86,80 @@ template <class Real, class Index, class Core>
 TILEFFT_INLINE tile::complex<Real> line_result(const LineForm& form,
                                                const tile::complex<Real>* fold_roots, Index k,
                                                const Core& core) {
-  if (form.kind != LineKind::real_to_half) return core(k);
+  if (form.sink.packing != Packing::folded) return core(k);
   const auto half = static_cast<Index>(form.length / 2);
   return fold<Real>(core(k == half ? 0 : k), core(k == 0 ? 0 : half - k),
                     tile::load_table(fold_roots + k))
       .value;
 }
 
-template <class Real>
+template <class Real, class Memory>
 struct LineWriter {
   using Complex = tile::complex<Real>;
 
   const LineForm& form;
-  char* first;
-  long_index stride;
-  const LineFactors<Real>& factors;
+  Memory memory;
+  const PassFactors<Real>& factors;
+
+  /// Scales result `k` and runs its steps, once.
+  template <class Index>
+  TILEFFT_INLINE Complex prepare(Index k, Complex value) const {
+    if (!form.sink.on_chip)
+      value = {value.re * factors.write_real, value.im * factors.write_imaginary};
+    if (form.sink.packing != Packing::pairs) return prepared(k, real_if(form.real_result, value));
+    if (form.sink.paired) return prepared(2 * k, value);
+    return {prepared(2 * k, {value.re, 0}).re, prepared(2 * k + 1, {value.im, 0}).re};
+  }
 
   template <class Index>
-  TILEFFT_INLINE void write(Index k, const Complex& result) const {
-    const Complex value{result.re * factors.write_real, result.im * factors.write_imaginary};
-    if (form.kind == LineKind::hermitian) {
-      real(k, value.re);
-    } else if (form.kind != LineKind::half_to_real) {
-      pair(k, value);
-    } else if (form.sink.paired) {
-      pair(2 * k, value);
-    } else {
-      real(2 * k, value.re);
-      real(2 * k + 1, value.im);
-    }
+  TILEFFT_INLINE void write(Index k, const Complex& value) const {
+    const bool pairs = form.sink.packing == Packing::pairs;
+    store(pairs ? 2 * k : k, value);
+    if (pairs && !form.sink.paired) store(2 * k + 1, {value.im, 0});
   }
 
  private:
-  template <class T, class Index>
-  TILEFFT_INLINE T* at(Index index) const {
-    return LineMemory<Real, char>{form.sink, first, stride}.template at<T>(index);
+  template <class Index>
+  TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
+    if (!is_stored(form, form.sink, index)) return value;
+    return memory.prepare(form.sink.window.position(index), value);
   }
 
   template <class Index>
-  TILEFFT_INLINE bool has(Index index) const {
-    return form.sink.window.count() == form.length || form.sink.window.contains(index);
+  TILEFFT_INLINE void store(Index index, const Complex& value) const {
+    if (is_stored(form, form.sink, index)) memory.store(form.sink.window.position(index), value);
   }
+};
 
-  template <class Index>
-  TILEFFT_INLINE void real(Index index, Real value) const {
-    if (has(index)) *at<Real>(index) = value;
-  }
+template <class Real>
+struct LineFilter {
+  using Complex = tile::complex<Real>;
 
+  const LineForm& form;
+  const char* first;
+  long_index stride;
+  const Complex* fold_roots;
+
+  /// Point `k` of the second core's input, from the first core's results k and M - k. Only a line
+  /// that halves uses `mirror`. The product is conjugated, so that the second core inverts it.
   template <class Index>
-  TILEFFT_INLINE void pair(Index index, const Complex& value) const {
-    if (!has(index)) return;
-    if (form.sink.paired) {
-      *at<Complex>(index) = value;
-    } else {
-      at<Real>(index)[0] = value.re;
-      at<Real>(index)[1] = value.im;
+  TILEFFT_INLINE Complex operator()(Index k, const Complex& value, const Complex& mirror) const {
+    const auto length = static_cast<Index>(form.length);
+    if (form.halves()) {
+      const Complex root = tile::load_table(fold_roots + k);
+      const Folded<Real> bins = fold(value, mirror, root);
+      return fold(real_if(k == 0, conj(bins.value * at(k))),
+                  real_if(k == 0, conj(bins.mirror * at(length / 2 - k))), root)
+          .value;
     }
+    const bool stored = !form.real_result || 2 * k < length;
+    const Complex factor = at(stored ? k : length - k);
+    return conj(value * Complex{factor.re, stored ? factor.im : -factor.im});
+  }
+
+ private:
+  TILEFFT_INLINE Complex at(long_index k) const {
+    return tile::load_table(reinterpret_cast<const Complex*>(first + k * stride));
   }
 };
 

@@ -1,14 +1,19 @@
-// How a GPU block runs a pass: the template argument of the kernel, and its run-time arguments.
+// How a GPU block runs a pass: the template argument of the kernel.
+//
+// A pass of several axes keeps each item, a brick, in shared memory from one axis to the next. A
+// brick too large for one block is dealt among a cluster in slabs across the last axis: the
+// earlier axes work within a slab, and the last reads its lines from all of them.
+//
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
-#include "planner/line.hpp"
+#include "planner/line_arguments.hpp"
 #include "tilefft/tile/fft_shape.hpp"
 
 namespace tilefft {
 
 /// A staged side goes through shared memory, so that the block can sweep its lines in the order of
-/// memory. Short lines and R2C's rows of N / 2 + 1 need that to fill whole cache lines.
+/// memory. Short lines need that to fill whole cache lines.
 struct Staging {
   bool used = false;
   /// How many lines lie side by side, element by element. It divides the block's lines.
@@ -24,29 +29,51 @@ TILEFFT_INLINE constexpr tile::multi_index<2> staged_place(unsigned i, unsigned 
           static_cast<int>(row % count)};
 }
 
+/// One of the brick's other axes, along which the lines of an axis lie side by side.
+struct CrossAxis {
+  int slot = 0;
+  int length = 1;
+};
+
+/// The work of one axis, on `fft.lines` lines at a time.
 struct LineKernel {
-  bool is_double = false;
   LineForm form;
   tile::fft_shape fft;
-  Staging load;
-  Staging store;
-  /// The blocks that must fit on a multiprocessor together, which caps the registers.
-  int resident_blocks = 1;
+  /// A filtered line's second core. Its stages are those of the first in reverse, so it starts
+  /// from the registers that the first ends in.
+  tile::fft_shape second_fft{};
+  Staging load{};
+  Staging store{};
+  /// Where results k and M - k meet, if they must.
+  tile::shared_layout mirror{};
 
-  TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
+  /// Which of the pass's strides is along the line.
+  int slot = 0;
+  /// Fastest first. In a cluster, the slabs' axis is the slowest.
+  tile::list<CrossAxis, max_pass_axes - 1> cross{};
+  /// Where its shared memory and its twiddles start, in complex values.
+  int shared_at = 0;
+  int table_at = 0;
 
-  /// R2C's fold pairs results from different threads, so it uses `store.layout` staged or not.
-  TILEFFT_INLINE constexpr bool stores_through_shared() const {
-    return store.used || form.kind == LineKind::real_to_half;
+  TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
+    return form.filtered ? second_fft : fft;
   }
 
-  /// The complex values at the start of shared memory.
+  TILEFFT_INLINE constexpr bool uses_mirror() const {
+    return form.filtered ? form.halves() : form.sink.packing == Packing::folded && !store.used;
+  }
+
+  /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
-    const int loaded = load.used ? span_of(load.layout, tile) : 0;
-    const int stored = stores_through_shared() ? span_of(store.layout, tile) : 0;
-    const int staged = loaded > stored ? loaded : stored;
-    return staged > shared_size(fft) ? staged : shared_size(fft);
+    int most = 0;
+    for (const int size :
+         {shared_size(fft), shared_size(second_fft), load.used ? span_of(load.layout, tile) : 0,
+          store.used ? span_of(store.layout, tile) : 0,
+          uses_mirror() ? span_of(mirror, tile) : 0}) {
+      if (size > most) most = size;
+    }
+    return most;
   }
 
   /// A thread of a staged side meets many lines, so their offsets are kept after those values.
@@ -54,20 +81,74 @@ struct LineKernel {
     return (load.used || store.used) && fft.lines > 1;
   }
 
-  TILEFFT_INLINE constexpr int shared_bytes() const {
-    return shared_values() * complex_bytes() +
-           (shares_offsets() ? fft.lines * static_cast<int>(sizeof(Offsets)) : 0);
+  /// Its table holds the first core's twiddles, then the second's, then the roots for folding.
+  TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
+  TILEFFT_INLINE constexpr int fold_roots_at() const {
+    return second_table_at() + twiddle_count(second_fft);
   }
 };
 
-struct LineArguments {
-  const char* source = nullptr;
-  char* sink = nullptr;
-  /// The FFT's twiddles, then the roots for folding.
-  const void* table = nullptr;
-  PassFactors factors;
-  Offsets stride;
-  Batch batch;
+struct PassKernel {
+  bool is_double = false;
+  /// Whether it takes `WideArguments`.
+  bool wide = false;
+  tile::list<LineKernel, max_pass_axes> lines{};
+  /// The items of a block, and the blocks of an item. One of the two is 1.
+  int items = 1;
+  int cluster = 1;
+  /// A brick in shared memory: the strides by slot, and then from one item to the next.
+  int chip_strides[max_pass_axes + 1] = {};
+  /// The blocks that must fit on a multiprocessor together, which caps the registers.
+  int resident_blocks = 1;
+
+  TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
+  TILEFFT_INLINE constexpr int offsets_bytes() const {
+    return 8 * (wide ? Lane::count : narrow_lanes);
+  }
+
+  /// How much of the last axis one block's slab holds.
+  TILEFFT_INLINE constexpr int slab() const {
+    return (static_cast<int>(lines[lines.size - 1].form.source.window.extent()) + cluster - 1) /
+           cluster;
+  }
+
+  /// The lines of axis `i` in one item.
+  TILEFFT_INLINE constexpr int item_lines(int i) const {
+    int count = 1;
+    for (const CrossAxis& axis : lines[i].cross) count *= axis.length;
+    return count;
+  }
+
+  /// The most lines of axis `i` that fall to one block.
+  TILEFFT_INLINE constexpr int block_lines(int i) const {
+    if (cluster == 1) return items * item_lines(i);
+    if (i + 1 == lines.size) return (item_lines(i) + cluster - 1) / cluster;
+    return item_lines(i) / lines[i].cross[lines[i].cross.size - 1].length * slab();
+  }
+
+  TILEFFT_INLINE constexpr int turns(int i) const {
+    return (block_lines(i) + lines[i].fft.lines - 1) / lines[i].fft.lines;
+  }
+
+  TILEFFT_INLINE constexpr int chip_values() const { return items * chip_strides[max_pass_axes]; }
+
+  TILEFFT_INLINE constexpr int thread_count() const {
+    int most = 0;
+    for (const LineKernel& line : lines) {
+      if (line.fft.thread_count() > most) most = line.fft.thread_count();
+    }
+    return most;
+  }
+
+  TILEFFT_INLINE constexpr int shared_bytes() const {
+    int most = chip_values() * complex_bytes();
+    for (const LineKernel& line : lines) {
+      const int bytes = (line.shared_at + line.shared_values()) * complex_bytes() +
+                        (line.shares_offsets() ? line.fft.lines * offsets_bytes() : 0);
+      if (bytes > most) most = bytes;
+    }
+    return most;
+  }
 };
 
 }  // namespace tilefft

@@ -7,31 +7,6 @@
 namespace tilefft {
 namespace {
 
-Dims listed_axes(int rank, const Options& options) {
-  if (rank == 0) {
-    throw InvalidArgument("input: shape () has no axis to transform. Give it at least one.");
-  }
-  Dims axes;
-  if (options.axes.empty()) {
-    const int count = options.size.empty() ? rank : std::min(rank, options.size.size());
-    for (int axis = rank - count; axis < rank; ++axis) axes.push_back(axis);
-  }
-  for (const std::int64_t given : options.axes) {
-    if (given < -rank || given >= rank) {
-      throw InvalidArgument(
-          fmt::format("axes: {} is out of range for an array of rank {}. Use {} to {}.", given,
-                      rank, -rank, rank - 1));
-    }
-    const std::int64_t axis = given < 0 ? given + rank : given;
-    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
-      throw InvalidArgument(fmt::format("axes: {} repeats axis {}. List each axis once.",
-                                        to_string(options.axes), axis));
-    }
-    axes.push_back(axis);
-  }
-  return axes;
-}
-
 void check_count(std::string_view name, std::size_t count, const Dims& axes) {
   if (count == 0 || count == static_cast<std::size_t>(axes.size())) return;
   throw InvalidArgument(
@@ -61,7 +36,20 @@ Window half_spectrum_input(const TransformAxis& axis, std::int64_t offset, std::
   return {{offset, std::min(stored, bins - offset), 0}, {}};
 }
 
-Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, bool fft_order) {
+/// How far the steps move each element up the axis.
+std::int64_t shift_of(const std::vector<Step>& steps, const Options& options, std::int64_t length) {
+  std::int64_t shift = 0;
+  for (const Step& step : steps) {
+    if (step.type != Step::Type::fftshift && step.type != Step::Type::ifftshift) continue;
+    if (options.fft_order) {
+      throw InvalidArgument("fft_order: it undoes a shift step's order. Use one or the other.");
+    }
+    shift = (shift + (step.type == Step::Type::fftshift ? length : -length) / 2) % length;
+  }
+  return shift;
+}
+
+Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, const Options& options) {
   const std::int64_t length = halved ? axis.length / 2 + 1 : axis.length;
   const std::int64_t lowest = halved ? 0 : -length;
   if (crop.start < lowest || crop.start >= length || crop.stop <= crop.start ||
@@ -73,10 +61,36 @@ Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, bool ff
                : fmt::format("Start from {} to {}, and stop 1 to {} later.", lowest, length - 1,
                              length)));
   }
-  return window_on_circle(crop.start, crop.stop - crop.start, length, fft_order);
+  const std::int64_t shift = halved ? 0 : shift_of(options.store, options, length);
+  return window_on_circle(crop.start - shift, crop.stop - crop.start, length, options.fft_order);
 }
 
 }  // namespace
+
+Dims listed_axes(int rank, const Options& options) {
+  if (rank == 0) {
+    throw InvalidArgument("input: shape () has no axis to transform. Give it at least one.");
+  }
+  Dims axes;
+  if (options.axes.empty()) {
+    const int count = options.size.empty() ? rank : std::min(rank, options.size.size());
+    for (int axis = rank - count; axis < rank; ++axis) axes.push_back(axis);
+  }
+  for (const std::int64_t given : options.axes) {
+    if (given < -rank || given >= rank) {
+      throw InvalidArgument(
+          fmt::format("axes: {} is out of range for an array of rank {}. Use {} to {}.", given,
+                      rank, -rank, rank - 1));
+    }
+    const std::int64_t axis = given < 0 ? given + rank : given;
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
+      throw InvalidArgument(fmt::format("axes: {} repeats axis {}. List each axis once.",
+                                        to_string(options.axes), axis));
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
 
 std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,
                                         const Options& options, Kind kind) {
@@ -90,7 +104,7 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
   for (int i = 0; i < listed.size(); ++i) {
     const bool last = i + 1 == listed.size();
     const bool halved_input = last && kind == Kind::c2r;
-    const bool halved_output = last && kind == Kind::r2c;
+    const bool halved_output = last && kind == Kind::r2c && !options.filter;
     const std::int64_t stored = input_shape[listed[i]];
     const std::int64_t size = options.size.empty() ? -1 : options.size[i];
     if (size == -1 && stored == 0) {
@@ -112,11 +126,13 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
           axis.axis, stored, known ? std::optional{(*output_shape)[axis.axis]} : std::nullopt);
     }
     const std::int64_t offset = options.offset.empty() ? 0 : options.offset[i];
+    const std::int64_t shift = shift_of(options.load, options, axis.length);
     axis.input = halved_input ? half_spectrum_input(axis, offset, stored)
-                              : window_on_circle(offset, stored, axis.length, options.fft_order);
+                              : window_on_circle(offset % axis.length + shift, stored, axis.length,
+                                                 options.fft_order);
     const Crop everything{0, halved_output ? axis.length / 2 + 1 : axis.length};
     axis.output = cropped_output(axis, options.crop.empty() ? everything : options.crop[i],
-                                 halved_output, options.fft_order);
+                                 halved_output, options);
     logical_shape[axis.axis] = std::max(axis.length, stored);
     axes.push_back(axis);
   }

@@ -17,6 +17,9 @@ struct TransformAxis {
   Window output;
 };
 
+/// The axes that `options` name or imply, from 0 up.
+Dims listed_axes(int rank, const Options& options);
+
 /// In the order listed, so a real transform halves the last. `output_shape`, if it is known,
 /// settles whether the length of a C2R is odd.
 std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,

@@ -9,17 +9,25 @@ namespace {
 
 struct TypeFacts {
   const char* name;
-  std::int64_t bytes;
+  Scalar scalar;
   DType real;
   DType complex;
 };
 
 const TypeFacts& facts_of(DType type) {
-  static constexpr std::array<TypeFacts, 4> facts{{
-      {"float32", 4, DType::float32, DType::complex64},
-      {"float64", 8, DType::float64, DType::complex128},
-      {"complex64", 8, DType::float32, DType::complex64},
-      {"complex128", 16, DType::float64, DType::complex128},
+  static constexpr std::array<TypeFacts, 12> facts{{
+      {"float32", Scalar::float32, DType::float32, DType::complex64},
+      {"float64", Scalar::float64, DType::float64, DType::complex128},
+      {"complex64", Scalar::float32, DType::float32, DType::complex64},
+      {"complex128", Scalar::float64, DType::float64, DType::complex128},
+      {"float16", Scalar::float16, DType::float16, DType::complex_float16},
+      {"bfloat16", Scalar::bfloat16, DType::bfloat16, DType::complex_bfloat16},
+      {"int8", Scalar::int8, DType::int8, DType::complex_int8},
+      {"int16", Scalar::int16, DType::int16, DType::complex_int16},
+      {"complex_float16", Scalar::float16, DType::float16, DType::complex_float16},
+      {"complex_bfloat16", Scalar::bfloat16, DType::bfloat16, DType::complex_bfloat16},
+      {"complex_int8", Scalar::int8, DType::int8, DType::complex_int8},
+      {"complex_int16", Scalar::int16, DType::int16, DType::complex_int16},
   }};
   const auto index = static_cast<std::size_t>(type);
   if (index >= facts.size()) {
@@ -30,7 +38,10 @@ const TypeFacts& facts_of(DType type) {
 
 }  // namespace
 
-std::int64_t size_of(DType type) { return facts_of(type).bytes; }
+std::int64_t size_of(DType type) {
+  return std::int64_t{is_complex(type) ? 2 : 1} * bytes_of(scalar_of(type));
+}
+Scalar scalar_of(DType type) { return facts_of(type).scalar; }
 bool is_complex(DType type) { return facts_of(type).real != type; }
 const char* name_of(DType type) { return facts_of(type).name; }
 DType real_type_of(DType type) { return facts_of(type).real; }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "problem/element.hpp"
 #include "tilefft/view.hpp"
 
 namespace tilefft {
@@ -31,6 +32,7 @@ Layout checked_layout(const View& view, std::string_view name);
 /// The product of `lengths`, which must not pass `size_limit` even if one of them is 0.
 std::int64_t checked_product(const Dims& lengths, std::string_view name);
 
+Scalar scalar_of(DType type);
 /// The type of an element's real part.
 DType real_type_of(DType type);
 /// The complex type with the same precision.

@@ -4,34 +4,89 @@
 
 #include <fmt/format.h>
 
+#include "problem/operands.hpp"
 #include "problem/overlap.hpp"
 
 namespace tilefft {
 namespace {
 
-Kind checked_kind(DType input, DType output, std::optional<Kind> given) {
-  const Kind suggested = !is_complex(output) ? Kind::c2r
-                         : is_complex(input) ? Kind::c2c
-                                             : Kind::r2c;
-  const Kind kind = given.value_or(suggested);
-  if (kind != Kind::c2c && is_complex(input) != (kind == Kind::c2r)) {
-    throw InvalidArgument(fmt::format(
-        "input: {} cannot feed a {} transform, which takes {} input. Use {}.", name_of(input),
-        name_of(kind), is_complex(input) ? "real" : "complex",
-        is_complex(input) ? "fft for complex data" : "rfft, with a complex output, for real data"));
+Kind checked_kind(DType input, DType output, const Options& options) {
+  Kind suggested = is_complex(input) ? Kind::c2c : Kind::r2c;
+  if (options.filter) {
+    if (is_complex(output)) suggested = Kind::c2c;
+  } else if (is_complex(input) && !is_complex(output) && !takes_magnitude(options.store)) {
+    suggested = Kind::c2r;
   }
-  const DType needed = kind == Kind::c2r ? real_type_of(input) : complex_type_of(input);
-  if (output != needed) {
-    throw InvalidArgument(fmt::format("output: {} cannot hold the {} transform of {}. Make it {}.",
-                                      name_of(output), name_of(kind), name_of(input),
-                                      name_of(needed)));
+  const Kind kind = options.kind.value_or(suggested);
+  if (options.filter && (kind == Kind::c2r || options.direction == Direction::inverse)) {
+    throw InvalidArgument(
+        "filter: it goes between a forward transform and its inverse, so the job cannot start with "
+        "an inverse. Use the forward direction.");
+  }
+  if (kind == Kind::c2r && !is_complex(input)) {
+    throw InvalidArgument(fmt::format(
+        "input: {} cannot feed a C2R transform, which takes complex input. Use rfft for real data.",
+        name_of(input)));
   }
   return kind;
+}
+
+/// Returns whether the job works in double. Integers go with either precision.
+bool checked_precision(DType input, DType output) {
+  const auto is_integer = [](DType type) {
+    return scalar_of(type) == Scalar::int8 || scalar_of(type) == Scalar::int16;
+  };
+  const bool is_double = scalar_of(is_integer(input) ? output : input) == Scalar::float64;
+  if (is_integer(output) || is_double != (scalar_of(output) == Scalar::float64)) {
+    const DType real = is_double ? DType::float64 : DType::float32;
+    throw InvalidArgument(fmt::format("output: {} cannot hold the transform of {}. Make it {}.",
+                                      name_of(output), name_of(input),
+                                      name_of(is_complex(output) ? complex_type_of(real) : real)));
+  }
+  return is_double;
+}
+
+void add_fusion(Problem& problem, const Options& options, Device device) {
+  const ArrayContext context{problem.is_double, device};
+  const DType input = problem.input.dtype;
+  const DType output = problem.output.dtype;
+  problem.load = resolve_steps(options.load, true, problem.input.shape, !is_complex(input), context,
+                               problem.lanes);
+  if (problem.kind == Kind::r2c && (is_complex(input) || !problem.load.ends_real)) {
+    throw InvalidArgument(
+        fmt::format("input: {}{} cannot feed an R2C transform, which takes real input. Use fft for "
+                    "complex data.",
+                    name_of(input), is_complex(input) ? "" : " times a complex factor"));
+  }
+  const bool real_result = problem.kind == (options.filter ? Kind::r2c : Kind::c2r);
+  problem.store = resolve_steps(options.store, false, problem.output.shape, real_result, context,
+                                problem.lanes);
+  if (real_result ? is_complex(output) : !is_complex(output) && !problem.store.ends_real) {
+    throw InvalidArgument(
+        fmt::format("output: {} cannot hold the {} results of this {} job. Make it {}.",
+                    name_of(output), real_result ? "real" : "complex", name_of(problem.kind),
+                    name_of(real_result ? real_type_of(output) : complex_type_of(output))));
+  }
+  if (real_result && !problem.store.ends_real) {
+    throw InvalidArgument("store: a complex factor cannot multiply real results. Use a real one.");
+  }
+
+  if (!options.filter) return;
+  Dims spectrum = problem.input.shape;
+  for (const TransformAxis& axis : problem.axes) spectrum[axis.axis] = axis.length;
+  if (real_result) spectrum[problem.axes.back().axis] = problem.axes.back().length / 2 + 1;
+  problem.lanes[Lane::filter] = broadcast_array(*options.filter, "filter", spectrum, context);
+  if (!is_complex(options.filter->dtype)) {
+    throw InvalidArgument(fmt::format("filter: its type is {}. Make it {}.",
+                                      name_of(options.filter->dtype),
+                                      name_of(complex_type_of(options.filter->dtype))));
+  }
 }
 
 double scale_of(const Problem& problem, Norm norm) {
   double points = 1;
   for (const TransformAxis& axis : problem.axes) points *= static_cast<double>(axis.length);
+  if (problem.has_filter()) return 1 / points;
   if (norm == Norm::ortho) return 1 / std::sqrt(points);
   return (norm == Norm::backward) == (problem.direction == Direction::inverse) ? 1 / points : 1;
 }
@@ -50,8 +105,13 @@ void check_output_is_distinct(const Layout& output) {
 bool lines_coincide(const Problem& problem) {
   const Layout& input = problem.input;
   const Layout& output = problem.output;
-  const int halved = problem.kind == Kind::c2c ? -1 : problem.axes.back().axis;
-  if (halved < 0 && input.dtype != output.dtype) return false;
+  const int halved =
+      problem.kind == Kind::c2c || problem.has_filter() ? -1 : problem.axes.back().axis;
+  if (halved < 0 ? input.dtype != output.dtype
+                 : real_type_of(input.dtype) != real_type_of(output.dtype) ||
+                       is_complex(input.dtype) == is_complex(output.dtype)) {
+    return false;
+  }
   for (int axis = 0; axis < input.shape.size(); ++axis) {
     if (axis != halved && (input.shape[axis] != output.shape[axis] ||
                            input.byte_stride(axis) != output.byte_stride(axis))) {
@@ -68,57 +128,20 @@ bool lines_coincide(const Problem& problem) {
          self_overlap(complex) == Overlap::none;
 }
 
-std::int64_t distance(const void* from, const void* to) {
-  return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) -
-                                   reinterpret_cast<std::uintptr_t>(from));
-}
-
-/// Returns whether the pointers are in place.
-bool check_placement(const Problem& problem, const void* input, const void* output) {
-  if (input == output && problem.allows_in_place) return true;
-  const Overlap overlap = mutual_overlap(problem.input, problem.output, distance(input, output));
-  if (overlap == Overlap::none) return false;
-  throw InvalidArgument(fmt::format(
-      "output: it {} the input without being in place: the input is {}, and the output, {} bytes "
-      "on, is {}. In place needs the same first element and the same layout, with real rows "
-      "padded to 2 (N / 2 + 1). Otherwise use separate memory.",
-      overlap == Overlap::found ? "overlaps" : "may overlap",
-      describe(problem.input.dtype, problem.input.shape, problem.input.strides),
-      distance(input, output),
-      describe(problem.output.dtype, problem.output.shape, problem.output.strides)));
-}
-
-void check_operand(const Layout& planned, const View& view, std::string_view name) {
-  if (!planned.describes(view)) {
-    throw InvalidArgument(
-        fmt::format("{}: it is {}, but the plan is for {}. Make another plan for this layout.",
-                    name, describe(view.dtype, view.shape, view.strides),
-                    describe(planned.dtype, planned.shape, planned.strides)));
-  }
-  if (planned.elements == 0) return;
-  if (view.data == nullptr) {
-    throw InvalidArgument(fmt::format("{}: the pointer is null. Point it at the data.", name));
-  }
-  const auto alignment = static_cast<std::uintptr_t>(size_of(real_type_of(view.dtype)));
-  if (reinterpret_cast<std::uintptr_t>(view.data) % alignment != 0) {
-    throw InvalidArgument(
-        fmt::format("{}: address {} is not a multiple of {}, as {} needs. Align the data.", name,
-                    view.data, alignment, name_of(view.dtype)));
-  }
-}
-
 }  // namespace
 
 Problem make_problem(const View& input, const View& output, const Options& options) {
   Problem problem;
   problem.input = checked_layout(input, "input");
   problem.output = checked_layout(output, "output");
-  problem.kind = checked_kind(input.dtype, output.dtype, options.kind);
+  problem.kind = checked_kind(input.dtype, output.dtype, options);
+  problem.is_double = checked_precision(input.dtype, output.dtype);
   problem.direction = options.direction.value_or(problem.kind == Kind::c2r ? Direction::inverse
                                                                            : Direction::forward);
   const bool same_rank = input.shape.size() == output.shape.size();
   problem.axes =
       resolve_axes(input.shape, same_rank ? &output.shape : nullptr, options, problem.kind);
+  add_fusion(problem, options, input.device);
   if (const Dims needed = result_shape(input.shape, problem.axes); needed != output.shape) {
     throw InvalidArgument(
         fmt::format("output: shape {} is wrong for the {} transform of {}{}. Give it shape {}.",
@@ -126,7 +149,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
                     options.size.empty() && options.crop.empty() ? "" : " with this size and crop",
                     to_string(needed)));
   }
-  check_output_is_distinct(problem.output);
+  if (problem.store.chain.touches_memory) check_output_is_distinct(problem.output);
   problem.scale = scale_of(problem, options.norm);
   problem.scratch_limit = options.scratch_limit;
   problem.allows_in_place = lines_coincide(problem);
@@ -134,28 +157,6 @@ Problem make_problem(const View& input, const View& output, const Options& optio
     problem.in_place = check_placement(problem, input.data, output.data);
   }
   return problem;
-}
-
-bool check_operands(const Problem& problem, const View& input, const View& output) {
-  check_operand(problem.input, input, "input");
-  check_operand(problem.output, output, "output");
-  if (output.read_only) {
-    throw InvalidArgument("output: it is read-only. Make the view from a pointer to non-const.");
-  }
-  return check_placement(problem, input.data, output.data);
-}
-
-void check_scratch_is_apart(const Problem& problem, const View& input, const View& output,
-                            const void* scratch, std::size_t bytes) {
-  const auto floats = static_cast<std::int64_t>((bytes + sizeof(float) - 1) / sizeof(float));
-  const Layout block = checked_layout(View(nullptr, DType::float32, {floats}), "scratch");
-  const auto check = [&](const Layout& layout, const void* data, std::string_view name) {
-    if (mutual_overlap(layout, block, distance(data, scratch)) == Overlap::none) return;
-    throw InvalidArgument(fmt::format(
-        "scratch: its {} bytes at {} overlap the {}. Use separate memory.", bytes, scratch, name));
-  };
-  check(problem.input, input.data, "input");
-  check(problem.output, output.data, "output");
 }
 
 const char* name_of(Kind kind) {

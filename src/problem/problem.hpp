@@ -2,37 +2,35 @@
 #pragma once
 
 #include "problem/axes.hpp"
-#include "problem/layout.hpp"
+#include "problem/fusion.hpp"
 
 namespace tilefft {
 
 struct Problem {
   Layout input;
   Layout output;
+  /// With a filter, R2C stands for a real convolution.
   Kind kind = Kind::c2c;
+  bool is_double = false;
   Direction direction = Direction::forward;
   /// In the order listed, so a real transform halves the last.
   std::vector<TransformAxis> axes;
   /// The norm's factor.
   double scale = 1;
+  SideSteps load;
+  SideSteps store;
+  LaneArrays lanes;
   std::size_t scratch_limit = 0;
   /// Whether the two layouts may share their first element.
   bool allows_in_place = false;
   /// Whether they did when the job was described.
   bool in_place = false;
 
-  bool is_double() const { return real_type_of(output.dtype) == DType::float64; }
+  bool has_filter() const { return lanes[Lane::filter].name != nullptr; }
 };
 
 /// The pointers may be null.
 Problem make_problem(const View& input, const View& output, const Options& options);
-
-/// Checks that these views can run the problem, and returns whether they are in place.
-bool check_operands(const Problem& problem, const View& input, const View& output);
-
-/// Checks that `bytes` at `scratch` are apart from both views.
-void check_scratch_is_apart(const Problem& problem, const View& input, const View& output,
-                            const void* scratch, std::size_t bytes);
 
 const char* name_of(Kind kind);
 const char* name_of(Direction direction);

@@ -132,6 +132,24 @@ TEST_P(FieldCases, SizesFollowTheOrderOfTheAxes) {
          {6, -2.0L * root, 2.0L * root, -4, root - 1.0L, -root - 1.0L});
 }
 
+TEST_P(FieldCases, HalfInputIsSummedInFloat) {
+  const auto half_ones = [](const Dims& shape, int count) {
+    Job job = forward_real(shape, {});
+    job.input.dtype = DType::float16;
+    return run_job(job, device(), Values(count, 1));
+  };
+  EXPECT_EQ(half_ones({64, 64, 64}, 262144)[0], Exact(262144));
+  expect_values(half_ones({6}, 6), {6, 0, 0, 0});
+}
+
+TEST_P(FieldCases, IntegersAreScaledOnLoadWithNoCopy) {
+  Job job = forward_real({2048}, {.load = {steps::scale(0.5)}});
+  job.input.dtype = DType::int16;
+  Values expected(1025);
+  expected[0] = -33554432;
+  expect(job, Values(2048, -32768), expected);
+}
+
 TILEFFT_ON_EVERY_BACK_END(FieldCases);
 
 }  // namespace

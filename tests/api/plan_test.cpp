@@ -69,7 +69,7 @@ TEST_P(Plans, TakeRankSixteen) {
 TEST_P(Plans, ExplainThemselves) {
   const View array(nullptr, DType::complex64, {2, 3, 4}, {12, 4, 1}, device());
   const std::string text = Plan(array, array, {.axes = {-2}}).explain();
-  EXPECT_THAT(text, ::testing::HasSubstr("pass 1: axis 1, 8 lines of 3 points"));
+  EXPECT_THAT(text, ::testing::HasSubstr("axis 1: 8 lines of 3 points"));
   EXPECT_THAT(text, ::testing::HasSubstr("bytes moved: 384"));
 }
 

@@ -1,5 +1,6 @@
 // Random jobs against the long-double reference, on guarded memory.
 #include "planner/factorize.hpp"
+#include "problem/layout.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
@@ -14,10 +15,10 @@ class RandomJobs : public ::testing::TestWithParam<std::tuple<Device, int>> {
   static Device device() { return std::get<0>(GetParam()); }
   static int part() { return std::get<1>(GetParam()); }
 
-  static void check(bool windows) {
+  static void check(bool windows, bool fused = false) {
     const int trials = device() == cpu() ? 100 : 12;
     for (int trial = 0; trial < trials; ++trial) {
-      const JobTraits traits{.any_length = device() == cpu(), .windows = windows};
+      const JobTraits traits{.any_length = device() == cpu(), .windows = windows, .fused = fused};
       expect_correct(random_job(part() * trials + trial, traits), device());
     }
   }
@@ -28,6 +29,32 @@ constexpr int parts = 16;
 TEST_P(RandomJobs, AnyAxesOfAnyStridesMatchTheReference) { check(false); }
 
 TEST_P(RandomJobs, SizeOffsetAndCropEqualPadTransformSlice) { check(true); }
+
+TEST_P(RandomJobs, StepsConversionsAndFiltersMatchTheReference) { check(part() % 2 == 0, true); }
+
+TEST_P(RandomJobs, LargePlanesAndBricksMatchTheReference) {
+  const Dims shapes[parts / 2] = {{128, 128}, {256, 256},   {32, 32, 32}, {200, 150},
+                                  {512, 90},  {48, 40, 36}, {96, 400},    {10, 126, 98}};
+  const Dims& lengths = shapes[part() / 2];
+  const DType complex = part() % 2 == 0 ? DType::complex64 : DType::complex128;
+  Options options;
+  Dims whole{2};
+  Dims half{2};
+  std::vector<Crop> crop;
+  for (const std::int64_t length : lengths) {
+    options.axes.push_back(whole.size());
+    whole.push_back(length);
+    half.push_back(length / 2);
+    crop.push_back({-length / 4, length / 4});
+  }
+  options.size = lengths;
+  expect_correct(packed_job(complex, whole, options), device());
+  options.kind = Kind::r2c;
+  expect_correct(packed_job(real_type_of(complex), half, options), device());
+  options.kind = Kind::c2r;
+  options.crop = crop;
+  expect_correct(packed_job(complex, whole, options), device());
+}
 
 TEST_P(RandomJobs, EveryShortLengthMatchesTheReference) {
   for (int length = 1 + part(); length <= (device() == cpu() ? 512 : 72); length += parts) {

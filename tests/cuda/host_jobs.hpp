@@ -5,14 +5,19 @@
 #include <vector>
 
 #include "planner/kernel_choice.hpp"
+#include "planner/schedule.hpp"
 #include "support/job.hpp"
 
 namespace tilefft::testing {
 
+inline constexpr int small_chip_seed = 1001;
+
 inline std::vector<Job> host_jobs() {
   std::vector<Job> jobs;
-  for (int seed = 0; seed < 36; ++seed) jobs.push_back(random_job(seed));
-  for (int seed = 0; seed < 14; ++seed) jobs.push_back(random_job(seed, {.windows = true}));
+  for (int seed = 0; seed < 24; ++seed) jobs.push_back(random_job(seed));
+  for (int seed = 0; seed < 12; ++seed) jobs.push_back(random_job(seed, {.windows = true}));
+  for (int seed = 0; seed < 24; ++seed)
+    jobs.push_back(random_job(seed, {.windows = seed % 3 == 0, .fused = true}));
   // Tuned shapes: the middle axis, short and long rows, and stages with spare threads.
   jobs.push_back(packed_job(DType::complex64, {2, 512, 70}, {.axes = {1}}));
   jobs.push_back(packed_job(DType::complex128, {2, 1000, 9}, {.axes = {1}}));
@@ -22,11 +27,31 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(packed_job(DType::float32, {300, 16}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(packed_job(DType::float64, {3, 2048}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(packed_job(DType::complex64, {5, 513}, {.axes = {1}, .kind = Kind::c2r}));
+  // Bricks that take several turns, and clusters with uneven slabs.
+  const View filter(nullptr, DType::complex64, {});
+  for (Job job :
+       {packed_job(DType::complex64, {2, 30, 24}, {.axes = {1, 2}, .size = {60, 48}}),
+        packed_job(DType::complex64, {2, 70, 90}, {.axes = {1, 2}}),
+        packed_job(DType::float32, {2, 98, 100}, {.axes = {1, 2}, .kind = Kind::r2c}),
+        packed_job(DType::complex128, {2, 64, 33}, {.axes = {1, 2}, .kind = Kind::c2r}),
+        packed_job(DType::complex64, {2, 18, 20, 21}, {.axes = {1, 2, 3}}),
+        packed_job(DType::float32, {2, 20, 20},
+                   {.axes = {1, 2}, .size = {40, 40}, .filter = filter, .kind = Kind::r2c})}) {
+    job.seed = small_chip_seed;
+    jobs.push_back(job);
+  }
   return jobs;
 }
 
-inline LineKernel host_kernel_for(const Pass& pass, bool paired) {
-  return choose_kernel(paired ? pass : without_pairing(pass), hardware_of(90));
+/// An H100 or, so that small jobs need clusters, one with an eighth of its shared memory.
+inline Hardware hardware_for(const Job& job) {
+  Hardware hardware = hardware_of(90);
+  if (job.seed == small_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 8;
+  return hardware;
+}
+
+inline PassKernel host_kernel_for(const Job& job, const Pass& pass) {
+  return choose_kernel(job.misaligned ? without_pairing(pass) : pass, hardware_for(job));
 }
 
 }  // namespace tilefft::testing

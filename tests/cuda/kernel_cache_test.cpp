@@ -52,8 +52,35 @@ TEST_F(KernelCache, KernelsCompileForEveryArchitecture) {
 }
 
 TEST_F(KernelCache, RandomJobsCompile) {
-  for (int seed = 0; seed < 12; ++seed) fill(random_job(seed, {.windows = seed % 2 == 1}));
+  for (int seed = 0; seed < 12; ++seed)
+    fill(random_job(seed, {.windows = seed % 2 == 1, .fused = seed >= 4}));
   EXPECT_GE(entries().size(), 12);
+}
+
+TEST_F(KernelCache, AClusterKernelCompiles) {
+  fill(packed_job(DType::complex64, {4, 256, 256}, {.axes = {1, 2}}));
+  EXPECT_EQ(entries().size(), 1);
+}
+
+TEST_F(KernelCache, ACallbackIsPartOfTheKey) {
+  for (const char* result : {"value", "float2{}"}) {
+    const auto source = fmt::format(
+        "float2 callback(float2 value, const long long*, void*) {{ return {}; }}", result);
+    fill(packed_job(DType::complex64, {4}, {.load = {steps::callback({.cuda = source})}}));
+  }
+  EXPECT_EQ(entries().size(), 2);
+}
+
+TEST_F(KernelCache, ACallbacksErrorHasTheCompilersMessageAndTheUsersLine) {
+  const auto compile = [](const char* source) {
+    return [=] {
+      fill(packed_job(DType::complex64, {4}, {.store = {steps::callback({.cuda = source})}}));
+    };
+  };
+  EXPECT_THAT(
+      compile("float2 callback(float2 value, const long long*, void*) {\n\n  return valeu;\n}"),
+      refuses("store_callback(3)", "\"valeu\" is undefined"));
+  EXPECT_THAT(compile("float2 other() { return {}; }"), refuses("callback(V value"));
 }
 
 TEST_F(KernelCache, AnotherBatchSizeFindsTheSameEntry) {

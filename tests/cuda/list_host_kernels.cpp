@@ -10,12 +10,13 @@
 int main(int argc, char** argv) {
   using namespace tilefft;
   std::set<std::string> literals;
-  for (testing::Job job : testing::host_jobs()) {
+  for (const testing::Job& job : testing::host_jobs()) {
     Problem problem = make_problem(job.input, job.output, job.options);
     problem.in_place = job.in_place;
-    for (const Sweep& sweep : make_schedule(problem).sweeps) {
+    const Hardware hardware = testing::hardware_for(job);
+    for (const Sweep& sweep : make_schedule(problem, &hardware).sweeps) {
       for (const Pass& pass : sweep.passes) {
-        literals.insert(to_literal(testing::host_kernel_for(pass, !job.misaligned)));
+        literals.insert(to_literal(testing::host_kernel_for(job, pass)));
       }
     }
   }
@@ -24,7 +25,7 @@ int main(int argc, char** argv) {
   std::size_t index = 0;
   for (const std::string& literal : literals) {
     parts[index % parts.size()] += fmt::format(
-        "struct Spec{0} {{ static constexpr LineKernel kernel = {1}; }};\n"
+        "struct Spec{0} {{ static constexpr PassKernel kernel = {1}; }};\n"
         "const bool registered{0} = register_host_kernel<Spec{0}>(\"{1}\");\n",
         index, literal);
     ++index;

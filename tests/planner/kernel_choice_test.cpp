@@ -3,17 +3,21 @@
 #include "planner/banks.hpp"
 #include "planner/factorize.hpp"
 #include "planner/kernel_literal.hpp"
+#include "planner/schedule.hpp"
 #include "support/check.hpp"
+#include "support/random.hpp"
 
 namespace tilefft::testing {
 namespace {
 
-LineKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
+PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
   const Job job =
       packed_job(type, shape, {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
-  return choose_kernel(
-      make_schedule(make_problem(job.input, job.output, job.options)).sweeps[0].passes[0],
-      hardware_of(architecture));
+  const Hardware hardware = hardware_of(architecture);
+  return choose_kernel(make_schedule(make_problem(job.input, job.output, job.options), &hardware)
+                           .sweeps[0]
+                           .passes[0],
+                       hardware);
 }
 
 TEST(KernelChoice, EverySmoothLengthThatFitsGetsAKernelWithinTheLimits) {
@@ -22,15 +26,42 @@ TEST(KernelChoice, EverySmoothLengthThatFitsGetsAKernelWithinTheLimits) {
     for (const DType type : {DType::complex64, DType::complex128}) {
       for (std::int64_t length = 1; length * size_of(type) <= hardware.block_shared_bytes;
            length = next_smooth(length + 1, 13)) {
-        const LineKernel kernel =
+        const PassKernel kernel =
             kernel_for(type, {3, length, length % 3 == 0 ? 100 : 1}, architecture);
-        ASSERT_EQ(kernel.fft.length(), length);
-        ASSERT_LE(kernel.fft.thread_count(), Hardware::max_block_threads) << length;
+        ASSERT_EQ(kernel.lines[0].fft.length(), length);
+        ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads) << length;
         ASSERT_LE(
             kernel.resident_blocks * (kernel.shared_bytes() + hardware.reserved_shared_bytes()),
             hardware.shared_bytes)
             << length;
       }
+    }
+  }
+}
+
+TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
+  for (int seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    const Hardware hardware = hardware_of(random.pick({75, 80, 90, 90, 120}));
+    const bool real = random.one_in(2);
+    const DType type = random.pick({DType::complex64, DType::complex128});
+    Options options{.kind = real ? Kind::r2c : Kind::c2c};
+    if (random.one_in(4)) options.filter = View(nullptr, type, {});
+    Dims shape;
+    for (std::int64_t axes = random.between(2, 3); axes > 0; --axes) {
+      options.size.push_back(next_smooth(random.between(2, random.pick({8, 60, 300, 1500})), 13));
+      shape.push_back(random.one_in(2) ? options.size.back()
+                                       : random.between(1, options.size.back()));
+    }
+    const Job job = packed_job(real ? real_type_of(type) : type, shape, options);
+    SCOPED_TRACE(to_string(job));
+    const Schedule schedule =
+        make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+    for (const Pass& pass : schedule.sweeps[0].passes) {
+      const PassKernel kernel = choose_kernel(pass, hardware);
+      ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
+      ASSERT_LE(kernel.shared_bytes(), hardware.block_shared_bytes);
+      ASSERT_LE(kernel.cluster, hardware.max_cluster());
     }
   }
 }
@@ -46,9 +77,9 @@ TEST(KernelChoice, ANewBatchSizeNeedsNoNewKernel) {
 TEST(KernelChoice, AStridedAxisTakesWholeCacheLinesOfAdjacentLines) {
   for (const DType type : {DType::complex64, DType::complex128}) {
     for (const std::int64_t length : {7, 64, 360, 512}) {
-      const LineKernel kernel = kernel_for(type, {4, length, 500});
-      EXPECT_EQ(kernel.fft.stages[0].order, tile::thread_order::across_lines);
-      EXPECT_GE(kernel.fft.lines * size_of(type), 128) << length;
+      const PassKernel kernel = kernel_for(type, {4, length, 500});
+      EXPECT_EQ(kernel.lines[0].fft.stages[0].order, tile::thread_order::across_lines);
+      EXPECT_GE(kernel.lines[0].fft.lines * size_of(type), 128) << length;
     }
   }
 }

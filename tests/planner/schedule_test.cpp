@@ -5,10 +5,10 @@
 namespace tilefft::testing {
 namespace {
 
-Schedule schedule_of(const Job& job) {
+Schedule schedule_of(const Job& job, const Hardware* hardware = nullptr) {
   Problem problem = make_problem(job.input, job.output, job.options);
   problem.in_place = job.in_place;
-  return make_schedule(problem);
+  return make_schedule(problem, hardware);
 }
 
 TEST(Schedule, TakesAtMostOnePassPerAxisAndScratchOnlyForOutOfPlaceC2R) {
@@ -36,7 +36,8 @@ TEST(Schedule, AMiddleAxisIsOnePassWhateverTheBatch) {
 TEST(Schedule, AddressesPassThirtyTwoBits) {
   constexpr std::int64_t rows = (1 << 21) + 1;
   const Schedule schedule = schedule_of(packed_job(DType::complex64, {rows, 1024}, {.axes = {1}}));
-  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.offsets_of(rows - 1).sink, std::int64_t{1} << 34);
+  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.offsets_of(rows - 1)[Lane::sink],
+            std::int64_t{1} << 34);
   EXPECT_EQ(schedule.bytes_moved(), 2 * rows * 1024 * 8);
 }
 
@@ -57,9 +58,43 @@ TEST(Schedule, ShrinksEarlyAndGrowsLate) {
       packed_job(DType::complex64, {8, 64, 64},
                  {.axes = {0, 1, 2}, .size = {64, 64, 64}, .crop = {{0, 64}, {0, 4}, {0, 64}}}));
   std::vector<int> order;
-  for (const Pass& pass : schedule.sweeps[0].passes) order.push_back(pass.axis);
+  for (const Pass& pass : schedule.sweeps[0].passes) order.push_back(pass.slots[0].axis);
   EXPECT_THAT(order, ::testing::ElementsAre(1, 2, 0));
   EXPECT_EQ(schedule.scratch_bytes, 0);
+}
+
+TEST(Schedule, PaddingOrCroppingACubeByTwoMovesThirteenSmallCubes) {
+  const Hardware h100 = hardware_of(90);
+  constexpr std::int64_t small_cubes = std::int64_t{64} * 64 * 64 * 64 * 8;
+  const Schedule pad = schedule_of(
+      packed_job(DType::complex64, {64, 64, 64, 64}, {.axes = {1, 2, 3}, .size = {128, 128, 128}}),
+      &h100);
+  EXPECT_EQ(pad.bytes_moved(), 13 * small_cubes);
+  EXPECT_EQ(pad.scratch_bytes, 0);
+  const Schedule crop =
+      schedule_of(packed_job(DType::complex64, {64, 128, 128, 128},
+                             {.axes = {1, 2, 3}, .crop = {{0, 64}, {-32, 32}, {0, 64}}}),
+                  &h100);
+  EXPECT_EQ(crop.bytes_moved(), 13 * small_cubes);
+  EXPECT_LE(crop.scratch_bytes, std::size_t{64} << 20);
+}
+
+TEST(Schedule, AxesThatFitOnChipShareAPass) {
+  const auto passes = [](const Dims& shape, int architecture,
+                         const std::optional<View>& filter = {}) {
+    const Hardware hardware = hardware_of(architecture);
+    return schedule_of(packed_job(DType::complex64, shape, {.filter = filter}), &hardware)
+        .sweeps[0]
+        .passes.size();
+  };
+  EXPECT_EQ(passes({128, 128}, 90), 1);
+  EXPECT_EQ(passes({32, 32, 32}, 90), 1);
+  EXPECT_EQ(passes({32, 32, 32}, 80), 2);
+  EXPECT_EQ(passes({128, 128, 128}, 75), 3);
+  const View filter(nullptr, DType::complex64, {});
+  EXPECT_EQ(passes({4096}, 90, filter), 1);
+  EXPECT_EQ(passes({64, 64}, 90, filter), 1);
+  EXPECT_EQ(passes({2048, 2048}, 90, filter), 3);
 }
 
 }  // namespace

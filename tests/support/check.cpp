@@ -1,26 +1,54 @@
 #include "support/check.hpp"
 
+#include <list>
 #include <optional>
 
+#include "problem/layout.hpp"
 #include "support/random.hpp"
 
 namespace tilefft::testing {
 namespace {
 
-/// Returns the input as memory held it, rounded and aliased, and then the output.
-std::pair<Values, Values> run_guarded(const Job& job, Device device, const Values& values,
-                                      const Transform& transform) {
+struct Outcome {
+  /// As memory held them: rounded, and aliased where strides overlap.
+  Values input;
+  OtherValues others;
+  Values output;
+};
+
+Outcome run_guarded(const Job& job, Device device, const Values& values,
+                    const Transform& transform) {
   const std::int64_t margin = job.seed % 2 == 0 ? 64 : 0;
   const std::vector<View> both{job.input, job.output};
   GuardedBuffer source(job.in_place ? both : std::vector{job.input}, device, margin,
                        job.misaligned);
   std::optional<GuardedBuffer> separate;
   if (!job.in_place) separate.emplace(std::vector{job.output}, device, margin, job.misaligned);
-  const GuardedBuffer& sink = separate ? *separate : source;
-  source.write(job.input, values);
-  Values input = source.read(job.input);
+  GuardedBuffer& sink = separate ? *separate : source;
 
-  transform(source.view(job.input), sink.view(job.output), job.options);
+  Outcome outcome;
+  Options options = job.options;
+  std::list<GuardedBuffer> arrays;
+  const auto provide = [&](View& array) {
+    GuardedBuffer& buffer = arrays.emplace_back(std::vector{array}, device, margin);
+    buffer.write(array, random_values(array, job.seed + static_cast<int>(arrays.size())));
+    array = buffer.view(array);
+    return buffer.read(array);
+  };
+  for (auto [chain, factors] : {std::pair{&options.load, &outcome.others.load},
+                                std::pair{&options.store, &outcome.others.store}}) {
+    for (Step& step : *chain) {
+      factors->push_back(step.type == Step::Type::multiply ? provide(step.array) : Values{});
+      if (step.type == Step::Type::add_to_output)
+        sink.write(job.output, random_values(job.output, -1));
+    }
+  }
+  if (options.filter) outcome.others.filter = provide(*options.filter);
+  source.write(job.input, values);
+  outcome.input = source.read(job.input);
+  outcome.others.earlier_output = sink.read(job.output);
+
+  transform(source.view(job.input), sink.view(job.output), options);
 
   if (job.in_place) {
     EXPECT_TRUE(sink.unchanged_outside(both)) << "memory outside the array was written";
@@ -28,7 +56,28 @@ std::pair<Values, Values> run_guarded(const Job& job, Device device, const Value
     EXPECT_TRUE(source.unchanged_outside({})) << "the input was written";
     EXPECT_TRUE(sink.unchanged_outside({job.output})) << "memory outside the output was written";
   }
-  return {input, sink.read(job.output)};
+  for (const GuardedBuffer& array : arrays) EXPECT_TRUE(array.unchanged_outside({}));
+  outcome.output = sink.read(job.output);
+  return outcome;
+}
+
+/// Steps and filters scale the transform's error, so these jobs get a bound that is a few times
+/// looser, and that a narrow output's own rounding is added to.
+void expect_fused_result(const Job& job, const Values& actual, const Expected& expected) {
+  const bool squares = std::count(job.options.store.begin(), job.options.store.end(),
+                                  steps::squared_magnitude()) > 0;
+  const long double size = expected.norm + 1;
+  const Scalar scalar = scalar_of(job.output.dtype);
+  const long double rounding =
+      scalar == Scalar::float16 ? 0x1p-11L : (scalar == Scalar::bfloat16 ? 0x1p-8L : 0);
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const long double value = std::abs(expected.values[i]);
+    if (scalar == Scalar::float16 && value > 65000) continue;
+    ASSERT_LE(
+        std::abs(actual[i] - expected.values[i]),
+        4 * expected.bound * size * (squares ? 1 + 2 * std::sqrt(value) : 1) + rounding * value)
+        << "element " << i << " is " << actual[i] << ", not " << expected.values[i];
+  }
 }
 
 }  // namespace
@@ -39,21 +88,27 @@ void run_plan(const View& input, const View& output, const Options& options) {
 
 Values random_values(const View& layout, int seed) {
   Random random(seed);
+  const Scalar scalar = scalar_of(layout.dtype);
+  const long double range = scalar == Scalar::int8 || scalar == Scalar::int16 ? 20 : 1;
   Values values(element_offsets(layout).size());
-  for (Exact& value : values) value = Exact{random.real(), random.real()};
+  for (Exact& value : values) value = Exact{random.real(), random.real()} * range;
   return values;
 }
 
 Values run_job(const Job& job, Device device, const Values& input, const Transform& transform) {
-  return run_guarded(job, device, input, transform).second;
+  return run_guarded(job, device, input, transform).output;
 }
 
 void expect_correct(const Job& job, Device device, const Transform& transform) {
   SCOPED_TRACE(to_string(job));
-  const auto [input, actual] =
+  const auto [input, others, actual] =
       run_guarded(job, device, random_values(job.input, job.seed), transform);
-  const Expected expected = reference(job, input);
+  const Expected expected = reference(job, input, others);
   ASSERT_EQ(actual.size(), expected.values.size());
+  if (job.options.filter || job.options.load.size() + job.options.store.size() > 0 ||
+      bytes_of(scalar_of(job.output.dtype)) == 2) {
+    return expect_fused_result(job, actual, expected);
+  }
 
   long double squares = 0;
   long double largest_error = 0;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "planner/line_scalars.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::testing {
@@ -9,20 +10,34 @@ namespace {
 
 constexpr unsigned char guard = 0xFF;
 
-template <class Real>
+/// These use the library's conversions, which scalars_test.cpp checks on their own.
 void encode(unsigned char* bytes, Exact value, DType type) {
-  const Real parts[] = {static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
-  std::memcpy(bytes, parts, size_of(type));
+  auto* at = reinterpret_cast<char*>(bytes);
+  const Access access{is_complex(type), false};
+  const tile::complex<double> wide{static_cast<double>(value.real()),
+                                   static_cast<double>(value.imag())};
+  switch (scalar_of(type)) {
+    case Scalar::float64:
+      return write_as<double>(at, access, wide);
+    case Scalar::int8:
+      return write_as<signed char>(at, access, wide);
+    case Scalar::int16:
+      return write_as<short>(at, access, wide);
+    default:
+      return write_scalars<float>(scalar_of(type), at, access,
+                                  {static_cast<float>(wide.re), static_cast<float>(wide.im)});
+  }
 }
 
-template <class Real>
 Exact decode(const unsigned char* bytes, DType type) {
-  Real parts[2] = {};
-  std::memcpy(parts, bytes, size_of(type));
-  return {parts[0], parts[1]};
+  const auto* at = reinterpret_cast<const char*>(bytes);
+  const auto read = [&](auto precision) {
+    const auto value =
+        read_scalars<decltype(precision)>(scalar_of(type), at, {is_complex(type), false});
+    return Exact{value.re, value.im};
+  };
+  return scalar_of(type) == Scalar::float64 ? read(0.0) : read(0.0F);
 }
-
-bool is_float(DType type) { return real_type_of(type) == DType::float32; }
 
 }  // namespace
 
@@ -64,8 +79,7 @@ View GuardedBuffer::view(View layout) const {
 void GuardedBuffer::write(const View& layout, const Values& values) {
   auto value = values.begin();
   for (const std::int64_t offset : element_offsets(layout)) {
-    (is_float(layout.dtype) ? encode<float> : encode<double>)(&before_[origin_ + offset], *value++,
-                                                              layout.dtype);
+    encode(&before_[origin_ + offset], *value++, layout.dtype);
   }
   memory_.copy_from_host(before_.data());
 }
@@ -74,9 +88,7 @@ Values GuardedBuffer::read(const View& layout) const {
   const std::vector<unsigned char> bytes = download();
   Values values;
   for (const std::int64_t offset : element_offsets(layout)) {
-    values.push_back((is_float(layout.dtype)
-                          ? decode<float>
-                          : decode<double>)(&bytes[origin_ + offset], layout.dtype));
+    values.push_back(decode(&bytes[origin_ + offset], layout.dtype));
   }
   return values;
 }

@@ -42,57 +42,85 @@ void switch_to(Context& from, Context& to, [[maybe_unused]] bool for_good = fals
 
 class FiberScheduler {
  public:
-  FiberScheduler(int threads, const std::function<void(const HostBlock&)>& body)
-      : body_(body), fibers_(threads) {
+  enum class Stop { block_barrier, cluster_barrier, end };
+
+  FiberScheduler(int blocks, int threads, const std::function<void(const HostBlock&)>& body,
+                 FiberOrder order)
+      : body_(body), fibers_(blocks * threads), blocks_(blocks), threads_(threads), order_(order) {
     static thread_local std::vector<std::unique_ptr<char[]>> stacks;
     while (stacks.size() < fibers_.size()) stacks.emplace_back(new char[stack_bytes]);
-    for (int thread = 0; thread < threads; ++thread) {
-      Context& fiber = fibers_[thread];
+    for (std::size_t i = 0; i < fibers_.size(); ++i) {
+      Context& fiber = fibers_[i];
       getcontext(&fiber.registers);
-      fiber.stack = fiber.registers.uc_stack.ss_sp = stacks[thread].get();
+      fiber.stack = fiber.registers.uc_stack.ss_sp = stacks[i].get();
       fiber.size = fiber.registers.uc_stack.ss_size = stack_bytes;
       makecontext(&fiber.registers, start, 0);
     }
   }
 
-  int run(FiberOrder order) {
-    const auto threads = static_cast<int>(fibers_.size());
+  int run() {
     active = this;
-    for (int barriers = 0;; ++barriers) {
-      for (int i = 0; i < threads; ++i) {
-        current_ = order == FiberOrder::rising ? i : threads - 1 - i;
+    while (in_turn(blocks_, [&](int block) { return run_to_cluster_barrier(block); }) != Stop::end)
+      ++barriers_;
+    return barriers_;
+  }
+
+  void stop(Stop why) {
+    why_ = why;
+    switch_to(fibers_[current_], main_, why == Stop::end);
+  }
+
+ private:
+  /// Where all of `count` stop when each is advanced.
+  template <class Advance>
+  Stop in_turn(int count, const Advance& advance) {
+    const auto nth = [&](int i) {
+      return advance(order_ == FiberOrder::rising ? i : count - 1 - i);
+    };
+    const Stop first = nth(0);
+    for (int i = 1; i < count; ++i) {
+      if (nth(i) != first) throw std::logic_error("the threads do not reach the same barriers");
+    }
+    return first;
+  }
+
+  Stop run_to_cluster_barrier(int block) {
+    for (;; ++barriers_) {
+      const Stop reached = in_turn(threads_, [&](int thread) {
+        current_ = block * threads_ + thread;
         switch_to(main_, fibers_[current_]);
-      }
-      if (finished_ == threads) return barriers;
-      if (finished_ > 0)
-        throw std::logic_error("some threads ended while others wait at a barrier");
+        return why_;
+      });
+      if (reached != Stop::block_barrier) return reached;
     }
   }
 
-  void wait(int thread) { switch_to(fibers_[thread], main_); }
-
- private:
   static void start() {
     FiberScheduler& self = *active;
     arrive(nullptr, &self.main_);
-    const int thread = self.current_;
-    self.body_(HostBlock(self, thread));
-    ++self.finished_;
-    switch_to(self.fibers_[thread], self.main_, true);
+    self.body_(HostBlock(self, self.current_ / self.threads_, self.current_ % self.threads_));
+    self.stop(Stop::end);
   }
 
   static inline thread_local FiberScheduler* active = nullptr;
   const std::function<void(const HostBlock&)>& body_;
   std::vector<Context> fibers_;
+  int blocks_;
+  int threads_;
+  FiberOrder order_;
   Context main_;
   int current_ = 0;
-  int finished_ = 0;
+  int barriers_ = 0;
+  Stop why_ = Stop::end;
 };
 
-void HostBlock::sync() const { scheduler_->wait(thread_); }
+void HostBlock::sync() const { scheduler_->stop(FiberScheduler::Stop::block_barrier); }
 
-int run_block(int threads, const std::function<void(const HostBlock&)>& body, FiberOrder order) {
-  return FiberScheduler(threads, body).run(order);
+void HostBlock::cluster_sync() const { scheduler_->stop(FiberScheduler::Stop::cluster_barrier); }
+
+int run_block(int threads, const std::function<void(const HostBlock&)>& body, FiberOrder order,
+              int blocks) {
+  return FiberScheduler(blocks, threads, body, order).run();
 }
 
 }  // namespace tilefft::testing

@@ -11,20 +11,26 @@ class FiberScheduler;
 
 class HostBlock {
  public:
-  HostBlock(FiberScheduler& scheduler, int thread) : scheduler_(&scheduler), thread_(thread) {}
+  HostBlock(FiberScheduler& scheduler, int rank, int thread)
+      : scheduler_(&scheduler), rank_(rank), thread_(thread) {}
 
+  /// The block's place in its cluster.
+  int rank() const { return rank_; }
   int thread() const { return thread_; }
   void sync() const;
+  void cluster_sync() const;
 
  private:
   FiberScheduler* scheduler_;
+  int rank_;
   int thread_;
 };
 
 enum class FiberOrder { rising, falling };
 
-/// Returns the number of barriers. Throws if the threads do not all reach the same number.
+/// Runs `blocks` blocks as one cluster, each alone until its next cluster barrier. Returns the
+/// number of barriers. Throws if the threads do not all reach the same ones.
 int run_block(int threads, const std::function<void(const HostBlock&)>& body,
-              FiberOrder order = FiberOrder::rising);
+              FiberOrder order = FiberOrder::rising, int blocks = 1);
 
 }  // namespace tilefft::testing

@@ -14,8 +14,12 @@ namespace {
 
 constexpr std::int64_t most_elements = 6000;
 
-DType output_type(DType input, Kind kind) {
-  return kind == Kind::c2r ? real_type_of(input) : complex_type_of(input);
+bool has_real_result(const Options& options) {
+  return options.kind == (options.filter ? Kind::r2c : Kind::c2r);
+}
+
+DType output_type(DType input, const Options& options) {
+  return has_real_result(options) ? real_type_of(input) : complex_type_of(input);
 }
 
 std::int64_t random_length(Random& random, std::int64_t room, bool any_length) {
@@ -52,7 +56,7 @@ void add_windows(Random& random, Job& job, const Dims& lengths) {
     const bool last = axis == options.axes.back();
     const std::int64_t bins = length / 2 + 1;
     const bool half_in = last && options.kind == Kind::c2r;
-    const bool half_out = last && options.kind == Kind::r2c;
+    const bool half_out = last && options.kind == Kind::r2c && !options.filter;
     if (!random.one_in(3)) job.input.shape[axis] = random.between(1, (half_in ? bins : length) + 2);
     const std::int64_t offset =
         half_in ? random.between(0, bins - 1) : random.between(-length, length);
@@ -68,7 +72,7 @@ void add_windows(Random& random, Job& job, const Dims& lengths) {
 
 void place_in_place(Random& random, Job& job) {
   job.in_place = true;
-  if (job.options.kind == Kind::c2c) {
+  if (job.input.dtype == job.output.dtype) {
     job.input.strides = job.output.strides;
     return;
   }
@@ -82,19 +86,88 @@ void place_in_place(Random& random, Job& job) {
   }
 }
 
+View random_array(Random& random, DType type, const Dims& shape) {
+  Dims own;
+  for (std::int64_t axis = random.between(0, 1) * random.between(0, shape.size());
+       axis < shape.size(); ++axis) {
+    own.push_back(random.one_in(4) ? 1 : shape[axis]);
+  }
+  return {nullptr, type, own, distinct_strides(random, own)};
+}
+
+/// `stays_real` allows only the steps that keep real values real.
+std::vector<Step> random_steps(Random& random, const Job& job, bool is_store, bool stays_real,
+                               DType complex) {
+  std::vector<Step> chain;
+  const Dims choices = random.permutation(9);
+  for (std::int64_t i = random.between(0, 3); i > 0; --i) {
+    const bool real = stays_real || random.one_in(2);
+    const Step all[] = {steps::scale({0.75, real ? 0 : -0.5}),
+                        steps::conjugate(),
+                        steps::multiply(random_array(random, real ? real_type_of(complex) : complex,
+                                                     (is_store ? job.output : job.input).shape)),
+                        steps::magnitude(),
+                        steps::squared_magnitude(),
+                        is_store ? steps::add_to_output() : steps::scale(2),
+                        steps::callback(index_callback()),
+                        job.options.fft_order ? steps::conjugate() : steps::fftshift(),
+                        job.options.fft_order ? steps::conjugate() : steps::ifftshift()};
+    chain.push_back(all[choices[i]]);
+  }
+  return chain;
+}
+
+void add_fusion(Random& random, Job& job, Dims lengths) {
+  Options& options = job.options;
+  const DType complex = complex_type_of(job.input.dtype);
+  options.load = random_steps(random, job, false, options.kind == Kind::r2c, complex);
+  options.store = random_steps(random, job, true, has_real_result(options), complex);
+  if (options.filter) {
+    if (has_real_result(options))
+      lengths[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
+    options.filter = random_array(random, complex, lengths);
+  }
+  if (!options.store.empty() && takes_magnitude({options.store.back()}) &&
+      options.kind == Kind::c2c) {
+    job.output.dtype = real_type_of(complex);
+  }
+  const auto narrow = [&](View& view, std::initializer_list<DType> types) {
+    const DType real = random.pick(types);
+    if (random.one_in(4)) view.dtype = is_complex(view.dtype) ? complex_type_of(real) : real;
+  };
+  if (complex == DType::complex64) {
+    narrow(job.input, {DType::int8, DType::int16, DType::float16, DType::bfloat16});
+    // A square would overflow half.
+    if (!takes_magnitude(options.store)) narrow(job.output, {DType::float16, DType::bfloat16});
+  } else {
+    narrow(job.input, {DType::int8, DType::int16});
+  }
+}
+
 }  // namespace
+
+Callback index_callback() {
+  return {.cuda = R"(
+    __device__ float callback(float v, const long long* i, void*) { return v + i[0] % 5 / 8.f; }
+    __device__ double callback(double v, const long long* i, void*) { return v + i[0] % 5 / 8.; }
+    template <class Pair> __device__ Pair callback(Pair v, const long long* i, void* user) {
+      return {callback(v.x, i, user), v.y};
+    })",
+          .cpu = [](std::complex<double> value, Index index, void* /*user*/) {
+            return value + static_cast<double>(index[0] % 5) / 8;
+          }};
+}
 
 Job packed_job(DType input_type, const Dims& shape, Options options) {
   options.kind = options.kind.value_or(Kind::c2c);
   options.direction = options.direction.value_or(options.kind == Kind::c2r ? Direction::inverse
                                                                            : Direction::forward);
   return {View(nullptr, input_type, shape),
-          View(nullptr, output_type(input_type, *options.kind), output_shape(shape, options)),
-          options};
+          View(nullptr, output_type(input_type, options), output_shape(shape, options)), options};
 }
 
 Job random_job(int seed, JobTraits traits) {
-  Random random(seed * 2 + (traits.windows ? 1 : 0));
+  Random random(seed * 4 + (traits.windows ? 1 : 0) + (traits.fused ? 2 : 0));
   Job job;
   job.seed = seed;
   Options& options = job.options;
@@ -106,7 +179,11 @@ Job random_job(int seed, JobTraits traits) {
   const DType complex = random.pick({DType::complex64, DType::complex128});
   const bool real_input = kind == Kind::r2c || (kind == Kind::c2c && random.one_in(6));
   job.input.dtype = real_input ? real_type_of(complex) : complex;
-  job.output.dtype = output_type(complex, kind);
+  if (traits.fused && kind != Kind::c2r && random.one_in(3)) {
+    options.filter = View(nullptr, complex, {});
+    options.direction = Direction::forward;
+  }
+  job.output.dtype = output_type(complex, options);
 
   const int rank = random.pick({1, 2, 2, 3, 3, 3, 4, 5});
   const std::int64_t transformed = std::min(random.pick({1, 1, 2, 2, 3, 4}), rank);
@@ -126,11 +203,17 @@ Job random_job(int seed, JobTraits traits) {
   if (traits.windows) add_windows(random, job, lengths);
   job.output.shape = output_shape(job.input.shape, options);
   if (!traits.windows) options.size = {};
+  if (traits.fused) add_fusion(random, job, lengths);
 
   job.input.strides = distinct_strides(random, job.input.shape);
   job.output.strides = distinct_strides(random, job.output.shape);
   job.misaligned = random.one_in(5);
-  if (!traits.windows && (kind != Kind::c2c || !real_input) && random.one_in(4)) {
+  const bool same_type = job.input.dtype == job.output.dtype;
+  const bool may_share =
+      kind == Kind::c2c || options.filter
+          ? same_type
+          : !same_type && real_type_of(job.input.dtype) == real_type_of(job.output.dtype);
+  if (!traits.windows && may_share && random.one_in(4)) {
     place_in_place(random, job);
   } else if (random.one_in(5)) {
     const std::int64_t axis = random.between(0, rank - 1);
@@ -141,17 +224,23 @@ Job random_job(int seed, JobTraits traits) {
 
 std::string to_string(const Job& job) {
   const Options& options = job.options;
+  const auto types = [](const std::vector<Step>& chain) {
+    Dims numbers;
+    for (const Step& step : chain) numbers.push_back(static_cast<int>(step.type));
+    return tilefft::to_string(numbers);
+  };
   std::string crop;
   for (const Crop& window : options.crop) crop += fmt::format("{}:{} ", window.start, window.stop);
   return fmt::format(
       "seed {}: {} {} of {} to {}, axes {}, size {}, offset {}, crop ({}), fft_order {}, norm {}, "
-      "in place {}, misaligned {}, scratch limit {}",
+      "in place {}, misaligned {}, scratch limit {}, load {}, store {}, filter {}",
       job.seed, name_of(*options.direction), name_of(*options.kind),
       describe(job.input.dtype, job.input.shape, job.input.strides),
       describe(job.output.dtype, job.output.shape, job.output.strides),
       tilefft::to_string(options.axes), tilefft::to_string(options.size),
       tilefft::to_string(options.offset), crop, options.fft_order, static_cast<int>(options.norm),
-      job.in_place, job.misaligned, options.scratch_limit);
+      job.in_place, job.misaligned, options.scratch_limit, types(options.load),
+      types(options.store), options.filter.has_value());
 }
 
 }  // namespace tilefft::testing

@@ -27,11 +27,16 @@ struct JobTraits {
   bool any_length = false;
   /// Adds a size, an offset and a crop.
   bool windows = false;
+  /// Adds load and store steps, narrow types and sometimes a filter. Their arrays have no data.
+  bool fused = false;
 };
 
 /// Any kind, direction, norm, precision and subset of axes, on permuted, gapped, reversed,
 /// broadcast or overlapping strides. The same on every machine.
 Job random_job(int seed, JobTraits traits = {});
+
+/// Adds a function of the first index to the real part.
+Callback index_callback();
 
 std::string to_string(const Job& job);
 

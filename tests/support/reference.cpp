@@ -4,6 +4,7 @@
 #include <functional>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace tilefft::testing {
 namespace {
@@ -113,7 +114,73 @@ Values sliced(const Values& line, const Options& options, Crop crop) {
   return kept;
 }
 
+/// NumPy's fftshift is a roll by N / 2, and ifftshift the roll back.
+Values shifted(Values line, const std::vector<Step>& chain) {
+  const Index half = size_of(line) / 2;
+  for (const Step& step : chain) {
+    if (step.type == Step::Type::fftshift) std::rotate(line.begin(), line.end() - half, line.end());
+    if (step.type == Step::Type::ifftshift)
+      std::rotate(line.begin(), line.begin() + half, line.end());
+  }
+  return line;
+}
+
+Exact broadcast_at(const Values& values, const Dims& shape, const Dims& index) {
+  Index element = 0;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    element = element * shape[axis] + index[index.size() - shape.size() + axis] % shape[axis];
+  }
+  return values[element];
+}
+
+void run_steps(Array& array, const std::vector<Step>& chain, const std::vector<Values>& factors,
+               const Values& earlier_output) {
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    const Step& step = chain[i];
+    for (Index element = 0; element < size_of(array.values); ++element) {
+      Exact& value = array.values[element];
+      const Dims index = index_of(element, array.shape);
+      using Type = Step::Type;
+      if (step.type == Type::scale) value *= Exact(step.factor);
+      if (step.type == Type::conjugate) value = std::conj(value);
+      if (step.type == Type::multiply) value *= broadcast_at(factors[i], step.array.shape, index);
+      if (step.type == Type::magnitude) value = std::abs(value);
+      if (step.type == Type::squared_magnitude) value = std::norm(value);
+      if (step.type == Type::add_to_output) value += earlier_output[element];
+      if (step.type == Type::callback) {
+        value = step.callback->cpu(std::complex<double>(value), {index.begin(), index.end()},
+                                   step.callback->user);
+      }
+    }
+  }
+}
+
+/// Multiplies by the filter and goes back, as NumPy's ifftn or irfftn would, but unscaled.
+void filter_and_invert(Array& array, const Options& options, const View& layout,
+                       const Values& filter) {
+  const bool real = options.kind == Kind::r2c;
+  const Dims lengths = array.shape;
+  const Index last = options.axes.back();
+  if (real) array.map_lines(last, lengths[last] / 2 + 1, [](const Values& line) { return line; });
+  for (Index element = 0; element < size_of(array.values); ++element) {
+    array.values[element] *= broadcast_at(filter, layout.shape, index_of(element, array.shape));
+  }
+  for (const Index axis : options.axes) {
+    array.map_lines(axis, lengths[axis], [&](const Values& line) {
+      return dft(real && axis == last ? padded(line, {}, 0, lengths[axis], true) : line,
+                 Direction::inverse);
+    });
+  }
+}
+
 }  // namespace
+
+Dims index_of(Index element, Dims shape) {
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    shape[axis] = std::exchange(element, element / shape[axis]) % shape[axis];
+  }
+  return shape;
+}
 
 Values naive_dft(const Values& line, Direction direction) {
   return split_dft(line, roots_of(size_of(line), direction), size_of(line));
@@ -123,9 +190,10 @@ Values dft(const Values& line, Direction direction) {
   return fast_dft(line, roots_of(size_of(line), direction));
 }
 
-Expected reference(const Job& job, const Values& input) {
+Expected reference(const Job& job, const Values& input, const OtherValues& others) {
   const Options& options = job.options;
   Array array{job.input.shape, input};
+  run_steps(array, options.load, others.load, {});
   long double points = 1;
   for (int i = 0; i < options.axes.size(); ++i) {
     const Index axis = options.axes[i];
@@ -135,30 +203,38 @@ Expected reference(const Job& job, const Values& input) {
     const Index offset = options.offset.empty() ? 0 : options.offset[i];
     const Values roots = roots_of(length, *options.direction);
     array.map_lines(axis, length, [&](const Values& line) {
-      return fast_dft(padded(line, options, offset, length, halved), roots);
+      const Values whole = padded(line, options, offset, length, halved);
+      return fast_dft(halved ? whole : shifted(whole, options.load), roots);
     });
     points *= length;
   }
 
+  if (options.filter) filter_and_invert(array, options, *options.filter, others.filter);
+  const bool real = options.kind == (options.filter ? Kind::r2c : Kind::c2r);
+
   const Norm scaled_by = options.direction == Direction::forward ? Norm::forward : Norm::backward;
-  const long double divisor =
-      options.norm == Norm::ortho ? std::sqrt(points) : (options.norm == scaled_by ? points : 1);
+  const long double divisor = options.filter || options.norm == scaled_by
+                                  ? points
+                                  : (options.norm == Norm::ortho ? std::sqrt(points) : 1);
   Expected expected;
   for (Exact& value : array.values) {
-    value = (options.kind == Kind::c2r ? value.real() : value) / divisor;
+    value = (real ? value.real() : value) / divisor;
     expected.norm += std::norm(value);
   }
   expected.norm = std::sqrt(expected.norm);
   expected.whole_size = array.values.size();
-  const bool is_float = job.input.dtype == DType::float32 || job.input.dtype == DType::complex64;
+  const bool is_float = job.output.dtype != DType::float64 && job.output.dtype != DType::complex128;
   expected.bound = (is_float ? 1.2e-7L : 2.2e-16L) * std::max(2.0L, std::log2(points));
 
   for (int i = 0; i < options.axes.size(); ++i) {
     const Index axis = options.axes[i];
+    const bool halved = i + 1 == options.axes.size() && options.kind == Kind::r2c && !real;
     const Crop crop = options.crop.empty() ? Crop{0, job.output.shape[axis]} : options.crop[i];
-    array.map_lines(axis, crop.stop - crop.start,
-                    [&](const Values& line) { return sliced(line, options, crop); });
+    array.map_lines(axis, crop.stop - crop.start, [&](const Values& line) {
+      return sliced(halved ? line : shifted(line, options.store), options, crop);
+    });
   }
+  run_steps(array, options.store, others.store, others.earlier_output);
   expected.values = array.values;
   return expected;
 }

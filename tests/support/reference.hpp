@@ -21,8 +21,8 @@ Values dft(const Values& line, Direction direction);
 
 struct Expected {
   Values values;
-  /// The L2 norm of the whole result, before any crop. Rounding error follows it, however quiet
-  /// the kept part is.
+  /// The L2 norm of the whole result, before any crop or store step. Rounding error follows it,
+  /// however quiet the kept part is.
   long double norm = 0;
   /// The number of values in that whole result.
   std::size_t whole_size = 0;
@@ -30,6 +30,18 @@ struct Expected {
   long double bound = 0;
 };
 
-Expected reference(const Job& job, const Values& input);
+/// The values of what a job reads besides its input.
+struct OtherValues {
+  /// For each step, empty unless it multiplies.
+  std::vector<Values> load;
+  std::vector<Values> store;
+  Values filter;
+  Values earlier_output;
+};
+
+Expected reference(const Job& job, const Values& input, const OtherValues& others = {});
+
+/// The index of an element, counting in C order.
+Dims index_of(std::int64_t element, Dims shape);
 
 }  // namespace tilefft::testing

@@ -29,6 +29,12 @@
 #define TILEFFT_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+#ifdef __CUDA_ARCH__
+#define TILEFFT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TILEFFT_NO_UNROLL
+#endif
+
 namespace tilefft::tile {
 
 /// Lengths, strides and positions in memory. Coordinates within a tile are plain `int`.

@@ -137,6 +137,18 @@ TILEFFT_INLINE auto generate_tile(const Block& block, const Function& value_at) 
   return tile;
 }
 
+/// Calls `update(x, value)`, which may change the value, for each of the thread's elements.
+template <thread_block Block, class Tile, class Function>
+TILEFFT_INLINE void update_tile(const Block& block, Tile& tile, const Function& update) {
+  using distribution = typename Tile::StaticTileDistribution;
+  if (block.thread() >= distribution::thread_count) return;
+  const auto origin = distribution::calculate_index(block.thread());
+  TILEFFT_UNROLL
+  for (int d = 0; d < distribution::register_count; ++d) {
+    update(coordinates_of_register<distribution>(origin, d), tile.thread_buf_[d]);
+  }
+}
+
 /// Calls `visit(x, value)` once for each element of the tile, in the first replica that holds it.
 template <thread_block Block, class Data, class Distribution, class Function>
 TILEFFT_INLINE void visit_tile(const Block& block,

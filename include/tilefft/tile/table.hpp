@@ -21,4 +21,13 @@ TILEFFT_INLINE complex<Real> load_table(const complex<Real>* entry) {
 #endif
 }
 
+template <class Real>
+TILEFFT_INLINE Real load_table(const Real* entry) {
+#ifdef __CUDA_ARCH__
+  return __ldg(entry);
+#else
+  return *entry;
+#endif
+}
+
 }  // namespace tilefft::tile

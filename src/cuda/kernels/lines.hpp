@@ -1,5 +1,6 @@
-// The kernel for one pass: each block loads a few whole lines, transforms them and stores them.
-// It reaches its threads only through `Block`, so the same text runs on the host in the tests.
+// One block's work on a few whole lines of one axis: load, transform, store.
+// `Site` says where the lines are (see pass.hpp). The block is reached only through `Block`, so the
+// same text runs on the host in the tests.
 #pragma once
 
 #include "planner/line_access.hpp"
@@ -7,15 +8,6 @@
 #include "tilefft/tile/block_fft.hpp"
 
 namespace tilefft::kernels {
-
-template <bool IsDouble>
-struct Precision {
-  using Real = float;
-};
-template <>
-struct Precision<true> {
-  using Real = double;
-};
 
 /// The block's lines, `Count` values each, as one run that its threads take in turns.
 template <int Lines, int Count, int Threads, int Interleave>
@@ -37,44 +29,46 @@ struct FlatRun {
   }
 };
 
-/// `Spec::kernel` is the `LineKernel`.
-template <class Spec, tile::thread_block Block>
+template <class Site, tile::thread_block Block>
 class LineGroup {
-  using Real = typename Precision<Spec::kernel.is_double>::Real;
+  using Real = typename Site::Real;
+  using Place = typename Site::Place;
   using Complex = tile::complex<Real>;
-  using Fft = tile::basic_block_fft<Real, Spec::kernel.fft>;
+  using Fft = tile::basic_block_fft<Real, Site::kernel.fft>;
+  using LastFft = tile::basic_block_fft<Real, Site::kernel.last_fft()>;
+  using Results = typename LastFft::output_tile;
 
   static constexpr int lines = Fft::lines;
-  static constexpr int fold_roots_at = tile::twiddle_count(Spec::kernel.fft);
-  static constexpr int offsets_at = Spec::kernel.shared_values();
-  static constexpr bool shares_offsets = Spec::kernel.shares_offsets();
+  static constexpr int length = Fft::length;
+  static constexpr int shared_at = Site::kernel.shared_at;
+  static constexpr int offsets_at = Site::kernel.shared_values();
+  static constexpr int table_at = Site::kernel.table_at;
+  static constexpr int second_table_at = Site::kernel.second_table_at();
+  static constexpr int fold_roots_at = Site::kernel.fold_roots_at();
+  static constexpr bool shares_offsets = Site::kernel.shares_offsets();
 
  public:
-  TILEFFT_INLINE LineGroup(const Block& block, long_index group, const LineArguments& arguments,
-                           void* shared)
-      : block_(block),
-        arguments_(arguments),
-        shared_(static_cast<Complex*>(shared)),
-        table_(static_cast<const Complex*>(arguments.table)),
-        first_line_(group * lines),
-        last_line_(lines > 1 && arguments.batch.count - first_line_ < lines
-                       ? static_cast<int>(arguments.batch.count - first_line_) - 1
-                       : lines - 1) {}
+  TILEFFT_INLINE LineGroup(const Block& block, const Site& site, const LineForm& form)
+      : block_(block), site_(site), form_(form), shared_(site.shared() + shared_at) {}
 
   TILEFFT_INLINE void transform() const {
-    constexpr LineForm form = Spec::kernel.form;
     if constexpr (shares_offsets) {
-      if (block_.thread() < lines) shared_offsets()[block_.thread()] = locate(block_.thread());
+      if (block_.thread() < lines) shared_places()[block_.thread()] = site_.locate(block_.thread());
     }
-    const auto input = load(form);
-    const auto output = Fft::forward(block_, input, shared_, table_);
-    store(form, output);
+    const auto input = load();
+    site_.after_loads();
+    const auto spectrum = Fft::forward(block_, input, shared_, site_.table() + table_at);
+    if constexpr (Site::kernel.form.filtered) {
+      store(LastFft::forward(block_, filter(spectrum), shared_, site_.table() + second_table_at));
+    } else {
+      store(spectrum);
+    }
   }
 
  private:
-  /// Lines past the end of the batch repeat the last, so that loads need no test.
-  TILEFFT_INLINE Offsets locate(int line) const {
-    return arguments_.batch.offsets_of(first_line_ + (line < last_line_ ? line : last_line_));
+  TILEFFT_INLINE const Complex* fold_roots() const { return site_.table() + fold_roots_at; }
+  TILEFFT_INLINE Place* shared_places() const {
+    return reinterpret_cast<Place*>(shared_ + offsets_at);
   }
 
   /// The line that this thread holds in `Distribution`.
@@ -83,29 +77,16 @@ class LineGroup {
     return Distribution::calculate_index(block_.thread())[0];
   }
 
-  TILEFFT_INLINE Offsets* shared_offsets() const {
-    return reinterpret_cast<Offsets*>(shared_ + offsets_at);
-  }
-
-  TILEFFT_INLINE LineReader<Real> reader(const LineForm& form, long_index offset) const {
-    return {form, arguments_.source + offset, arguments_.stride.source, arguments_.factors,
-            table_ + fold_roots_at};
-  }
-
-  TILEFFT_INLINE LineWriter<Real> writer(const LineForm& form, long_index offset) const {
-    return {form, arguments_.sink + offset, arguments_.stride.sink, arguments_.factors};
-  }
-
-  TILEFFT_INLINE typename Fft::input_tile load(const LineForm& form) const {
+  TILEFFT_INLINE typename Fft::input_tile load() const {
     using Distribution = typename Fft::input_distribution;
-    if constexpr (Spec::kernel.load.used) {
-      using Run = FlatRun<lines, Fft::length, Fft::thread_count, Spec::kernel.load.interleave>;
-      constexpr tile::shared_layout layout = Spec::kernel.load.layout;
+    if constexpr (Site::kernel.load.used) {
+      using Run = FlatRun<lines, length, Fft::thread_count, Site::kernel.load.interleave>;
+      constexpr tile::shared_layout layout = Site::kernel.load.layout;
       block_.sync();
       const auto run =
           tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
             const auto x = Run::place(i[0]);
-            return reader(form, shared_offsets()[x[0]].source)(x[1]);
+            return site_.reader(form_, shared_places()[x[0]], fold_roots())(x[1]);
           });
       tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
         if (Run::contains(i[0])) shared_[layout.offset(Run::place(i[0]))] = value;
@@ -113,75 +94,117 @@ class LineGroup {
       block_.sync();
       return tile::load_shared<Distribution, layout>(block_, shared_);
     } else {
-      const auto line = reader(form, locate(own_line<Distribution>()).source);
+      const auto line = site_.reader(form_, site_.locate(own_line<Distribution>()), fold_roots());
       return tile::generate_tile<Complex, Distribution>(block_, [&](auto x) { return line(x[1]); });
     }
   }
 
-  TILEFFT_INLINE void store(const LineForm& form, const typename Fft::output_tile& results) const {
-    if constexpr (Spec::kernel.store.used) {
-      using Run = FlatRun<lines, static_cast<int>(Spec::kernel.form.result_count()),
-                          Fft::thread_count, Spec::kernel.store.interleave>;
-      constexpr tile::shared_layout layout = Spec::kernel.store.layout;
-      const long_index only_line = shares_offsets ? 0 : locate(0).sink;
+  /// Result M - k of the line, once the results are in shared memory.
+  TILEFFT_INLINE Complex mirror_of(tile::multi_index<2> x, const Complex& value) const {
+    constexpr tile::shared_layout layout = Site::kernel.mirror;
+    return x[1] == 0 ? value : shared_[layout.offset(tile::multi_index<2>{x[0], length - x[1]})];
+  }
+
+  TILEFFT_INLINE typename LastFft::input_tile filter(typename Fft::output_tile spectrum) const {
+    constexpr bool halves = Site::kernel.form.halves();
+    if constexpr (halves) {
+      constexpr tile::shared_layout layout = Site::kernel.mirror;
       block_.sync();
-      tile::store_shared<layout>(block_, shared_, results);
+      tile::store_shared<layout>(block_, shared_, spectrum);
       block_.sync();
-      const auto run =
-          tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
-            const auto x = Run::place(i[0]);
-            return line_result(form, table_ + fold_roots_at, x[1], [&](int k) {
-              return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
-            });
-          });
-      tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
-        const auto x = Run::place(i[0]);
-        const auto line = writer(form, shares_offsets ? shared_offsets()[x[0]].sink : only_line);
-        if (Run::contains(i[0]) && x[0] <= last_line_) line.write(x[1], value);
-      });
-    } else if constexpr (Spec::kernel.form.kind == LineKind::real_to_half) {
-      store_folded(form, results);
+    }
+    const auto line = site_.filter(
+        form_, site_.locate(own_line<typename Fft::output_distribution>()), fold_roots());
+    tile::update_tile(block_, spectrum, [&](auto x, Complex& value) {
+      value = line(x[1], value, halves ? mirror_of(x, value) : value);
+    });
+    typename LastFft::input_tile product;
+    tile::shuffle_tile(product, spectrum);
+    return product;
+  }
+
+  TILEFFT_INLINE void store(Results results) const {
+    if constexpr (Site::kernel.store.used) {
+      store_staged(results);
+    } else if constexpr (Site::kernel.form.sink.packing == Packing::folded) {
+      store_folded(results);
     } else {
-      const int index = own_line<typename Fft::output_distribution>();
-      if (index > last_line_) return;
-      const auto line = writer(form, locate(index).sink);
+      const int index = own_line<typename LastFft::output_distribution>();
+      const auto line = site_.writer(form_, site_.locate(index));
+      site_.before_stores();
+      if (!site_.has_line(index)) return;
+      tile::update_tile(block_, results,
+                        [&](auto x, Complex& value) { value = line.prepare(x[1], value); });
       tile::visit_tile(block_, results,
                        [&](auto x, const Complex& value) { line.write(x[1], value); });
     }
   }
 
+  TILEFFT_INLINE void store_staged(const Results& results) const {
+    using Run = FlatRun<lines, static_cast<int>(Site::kernel.form.result_count()),
+                        Fft::thread_count, Site::kernel.store.interleave>;
+    constexpr tile::shared_layout layout = Site::kernel.store.layout;
+    const Place only_line = shares_offsets ? Place{} : site_.locate(0);
+    const auto writer = [&](int line) {
+      return site_.writer(form_, shares_offsets ? shared_places()[line] : only_line);
+    };
+    const auto exists = [&](int i) { return Run::contains(i) && site_.has_line(Run::place(i)[0]); };
+    block_.sync();
+    tile::store_shared<layout>(block_, shared_, results);
+    block_.sync();
+    const auto run = tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
+      const auto x = Run::place(i[0]);
+      const Complex result = line_result(form_, fold_roots(), x[1], [&](int k) {
+        return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
+      });
+      // Only a callback minds being run for a value that does not exist.
+      return form_.sink.chain.rank == 0 || exists(i[0]) ? writer(x[0]).prepare(x[1], result)
+                                                        : result;
+    });
+    tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
+      const auto x = Run::place(i[0]);
+      const auto line = writer(x[0]);
+      if (exists(i[0])) line.write(x[1], value);
+    });
+  }
+
   /// The thread that holds Z[k], in the lower half, writes bins k and M - k. So only the upper
   /// half changes threads.
-  TILEFFT_INLINE void store_folded(const LineForm& form,
-                                   const typename Fft::output_tile& results) const {
-    constexpr tile::shared_layout layout = Spec::kernel.store.layout;
-    constexpr int half = Fft::length;
+  TILEFFT_INLINE void store_folded(const Results& results) const {
+    using Distribution = typename LastFft::output_distribution;
+    constexpr tile::shared_layout layout = Site::kernel.mirror;
     block_.sync();
     tile::visit_tile(block_, results, [&](auto x, const Complex& value) {
-      if (2 * x[1] >= half) shared_[layout.offset(x)] = value;
+      if (2 * x[1] >= length) shared_[layout.offset(x)] = value;
     });
     block_.sync();
-    const int index = own_line<typename Fft::output_distribution>();
-    if (index > last_line_) return;
-    const auto line = writer(form, locate(index).sink);
-    tile::visit_tile(block_, results, [&](auto x, const Complex& value) {
-      const int k = x[1];
-      if (2 * k == half) line.write(k, scaled(conj(value), Real{2}));
-      if (2 * k >= half) return;
-      const Complex mirror =
-          k == 0 ? value : shared_[layout.offset(tile::multi_index<2>{x[0], half - k})];
-      const Folded<Real> bins = fold(value, mirror, tile::load_table(table_ + fold_roots_at + k));
-      line.write(k, bins.value);
-      line.write(half - k, bins.mirror);
+    const int index = own_line<Distribution>();
+    const auto line = site_.writer(form_, site_.locate(index));
+    tile::static_distributed_tensor<Folded<Real>, Distribution> bins{};
+    TILEFFT_UNROLL
+    for (int d = 0; d < Distribution::register_count; ++d)
+      bins.thread_buf_[d].value = results.thread_buf_[d];
+    if (site_.has_line(index)) {
+      tile::update_tile(block_, bins, [&](auto x, Folded<Real>& pair) {
+        const int k = x[1];
+        if (2 * k == length) pair.value = line.prepare(k, scaled(conj(pair.value), Real{2}));
+        if (2 * k >= length) return;
+        pair = fold(pair.value, mirror_of(x, pair.value), tile::load_table(fold_roots() + k));
+        pair = {line.prepare(k, pair.value), line.prepare(length - k, pair.mirror)};
+      });
+    }
+    site_.before_stores();
+    if (!site_.has_line(index)) return;
+    tile::visit_tile(block_, bins, [&](auto x, const Folded<Real>& pair) {
+      if (2 * x[1] <= length) line.write(x[1], pair.value);
+      if (2 * x[1] < length) line.write(length - x[1], pair.mirror);
     });
   }
 
   const Block& block_;
-  const LineArguments& arguments_;
+  const Site& site_;
+  const LineForm& form_;
   Complex* shared_;
-  const Complex* table_;
-  long_index first_line_;
-  int last_line_;
 };
 
 }  // namespace tilefft::kernels

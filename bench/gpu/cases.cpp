@@ -1,0 +1,102 @@
+// The jobs of the GPU's throughput suites.
+#include <fmt/format.h>
+
+#include "gpu/suites.hpp"
+#include "problem/layout.hpp"
+
+namespace tilefft::bench {
+namespace {
+
+/// Far past any L2 cache.
+constexpr std::int64_t row_bytes = std::int64_t{512} << 20;
+
+Case middle_axis(DType type, const Dims& shape) {
+  return {to_string(shape), testing::packed_job(type, shape, {.axes = {1}})};
+}
+
+Case rows_of(DType type, std::int64_t length) {
+  const std::int64_t count = (row_bytes / size_of(type) + length - 1) / length;
+  return {std::to_string(length),
+          testing::packed_job(type, {count, length},
+                              {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c})};
+}
+
+/// A batch of squares or cubes of side `length`, transformed at `size`, with 1 GiB of spectra.
+Job cubes(DType type, int rank, std::int64_t length, std::int64_t size) {
+  Options options{.kind = is_complex(type) ? Kind::c2c : Kind::r2c};
+  Dims shape{2 * row_bytes / size_of(type)};
+  for (int axis = 1; axis <= rank; ++axis) {
+    options.axes.push_back(axis);
+    if (size != length) options.size.push_back(size);
+    shape.push_back(length);
+    shape[0] /= size;
+  }
+  return testing::packed_job(type, shape, options);
+}
+
+std::string power(std::int64_t length, int rank) {
+  return rank == 1 ? std::to_string(length) : fmt::format("{}^{}", length, rank);
+}
+
+/// The padded transform, and its adjoint: the inverse of that spectrum, cropped back.
+void add_pad_and_crop(std::vector<Case>& cases, DType type, int rank, std::int64_t small) {
+  const Job pad = cubes(type, rank, small, 2 * small);
+  cases.push_back({fmt::format("pad {} to {}", power(small, rank), power(2 * small, rank)), pad});
+  Job crop{pad.output, pad.input, pad.options};
+  crop.options.kind = is_complex(type) ? Kind::c2c : Kind::c2r;
+  crop.options.direction = Direction::inverse;
+  crop.options.norm = Norm::forward;
+  crop.options.crop.assign(rank, {0, small});
+  cases.push_back({fmt::format("{}crop {} to {}", is_complex(type) ? "" : "real ",
+                               power(2 * small, rank), power(small, rank)),
+                   crop});
+}
+
+/// The full convolution with one kernel as long as each signal.
+Case convolution(DType type, int rank, std::int64_t length) {
+  const Job pad = cubes(type, rank, length, 2 * length);
+  Options options = pad.options;
+  Dims spectrum = pad.output.shape;
+  spectrum[0] = 1;
+  options.filter = View(nullptr, pad.output.dtype, spectrum);
+  options.crop.assign(rank, {0, 2 * length - 1});
+  return {power(length, rank), testing::packed_job(type, pad.input.shape, options)};
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<Case>> throughput_cases() {
+  std::map<std::string, std::vector<Case>> suites;
+  for (const DType type : {DType::complex64, DType::complex128}) {
+    for (const Dims& shape :
+         {Dims{512, 512, 512}, Dims{65536, 256, 8}, Dims{1024, 1000, 128}, Dims{4096, 64, 500},
+          Dims{1400000, 7, 7}, Dims{62500, 360, 3}, Dims{2100, 128, 257}, Dims{700, 1001, 96},
+          Dims{128, 2048, 256}, Dims{16, 4096, 1024}}) {
+      suites["middle"].push_back(middle_axis(type, shape));
+    }
+  }
+  for (const DType type : {DType::complex64, DType::complex128, DType::float32, DType::float64}) {
+    for (int length = 8; length <= 8192; length *= 2)
+      suites["rows"].push_back(rows_of(type, length));
+    for (const int length : {12, 100, 243, 400, 1000, 1001, 3000, 6000}) {
+      suites["smooth"].push_back(rows_of(type, length));
+    }
+  }
+  for (const DType type : {DType::complex64, DType::float32}) {
+    for (const int side : {32, 48, 64, 100, 128, 256})
+      add_pad_and_crop(suites["windows3d"], type, 3, side);
+    for (int side = 32; side <= 1024; side *= 2)
+      add_pad_and_crop(suites["windows2d"], type, 2, side);
+    for (int length = 64; length <= 4096; length *= 2)
+      suites["convolve1d"].push_back(convolution(type, 1, length));
+    for (int side = 32; side <= 512; side *= 2)
+      suites["convolve2d"].push_back(convolution(type, 2, side));
+    for (const auto& [side, rank] :
+         {std::pair{32, 3}, {64, 3}, {128, 3}, {64, 2}, {128, 2}, {100, 2}, {256, 2}}) {
+      suites["bricks"].push_back({power(side, rank), cubes(type, rank, side, side)});
+    }
+  }
+  return suites;
+}
+
+}  // namespace tilefft::bench

@@ -1,0 +1,57 @@
+// Convolution and correlation by FFT, with the values of scipy.signal.fftconvolve and correlate.
+// The other axes are batch, and broadcast between the signal and the kernel.
+#pragma once
+
+#include <memory>
+
+#include "tilefft/plan.hpp"
+
+namespace tilefft {
+
+enum class Mode {
+  full,     ///< n + m - 1 values
+  same,     ///< the middle n of those
+  valid,    ///< the |n - m| + 1 that need no padding
+  circular  ///< n values, with the signal taken as periodic
+};
+
+struct ConvolutionOptions {
+  /// Empty means all of them.
+  Dims axes{};
+  Mode mode = Mode::full;
+  /// Correlates: the kernel is reversed and conjugated.
+  bool correlate = false;
+  /// Steps on the signal and on the result.
+  std::vector<Step> load{};
+  std::vector<Step> store{};
+  std::size_t scratch_limit = Options{}.scratch_limit;
+};
+
+TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
+                                   const ConvolutionOptions& options = {});
+
+/// A kernel's spectrum, computed once, with the plan that applies it to signals of one layout.
+/// Immutable and cheap to copy. The last copy must outlive the runs that it queued.
+class TILEFFT_API Convolution {
+ public:
+  /// Transforms the kernel on `stream`. The signal's and the output's pointers may be null.
+  Convolution(const View& signal, const View& kernel, const View& output,
+              const ConvolutionOptions& options = {}, Stream stream = nullptr);
+
+  const Plan& plan() const;
+
+  void operator()(const View& signal, const View& output, Stream stream = nullptr,
+                  Scratch scratch = {}) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// The output is real if both the signal and the kernel are.
+TILEFFT_API void convolve(const View& signal, const View& kernel, const View& output,
+                          const ConvolutionOptions& options = {}, Stream stream = nullptr);
+TILEFFT_API void correlate(const View& signal, const View& kernel, const View& output,
+                           const ConvolutionOptions& options = {}, Stream stream = nullptr);
+
+}  // namespace tilefft

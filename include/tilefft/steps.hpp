@@ -1,0 +1,81 @@
+// Element-wise work, fused into a job's first pass (`Options::load`) or its last (`store`).
+// Steps run in the order listed. Load steps see each element of the input view, never the padding;
+// store steps see each element of the output view, after the norm.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "tilefft/view.hpp"
+
+namespace tilefft {
+
+/// An element's index in the input view, for a load, or in the output view, for a store.
+using Index = std::span<const std::int64_t>;
+
+/// A user's own step, with a body for each device that it should run on.
+/// A store callback runs exactly once per element. A load callback may run again for an element.
+struct Callback {
+  /// CUDA C++ that defines `V callback(V value, const long long* index, void* user)`, where V is
+  /// float2 or double2, or float or double where the values are real. It is compiled into the
+  /// kernel.
+  std::string cuda{};
+  /// A real value has an imaginary part of 0, and that of its result is ignored.
+  std::function<std::complex<double>(std::complex<double> value, Index index, void* user)> cpu{};
+  void* user = nullptr;
+  /// The callback does the reading or the writing, in buffers of any size. The view then gives
+  /// only a shape and a type: a load gets zeros, and a store's result is dropped (or is `void`).
+  bool addresses_itself = false;
+};
+
+/// Made by the functions in `steps`.
+struct Step {
+  enum class Type {
+    scale,
+    conjugate,
+    multiply,
+    magnitude,
+    squared_magnitude,
+    add_to_output,
+    callback,
+    fftshift,
+    ifftshift
+  };
+
+  Type type = Type::scale;
+  std::complex<double> factor = 1;
+  View array{};
+  std::shared_ptr<const Callback> callback{};
+
+  bool operator==(const Step&) const = default;
+};
+
+namespace steps {
+
+inline Step scale(std::complex<double> factor) { return {Step::Type::scale, factor}; }
+inline Step conjugate() { return {Step::Type::conjugate}; }
+
+/// By a real or complex array that broadcasts to the view's shape, as in NumPy. Each run reads it
+/// afresh, so it must outlive the plan's runs.
+inline Step multiply(const View& array) { return {Step::Type::multiply, 1, array}; }
+
+/// These two make the value real.
+inline Step magnitude() { return {Step::Type::magnitude}; }
+inline Step squared_magnitude() { return {Step::Type::squared_magnitude}; }
+
+/// Adds what the output held before. For `store` only.
+inline Step add_to_output() { return {Step::Type::add_to_output}; }
+
+/// As NumPy's, along the transformed axes but a halved one. Wherever it is in the list, a load
+/// shifts the padded array, and a store shifts the whole result before the crop.
+inline Step fftshift() { return {Step::Type::fftshift}; }
+inline Step ifftshift() { return {Step::Type::ifftshift}; }
+
+inline Step callback(Callback body) {
+  return {Step::Type::callback, 1, {}, std::make_shared<const Callback>(std::move(body))};
+}
+
+}  // namespace steps
+}  // namespace tilefft

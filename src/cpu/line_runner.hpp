@@ -1,0 +1,53 @@
+// Runs a pass of one axis: each line is gathered into working space, transformed there and
+// scattered to its place.
+#pragma once
+
+#include "cpu/line_fft.hpp"
+#include "planner/schedule.hpp"
+
+namespace tilefft::cpu_backend {
+
+/// A user's callback, as the steps call it.
+struct HostCallback {
+  const SideSteps& side;
+
+  template <class Real>
+  tile::complex<Real> operator()(const tile::complex<Real>& value, const long_index* index,
+                                 void* user) const {
+    std::array<std::int64_t, max_rank> at{};
+    std::copy_n(index, side.chain.rank, at.begin());
+    const auto result =
+        side.callback->cpu({value.re, value.im}, Index(at.data(), side.chain.rank), user);
+    return {static_cast<Real>(result.real()), static_cast<Real>(result.imag())};
+  }
+};
+
+template <class Real>
+class LineRunner {
+ public:
+  using Complex = tile::complex<Real>;
+
+  explicit LineRunner(const LineForm& form);
+
+  /// The values of working space that `run` needs.
+  std::size_t work_size() const {
+    return fft_.work_size() + (form_.filtered ? form_.core_length() : 0);
+  }
+
+  std::string describe() const { return fft_.describe(); }
+
+  void run(const Problem& problem, const Launch& launch, Complex* work) const;
+
+ private:
+  const Complex* filter(const WideArguments<Real>& arguments, const Offsets& line,
+                        const Complex* spectrum, Complex* work) const;
+
+  LineForm form_;
+  LineFft<Real> fft_;
+  std::vector<Complex> fold_roots_;
+};
+
+extern template class LineRunner<float>;
+extern template class LineRunner<double>;
+
+}  // namespace tilefft::cpu_backend

@@ -1,0 +1,212 @@
+// The kernel for one pass: for each of its axes, the block takes its lines a group at a time.
+// planner/line_kernel.hpp explains bricks and clusters.
+//
+// `Spec::kernel` is the `PassKernel`. Besides `thread()` and `sync()`, a `Block` has
+// `cluster_sync()`, and `load_peer(address, rank)` to read a place in another block's shared
+// memory.
+#pragma once
+
+#include "cuda/kernels/lines.hpp"
+
+namespace tilefft::kernels {
+
+template <bool First, class A, class B>
+struct Choice {
+  using type = A;
+};
+template <class A, class B>
+struct Choice<false, A, B> {
+  using type = B;
+};
+
+template <class Spec>
+using RealOf = typename Choice<Spec::kernel.is_double, double, float>::type;
+
+template <class Spec>
+using ArgumentsOf = typename Choice<Spec::kernel.wide, WideArguments<RealOf<Spec>>,
+                                    NarrowArguments<RealOf<Spec>>>::type;
+
+/// A line that crosses the slabs of a cluster.
+template <class Real, class Block, unsigned Slab>
+struct ClusterMemory {
+  const Block& block;
+  const char* first;
+  int stride;
+
+  TILEFFT_INLINE tile::complex<Real> load(long_index position) const {
+    const auto at = static_cast<unsigned>(position);
+    return block.load_peer(reinterpret_cast<const tile::complex<Real>*>(first + at % Slab * stride),
+                           at / Slab);
+  }
+};
+
+/// What one block of the grid is given. `Callbacks` has the members `load` and `store`.
+template <class Spec, class Block, class Callbacks>
+struct BlockContext {
+  const Block& block;
+  unsigned index;
+  const ArgumentsOf<Spec>& arguments;
+  const Callbacks& callbacks;
+  void* shared;
+};
+
+/// Where one group of lines of axis `Axis` comes from and goes to.
+template <class Spec, int Axis, class Block, class Callbacks>
+class LineSite {
+  static constexpr bool reads_chip = Axis > 0;
+  static constexpr bool writes_chip = Axis + 1 < Spec::kernel.lines.size;
+  static constexpr int cluster = Spec::kernel.cluster;
+  static constexpr int items = Spec::kernel.items;
+  static constexpr int item_lines = Spec::kernel.item_lines(Axis);
+  static constexpr int block_lines = Spec::kernel.block_lines(Axis);
+  static constexpr int value_bytes = Spec::kernel.complex_bytes();
+
+ public:
+  using Real = RealOf<Spec>;
+  using Complex = tile::complex<Real>;
+  using Place = typename ArgumentsOf<Spec>::Offsets;
+
+  static constexpr LineKernel kernel = Spec::kernel.lines[Axis];
+  static constexpr int turns = Spec::kernel.turns(Axis);
+
+  TILEFFT_INLINE LineSite(const BlockContext<Spec, Block, Callbacks>& context, int turn)
+      : context_(context),
+        first_item_(long_index{context.index / cluster} * items),
+        first_line_(static_cast<int>(context.index % cluster) * block_lines),
+        turn_line_(turn * lines) {
+    const long_index items_left = context.arguments.batch.count - first_item_;
+    if (items > 1 && items_left < items) count_ = static_cast<int>(items_left) * item_lines;
+    if (cluster * block_lines > item_lines && cluster > 1 &&
+        item_lines - first_line_ < block_lines) {
+      count_ = item_lines - first_line_;
+    }
+  }
+
+  TILEFFT_INLINE Complex* shared() const { return static_cast<Complex*>(context_.shared); }
+  TILEFFT_INLINE const Complex* table() const { return context_.arguments.table; }
+
+  TILEFFT_INLINE bool has_line(int line) const { return turn_line_ + line < count_; }
+
+  /// Lines that do not exist repeat the last, so that loads need no test.
+  TILEFFT_INLINE Place locate(int line) const {
+    const unsigned in_block = has_line(line) ? turn_line_ + line : count_ - 1;
+    const unsigned item = items > 1 ? in_block / item_lines : 0;
+    const unsigned in_item = first_line_ + (items > 1 ? in_block % item_lines : in_block);
+    Place place = context_.arguments.batch.offsets_of(first_item_ + item);
+    // In a cluster the earlier axes address their own slab, and the last the whole brick.
+    const unsigned on_chip = writes_chip ? in_item - first_line_ : in_item;
+    int chip = static_cast<int>(item) * chip_stride<max_pass_axes>;
+    tile::static_for<cross_count>([&](auto i) {
+      constexpr CrossAxis axis = kernel.cross[decltype(i)::value];
+      constexpr unsigned below = decltype(i)::value == 0 ? 1 : kernel.cross[0].length;
+      constexpr bool slowest = decltype(i)::value + 1 == cross_count;
+      constexpr unsigned length = axis.length;
+      const auto index = [](unsigned n) {
+        return static_cast<int>(slowest ? n / below : n % length);
+      };
+      place = place.plus(index(in_item), context_.arguments.strides[axis.slot]);
+      chip += index(on_chip) * chip_stride<axis.slot>;
+    });
+    if (reads_chip) place.at[Lane::source] = chip;
+    if (writes_chip) place.at[Lane::sink] = chip;
+    return place;
+  }
+
+  TILEFFT_INLINE auto reader(const LineForm& form, const Place& place, const Complex* roots) const {
+    const auto line = memory<Lane::source>(form, place);
+    return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
+        form, line, context_.arguments.factors, roots};
+  }
+
+  TILEFFT_INLINE auto writer(const LineForm& form, const Place& place) const {
+    const auto line = memory<Lane::sink>(form, place);
+    return LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>{
+        form, line, context_.arguments.factors};
+  }
+
+  TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
+                                         const Complex* roots) const {
+    return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
+            strides()[Lane::filter], roots};
+  }
+
+  /// An axis that takes all its lines at once reuses the brick's memory, so in a cluster it must
+  /// wait until no other block is reading that.
+  TILEFFT_INLINE void after_loads() const {
+    if constexpr (cluster > 1 && !writes_chip && turns == 1) context_.block.cluster_sync();
+  }
+
+  /// The same holds, within the block, for writing the brick.
+  TILEFFT_INLINE void before_stores() const {
+    if constexpr (writes_chip) context_.block.sync();
+  }
+
+  /// The barrier after the axis's last group. No block may leave while another reads its slab.
+  TILEFFT_INLINE static void finish(const Block& block) {
+    if constexpr (cluster > 1 && (writes_chip ? Axis + 2 == axis_count : turns > 1)) {
+      block.cluster_sync();
+    } else if constexpr (writes_chip) {
+      block.sync();
+    }
+  }
+
+ private:
+  static constexpr int axis_count = Spec::kernel.lines.size;
+  static constexpr int lines = kernel.fft.lines;
+  static constexpr int slot = kernel.slot;
+  static constexpr int cross_count = kernel.cross.size;
+  template <int Slot>
+  static constexpr int chip_stride = Spec::kernel.chip_strides[Slot] * value_bytes;
+
+  TILEFFT_INLINE const Place& strides() const { return context_.arguments.strides[slot]; }
+
+  template <int Side>
+  TILEFFT_INLINE auto memory(const LineForm& form, const Place& place) const {
+    constexpr bool is_source = Side == Lane::source;
+    const LineSide& side = is_source ? form.source : form.sink;
+    const auto& arguments = context_.arguments;
+    if constexpr (is_source ? reads_chip : writes_chip) {
+      char* first = static_cast<char*>(context_.shared) + static_cast<int>(place[Side]);
+      if constexpr (is_source && cluster > 1 && !writes_chip) {
+        return ClusterMemory<Real, Block, Spec::kernel.slab()>{context_.block, first,
+                                                               chip_stride<slot>};
+      } else {
+        return PlainMemory<Real>{side, first, chip_stride<slot>};
+      }
+    } else {
+      const PlainMemory<Real> plain{side, arguments.bases[Side] + place[Side], strides()[Side]};
+      if constexpr (!(is_source ? kernel.form.source : kernel.form.sink).is_stepped()) {
+        return plain;
+      } else if constexpr (is_source) {
+        return make_stepped(plain, form, arguments, place, slot, arguments.load,
+                            context_.callbacks.load);
+      } else {
+        return make_stepped(plain, form, arguments, place, slot, arguments.store,
+                            context_.callbacks.store);
+      }
+    }
+  }
+
+  const BlockContext<Spec, Block, Callbacks>& context_;
+  long_index first_item_;
+  /// The block's first line in its item, and the group's first line in the block.
+  int first_line_;
+  int turn_line_;
+  /// The block's lines.
+  int count_ = block_lines;
+};
+
+template <int Axis = 0, class Spec, class Block, class Callbacks>
+TILEFFT_INLINE void run_pass(const BlockContext<Spec, Block, Callbacks>& context) {
+  using Site = LineSite<Spec, Axis, Block, Callbacks>;
+  constexpr LineForm form = Site::kernel.form;
+  TILEFFT_NO_UNROLL
+  for (int turn = 0; turn < Site::turns; ++turn) {
+    const Site site(context, turn);
+    LineGroup<Site, Block>(context.block, site, form).transform();
+  }
+  Site::finish(context.block);
+  if constexpr (Axis + 1 < Spec::kernel.lines.size) run_pass<Axis + 1>(context);
+}
+
+}  // namespace tilefft::kernels

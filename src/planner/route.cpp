@@ -1,0 +1,206 @@
+#include "planner/route.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "planner/factorize.hpp"
+#include "planner/line_arguments.hpp"
+
+namespace tilefft {
+namespace {
+
+/// With more axes than this that are free to move, only the order by growth is tried.
+constexpr std::size_t most_permuted_axes = 4;
+
+/// The time of a pass over that of copying its bytes, as measured on an H100.
+constexpr double brick_slowdown = 1.1;
+constexpr double cluster_slowdown = 1.3;
+constexpr double strided_slowdown_per_line_byte = 0.4 / 32768;
+
+Window whole(long_index count) { return {{0, count, 0}, {}}; }
+
+/// `real_in` and `real_out` mark the real axis. With both, the leg is filtered.
+LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
+                 bool real_out) {
+  LineForm form{length, {input}, {output}};
+  form.real_result = real_out;
+  if (length % 2 == 0 && (real_in || real_out)) {
+    form.source.packing = real_in ? Packing::pairs : Packing::folded;
+    form.sink.packing = real_out ? Packing::pairs : Packing::folded;
+  } else if (real_out && !real_in) {
+    form.source.packing = Packing::mirrored;
+  }
+  return form;
+}
+
+std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<TransformAxis>& axes) {
+  Dims shape = problem.output.shape;
+  for (const TransformAxis& axis : axes) shape[axis.axis] = axis.input.extent();
+  std::vector<Leg> legs;
+  const auto add = [&](const TransformAxis& axis, const Window& from, const Window& to,
+                       bool real_in, bool real_out) {
+    legs.push_back({axis.axis, form_of(axis.length, from, to, real_in, real_out), shape, shape});
+    shape[axis.axis] = legs.back().after[axis.axis] = to.count();
+  };
+  const auto is_real = [&](const TransformAxis& axis, Kind kind) {
+    return problem.kind == kind && axis.axis == problem.axes.back().axis;
+  };
+  if (!problem.has_filter()) {
+    for (const TransformAxis& axis : axes) {
+      add(axis, axis.input, axis.output, is_real(axis, Kind::r2c), is_real(axis, Kind::c2r));
+    }
+    return legs;
+  }
+
+  const auto spectrum = [&](const TransformAxis& axis) {
+    return whole(is_real(axis, Kind::r2c) ? axis.length / 2 + 1 : axis.length);
+  };
+  const TransformAxis& turn = axes.back();
+  for (auto axis = axes.begin(); axis + 1 != axes.end(); ++axis) {
+    add(*axis, axis->input, spectrum(*axis), is_real(*axis, Kind::r2c), false);
+  }
+  add(turn, turn.input, turn.output, is_real(turn, Kind::r2c), is_real(turn, Kind::r2c));
+  legs.back().form.filtered = true;
+  for (auto axis = axes.rbegin() + 1; axis != axes.rend(); ++axis) {
+    add(*axis, spectrum(*axis), axis->output, false, is_real(*axis, Kind::r2c));
+  }
+  return legs;
+}
+
+class Router {
+ public:
+  Router(const Problem& problem, const Hardware* hardware)
+      : problem_(problem), hardware_(hardware), value_bytes_(problem.is_double ? 16 : 8) {}
+
+  /// Splits the legs into passes in the cheapest way, and keeps that if it is the best so far.
+  void consider(const std::vector<Leg>& legs) {
+    std::vector<double> cost(legs.size() + 1, HUGE_VAL);
+    std::vector<std::size_t> start(legs.size() + 1);
+    cost[0] = 0;
+    for (std::size_t end = 1; end <= legs.size(); ++end) {
+      for (std::size_t size = 1; size <= std::min<std::size_t>(end, max_pass_axes); ++size) {
+        const std::span pass(&legs[end - size], size);
+        const double total = cost[end - size] + pass_cost(pass, end == size, end == legs.size());
+        if (total < cost[end]) std::tie(cost[end], start[end]) = std::pair{total, end - size};
+      }
+    }
+    if (cost.back() >= best_cost_ * 0.999) return;
+    best_cost_ = cost.back();
+    best_.clear();
+    for (std::size_t end = legs.size(); end > 0; end = start[end]) {
+      best_.emplace(best_.begin(), &legs[start[end]], &legs[end - 1] + 1);
+    }
+  }
+
+  const Route& best() const { return best_; }
+
+ private:
+  double pass_cost(std::span<const Leg> legs, bool is_first, bool is_last) const {
+    // Between passes the data lies in the order of the output.
+    const Layout& source = is_first ? problem_.input : problem_.output;
+    const auto bytes = [&](const Dims& shape, std::int64_t element_bytes) {
+      return std::accumulate(shape.begin(), shape.end(), static_cast<double>(element_bytes),
+                             std::multiplies{});
+    };
+    const double moved =
+        bytes(legs.front().before, is_first ? size_of(source.dtype) : value_bytes_) +
+        bytes(legs.back().after, is_last ? size_of(problem_.output.dtype) : value_bytes_);
+    const bool coalesces =
+        has_fastest_axis(legs, source) && has_fastest_axis(legs, problem_.output);
+    if (legs.size() == 1) {
+      const double line_bytes = static_cast<double>(legs[0].form.core_length()) * value_bytes_;
+      return moved *
+             (coalesces ? 1 : 1 + std::min(line_bytes * strided_slowdown_per_line_byte, 1.0));
+    }
+    const int blocks = coalesces ? blocks_for(legs) : 0;
+    return blocks == 0 ? HUGE_VAL : moved * (blocks == 1 ? brick_slowdown : cluster_slowdown);
+  }
+
+  static bool has_fastest_axis(std::span<const Leg> legs, const Layout& layout) {
+    std::int64_t fastest = size_limit;
+    for (const std::int64_t stride : layout.strides) {
+      if (stride != 0) fastest = std::min(fastest, std::abs(stride));
+    }
+    return fastest == size_limit || std::any_of(legs.begin(), legs.end(), [&](const Leg& leg) {
+             return std::abs(layout.strides[leg.axis]) == fastest;
+           });
+  }
+
+  /// The fewest blocks that can hold these legs' brick and work on it, or 0.
+  int blocks_for(std::span<const Leg> legs) const {
+    if (hardware_ == nullptr) return 0;
+    Dims box;
+    for (int axis = 0; axis < legs[0].before.size(); ++axis) box.push_back(0);
+    double longest = 0;
+    for (const Leg& leg : legs) {
+      if (rough_part(leg.form.length) != 1 || leg.before[leg.axis] == 0) return 0;
+      longest = std::max(longest, static_cast<double>(leg.form.core_length()));
+      for (const Leg& earlier : legs.first(legs.size() - 1)) {
+        box[leg.axis] = std::max(box[leg.axis], earlier.after[leg.axis]);
+      }
+    }
+    // Any of the other axes may be the one that is padded to an odd length.
+    const int last = legs.back().axis;
+    const std::int64_t slabs = std::exchange(box[last], 0);
+    double section = 1;
+    for (const std::int64_t length : box) section *= static_cast<double>(length | 1);
+    const bool can_split = last != legs.front().axis;
+    for (int blocks = 1; blocks <= (can_split ? hardware_->max_cluster() : 1); blocks *= 2) {
+      const std::int64_t slab = (slabs + blocks - 1) / blocks;
+      if (slab * (blocks - 1) >= slabs) break;
+      const double values = section * static_cast<double>(slab | 1) + least_turn_lines * longest;
+      if (values * value_bytes_ <= hardware_->block_shared_bytes) return blocks;
+    }
+    return 0;
+  }
+
+  /// A brick must leave room to work on this many lines at a time.
+  static constexpr int least_turn_lines = 16;
+
+  const Problem& problem_;
+  const Hardware* hardware_;
+  int value_bytes_;
+  Route best_;
+  double best_cost_ = HUGE_VAL;
+};
+
+}  // namespace
+
+Route choose_route(const Problem& problem, const Hardware* hardware) {
+  std::vector<TransformAxis> free = problem.axes;
+  if (problem.kind != Kind::c2c) free.pop_back();
+  std::erase_if(
+      free, [](const TransformAxis& axis) { return axis.length == 1 && axis.input.count() == 1; });
+  // Swapping two neighbouring passes changes only the array between them, so with one axis to a
+  // pass this order moves the fewest bytes. Among equals the fastest axis of the input goes first.
+  const auto rank_of = [&](const TransformAxis& axis) {
+    const long_index after = problem.has_filter() ? axis.length : axis.output.count();
+    return std::tuple{
+        static_cast<double>(after) / static_cast<double>(std::max(axis.input.count(), 1LL)),
+        std::abs(problem.input.strides[axis.axis]), axis.axis};
+  };
+  const auto earlier = [&](const TransformAxis& a, const TransformAxis& b) {
+    return rank_of(a) < rank_of(b);
+  };
+  std::sort(free.begin(), free.end(), earlier);
+
+  Router router(problem, hardware);
+  do {
+    std::vector<TransformAxis> axes = free;
+    if (problem.kind == Kind::r2c) {
+      axes.insert(axes.begin(), problem.axes.back());
+    } else if (problem.kind == Kind::c2r || axes.empty()) {
+      axes.push_back(problem.axes.back());
+    }
+    router.consider(legs_in_order(problem, axes));
+  } while (free.size() <= most_permuted_axes &&
+           std::next_permutation(free.begin(), free.end(), earlier));
+  return router.best();
+}
+
+}  // namespace tilefft

@@ -1,0 +1,176 @@
+#include "problem/fusion.hpp"
+
+#include <bit>
+
+#include <fmt/format.h>
+
+namespace tilefft {
+namespace {
+
+class ChainBuilder {
+ public:
+  ChainBuilder(bool is_load, const Dims& shape, bool real, const ArrayContext& context,
+               LaneArrays& lanes)
+      : is_load_(is_load),
+        name_(is_load ? "load" : "store"),
+        index_lane_(is_load ? Lane::load_index : Lane::store_index),
+        shape_(shape),
+        context_(context),
+        lanes_(lanes) {
+    side_.ends_real = real;
+  }
+
+  const SideSteps& side() const { return side_; }
+
+  void add(const Step& step) {
+    using Type = Step::Type;
+    if (step.type == Type::fftshift || step.type == Type::ifftshift) return;  // They move windows.
+    if (side_.chain.steps.size == max_steps) {
+      refuse(fmt::format("more than {} steps. Combine some of them in a callback", max_steps));
+    }
+    if (!is_load_ && !side_.chain.touches_memory) {
+      refuse("a step follows a callback that does the writing. Put that callback last");
+    }
+    side_.factors[side_.chain.steps.size] = step.factor;
+    const ElementStep added = translate(step);
+    side_.chain.steps.push_back(added);
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view why) const {
+    throw InvalidArgument(fmt::format("{}: {}.", name_, why));
+  }
+
+  ElementStep translate(const Step& step) {
+    switch (step.type) {
+      case Step::Type::scale:
+        return product(Operation::scale, step.factor.imag() == 0, 0);
+      case Step::Type::conjugate:
+        return {Operation::conjugate};
+      case Step::Type::multiply:
+        return multiply(step.array);
+      case Step::Type::magnitude:
+      case Step::Type::squared_magnitude:
+        side_.ends_real = true;
+        return {step.type == Step::Type::magnitude ? Operation::magnitude
+                                                   : Operation::squared_magnitude};
+      case Step::Type::add_to_output:
+        if (is_load_) refuse("add_to_output is a store step. Move it there");
+        return {Operation::add_to_output};
+      default:
+        return callback(step.callback);
+    }
+  }
+
+  ElementStep product(Operation operation, bool real, int lane) {
+    side_.ends_real = side_.ends_real && real;
+    return {operation, real, lane};
+  }
+
+  ElementStep multiply(const View& array) {
+    if (++arrays_ > Lane::arrays_per_side) {
+      refuse(fmt::format("more than {} multiply steps. Multiply some of the arrays together first",
+                         Lane::arrays_per_side));
+    }
+    lanes_[index_lane_ + arrays_] =
+        broadcast_array(array, is_load_ ? "load: multiply" : "store: multiply", shape_, context_);
+    return product(Operation::multiply, !is_complex(array.dtype), index_lane_ + arrays_);
+  }
+
+  ElementStep callback(const std::shared_ptr<const Callback>& body) {
+    if (side_.callback) refuse("two callbacks. Make one call the other");
+    const bool on_gpu = context_.device.type == Device::Type::cuda;
+    if (!body || (on_gpu ? body->cuda.empty() : !body->cpu)) {
+      refuse(fmt::format("the callback has no body for {}. Set its member `{}`",
+                         to_string(context_.device), on_gpu ? "cuda" : "cpu"));
+    }
+    if (body->addresses_itself && is_load_ && side_.chain.steps.size > 0) {
+      refuse("a step precedes a callback that does the reading. Put that callback first");
+    }
+    if (body->addresses_itself && side_.reads_output()) {
+      refuse("add_to_output has no output to read, as the callback does the writing. Add there");
+    }
+    side_.callback = body;
+    side_.chain.touches_memory = !body->addresses_itself;
+    side_.chain.rank = shape_.size();
+
+    LaneArray& index = lanes_[index_lane_];
+    index.name = name_;
+    for (int axis = 0; axis < shape_.size(); ++axis) {
+      const int first = side_.index_bits[axis];
+      const auto largest = static_cast<std::uint64_t>(std::max<std::int64_t>(shape_[axis], 1) - 1);
+      const int end = first + static_cast<int>(std::bit_width(largest));
+      if (end > 62) {
+        refuse(fmt::format("the indices of shape {} need more than 62 bits. Merge some batch axes",
+                           to_string(shape_)));
+      }
+      index.strides.push_back(std::int64_t{1} << first);
+      side_.index_bits[axis + 1] = static_cast<unsigned char>(end);
+    }
+    return {Operation::callback, side_.ends_real, index_lane_};
+  }
+
+  bool is_load_;
+  const char* name_;
+  int index_lane_;
+  const Dims& shape_;
+  const ArrayContext& context_;
+  LaneArrays& lanes_;
+  int arrays_ = 0;
+  SideSteps side_;
+};
+
+}  // namespace
+
+bool SideSteps::reads_output() const {
+  return std::any_of(chain.steps.begin(), chain.steps.end(), [](const ElementStep& step) {
+    return step.operation == Operation::add_to_output;
+  });
+}
+
+SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims& shape, bool real,
+                        const ArrayContext& context, LaneArrays& lanes) {
+  ChainBuilder builder(is_load, shape, real, context, lanes);
+  for (const Step& step : steps) builder.add(step);
+  return builder.side();
+}
+
+bool takes_magnitude(const std::vector<Step>& steps) {
+  return std::any_of(steps.begin(), steps.end(), [](const Step& step) {
+    return step.type == Step::Type::magnitude || step.type == Step::Type::squared_magnitude;
+  });
+}
+
+LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
+                          const ArrayContext& context) {
+  LaneArray lane{name, array.data, checked_layout(array, name), {}};
+  const DType real = context.is_double ? DType::float64 : DType::float32;
+  if (real_type_of(array.dtype) != real) {
+    throw InvalidArgument(fmt::format(
+        "{}: its type is {}, but the job works in {}. Make it {}.", name, name_of(array.dtype),
+        name_of(real), name_of(is_complex(array.dtype) ? complex_type_of(real) : real)));
+  }
+  if (array.device != context.device) {
+    throw InvalidArgument(fmt::format("{}: it is on {}, but the job is on {}. Copy it there.", name,
+                                      to_string(array.device), to_string(context.device)));
+  }
+  if (reinterpret_cast<std::uintptr_t>(array.data) % size_of(array.dtype) != 0) {
+    throw InvalidArgument(fmt::format("{}: address {} is not a multiple of {}. Align the array.",
+                                      name, array.data, size_of(array.dtype)));
+  }
+  const int missing = shape.size() - array.shape.size();
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const bool present = missing >= 0 && axis >= missing;
+    const std::int64_t length = present ? array.shape[axis - missing] : 1;
+    if (missing < 0 || (length != 1 && length != shape[axis])) {
+      throw InvalidArgument(fmt::format(
+          "{}: shape {} does not broadcast to {}. Counting from the last axis, each length must "
+          "match or be 1.",
+          name, to_string(array.shape), to_string(shape)));
+    }
+    lane.strides.push_back(present ? lane.layout.byte_stride(axis - missing) : 0);
+  }
+  return lane;
+}
+
+}  // namespace tilefft

@@ -1,0 +1,55 @@
+// Checks the steps and the filter of a job, and gives each array that they read a lane.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "problem/element.hpp"
+#include "problem/layout.hpp"
+#include "tilefft/steps.hpp"
+
+namespace tilefft {
+
+/// What runs in one of the lanes past the source and the sink.
+struct LaneArray {
+  /// The argument that an error blames. Null for a lane that is not in use.
+  const char* name = nullptr;
+  /// Null for an index.
+  const void* data = nullptr;
+  Layout layout;
+  /// In bytes, for each axis of the job; 0 where it broadcasts.
+  Dims strides;
+};
+
+using LaneArrays = std::array<LaneArray, Lane::count>;
+
+struct SideSteps {
+  Chain chain;
+  /// For each step.
+  std::array<std::complex<double>, max_steps> factors{};
+  /// Where each axis starts in the callback's index, and then where the last ends.
+  std::array<unsigned char, max_rank + 1> index_bits{};
+  std::shared_ptr<const Callback> callback;
+  /// Whether the values are real after the last step.
+  bool ends_real = false;
+
+  bool reads_output() const;
+};
+
+/// What an array of a step or a filter must agree with.
+struct ArrayContext {
+  bool is_double = false;
+  Device device;
+};
+
+/// `shape` is the view's, and `real` says whether the values start out real.
+SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims& shape, bool real,
+                        const ArrayContext& context, LaneArrays& lanes);
+
+/// Whether any step turns the values real.
+bool takes_magnitude(const std::vector<Step>& steps);
+
+LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
+                          const ArrayContext& context);
+
+}  // namespace tilefft

@@ -1,0 +1,95 @@
+#include "problem/operands.hpp"
+
+#include <fmt/format.h>
+
+#include "problem/overlap.hpp"
+
+namespace tilefft {
+namespace {
+
+std::int64_t distance(const void* from, const void* to) {
+  return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) -
+                                   reinterpret_cast<std::uintptr_t>(from));
+}
+
+void check_operand(const Layout& planned, const View& view, const Chain& chain,
+                   std::string_view name) {
+  if (!planned.describes(view)) {
+    throw InvalidArgument(
+        fmt::format("{}: it is {}, but the plan is for {}. Make another plan for this layout.",
+                    name, describe(view.dtype, view.shape, view.strides),
+                    describe(planned.dtype, planned.shape, planned.strides)));
+  }
+  if (planned.elements == 0 || !chain.touches_memory) return;
+  if (view.data == nullptr) {
+    throw InvalidArgument(fmt::format("{}: the pointer is null. Point it at the data.", name));
+  }
+  const auto alignment = static_cast<std::uintptr_t>(size_of(real_type_of(view.dtype)));
+  if (reinterpret_cast<std::uintptr_t>(view.data) % alignment != 0) {
+    throw InvalidArgument(
+        fmt::format("{}: address {} is not a multiple of {}, as {} needs. Align the data.", name,
+                    view.data, alignment, name_of(view.dtype)));
+  }
+}
+
+bool overlap(const Layout& first, const void* at, const Layout& second, const void* other) {
+  return mutual_overlap(first, second, distance(at, other)) != Overlap::none;
+}
+
+void check_arrays(const Problem& problem, const void* output) {
+  for (const LaneArray& array : problem.lanes) {
+    if (array.layout.elements == 0) continue;
+    if (array.data == nullptr) {
+      throw InvalidArgument(
+          fmt::format("{}: the pointer is null. Point it at the data.", array.name));
+    }
+    if (problem.store.chain.touches_memory &&
+        overlap(array.layout, array.data, problem.output, output)) {
+      throw InvalidArgument(fmt::format(
+          "{}: the array at {} overlaps the output, which would change it. Use separate memory.",
+          array.name, array.data));
+    }
+  }
+}
+
+}  // namespace
+
+bool check_placement(const Problem& problem, const void* input, const void* output) {
+  if (!problem.load.chain.touches_memory || !problem.store.chain.touches_memory) return false;
+  if (input == output && problem.allows_in_place) return true;
+  const Overlap overlap = mutual_overlap(problem.input, problem.output, distance(input, output));
+  if (overlap == Overlap::none) return false;
+  throw InvalidArgument(fmt::format(
+      "output: it {} the input without being in place: the input is {}, and the output, {} bytes "
+      "on, is {}. In place needs the same first element and the same layout, with real rows "
+      "padded to 2 (N / 2 + 1). Otherwise use separate memory.",
+      overlap == Overlap::found ? "overlaps" : "may overlap",
+      describe(problem.input.dtype, problem.input.shape, problem.input.strides),
+      distance(input, output),
+      describe(problem.output.dtype, problem.output.shape, problem.output.strides)));
+}
+
+bool check_operands(const Problem& problem, const View& input, const View& output) {
+  check_operand(problem.input, input, problem.load.chain, "input");
+  check_operand(problem.output, output, problem.store.chain, "output");
+  if (output.read_only && problem.store.chain.touches_memory) {
+    throw InvalidArgument("output: it is read-only. Make the view from a pointer to non-const.");
+  }
+  check_arrays(problem, output.data);
+  return check_placement(problem, input.data, output.data);
+}
+
+void check_scratch_is_apart(const Problem& problem, const View& input, const View& output,
+                            const void* scratch, std::size_t bytes) {
+  const Layout block = checked_layout(View(nullptr, DType::int8, {bytes}), "scratch");
+  const auto check = [&](const Layout& layout, const void* data, const char* name) {
+    if (!overlap(layout, data, block, scratch)) return;
+    throw InvalidArgument(fmt::format(
+        "scratch: its {} bytes at {} overlap the {}. Use separate memory.", bytes, scratch, name));
+  };
+  if (problem.load.chain.touches_memory) check(problem.input, input.data, "input");
+  if (problem.store.chain.touches_memory) check(problem.output, output.data, "output");
+  for (const LaneArray& array : problem.lanes) check(array.layout, array.data, array.name);
+}
+
+}  // namespace tilefft

@@ -1,0 +1,152 @@
+// Convolution and correlation against their defining sums.
+#include "problem/layout.hpp"
+#include "support/check.hpp"
+#include "support/random.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+/// Which element of the signal meets element `tap` of the kernel in result `at`; -1 for none.
+std::int64_t partner(const Dims& at, const Dims& tap, const Dims& signal, const Dims& kernel,
+                     const ConvolutionOptions& options) {
+  std::int64_t element = 0;
+  for (int axis = 0; axis < signal.size(); ++axis) {
+    const std::int64_t n = signal[axis];
+    const std::int64_t m = kernel[axis];
+    const std::int64_t lag = options.correlate ? m - 1 - tap[axis] : tap[axis];
+    std::int64_t i = at[axis] - lag;
+    if (std::count(options.axes.begin(), options.axes.end(), axis) == 0) {
+      i = tap[axis] == at[axis] % m ? at[axis] % n : -1;
+    } else if (options.mode == Mode::circular) {
+      i = (at[axis] + n + (options.correlate ? tap[axis] : -tap[axis])) % n;
+    } else if (options.mode != Mode::full) {
+      i += options.mode == Mode::same ? (m - 1) / 2 : std::min(n, m) - 1;
+    }
+    if (i < 0 || i >= n) return -1;
+    element = element * n + i;
+  }
+  return element;
+}
+
+class Convolutions : public EveryBackEnd {
+ protected:
+  struct Array {
+    View layout;
+    GuardedBuffer buffer{{layout}, device(), 0};
+
+    View view() const { return buffer.view(layout); }
+    Values values() const { return buffer.read(layout); }
+  };
+
+  static Array filled(DType type, const Dims& shape, const Values& values) {
+    Array array{View(nullptr, type, shape)};
+    array.buffer.write(array.layout, values);
+    return array;
+  }
+
+  static void check_random(int seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    ConvolutionOptions options{
+        .mode = random.pick({Mode::full, Mode::same, Mode::valid, Mode::circular}),
+        .correlate = random.one_in(2)};
+    const bool kernel_is_longer = options.mode != Mode::circular && random.one_in(4);
+    const std::int64_t rank = random.between(1, 3);
+    const std::int64_t surely = random.between(0, rank - 1);
+    Dims signal_shape;
+    Dims kernel_shape;
+    for (int axis = 0; axis < rank; ++axis) {
+      const std::int64_t longer =
+          random.between(1, rank == 1 && options.mode != Mode::circular ? 300 : 12);
+      const bool convolved = axis == surely || random.one_in(2);
+      if (convolved) options.axes.push_back(axis);
+      const std::int64_t shorter =
+          convolved ? random.between(1, longer) : random.pick({longer, std::int64_t{1}});
+      signal_shape.push_back(kernel_is_longer ? shorter : longer);
+      kernel_shape.push_back(kernel_is_longer ? longer : shorter);
+    }
+    const DType complex = random.pick({DType::complex64, DType::complex128});
+    const auto random_array = [&](const Dims& shape) {
+      const DType type = random.one_in(3) ? complex : real_type_of(complex);
+      return filled(
+          type, shape,
+          random_values({nullptr, type, shape}, static_cast<int>(random.between(0, 999))));
+    };
+    const Array signal = random_array(signal_shape);
+    const Array kernel = random_array(kernel_shape);
+    const Dims shape = convolution_shape(signal_shape, kernel_shape, options);
+    const Array output{
+        {nullptr, is_complex(signal.layout.dtype) ? complex : kernel.layout.dtype, shape}};
+
+    convolve(signal.view(), kernel.view(), output.view(), options);
+
+    const Values samples = signal.values();
+    const Values taps = kernel.values();
+    Values actual = output.values();
+    Values expected(actual.size());
+    for (std::int64_t at = 0; at < std::ssize(expected); ++at) {
+      for (std::int64_t tap = 0; tap < std::ssize(taps); ++tap) {
+        const std::int64_t sample = partner(index_of(at, shape), index_of(tap, kernel_shape),
+                                            signal_shape, kernel_shape, options);
+        if (sample >= 0)
+          expected[at] += samples[sample] * (options.correlate ? std::conj(taps[tap]) : taps[tap]);
+      }
+    }
+    // Rounding error follows the whole convolution, however quiet the kept part is.
+    actual.emplace_back(std::sqrt(std::min(taps.size(), samples.size())));
+    expected.push_back(actual.back());
+    expect_values(actual, expected, complex == DType::complex64 ? 2e-6 : 4e-15);
+    EXPECT_TRUE(signal.buffer.unchanged_outside({}) && kernel.buffer.unchanged_outside({}));
+    EXPECT_TRUE(output.buffer.unchanged_outside({output.layout}));
+  }
+};
+
+TEST_P(Convolutions, EveryModeEqualsItsSum) {
+  for (int seed = 0; seed < (device() == cpu() ? 300 : 24); ++seed) check_random(seed);
+}
+
+TEST_P(Convolutions, GiveSciPysValues) {
+  const Array signal = filled(DType::float32, {5}, {1, 2, 3, 4, 5});
+  const Array kernel = filled(DType::float32, {4}, {0, 1, 0.5, 2});
+  const auto result = [&](auto function, Mode mode) {
+    const Array output{{nullptr, DType::float32, convolution_shape({5}, {4}, {.mode = mode})}};
+    function(signal.view(), kernel.view(), output.view(), {.mode = mode}, nullptr);
+    return output.values();
+  };
+  expect_values(result(convolve, Mode::full), {0, 1, 2.5, 6, 9.5, 13, 10.5, 10});
+  expect_values(result(convolve, Mode::same), {1, 2.5, 6, 9.5, 13});
+  expect_values(result(correlate, Mode::same), {4.5, 8, 11.5, 15, 6.5});
+  expect_values(result(correlate, Mode::valid), {11.5, 15});
+}
+
+TEST_P(Convolutions, ReuseAKernelsSpectrum) {
+  Array kernel = filled(DType::float32, {1, 2}, {1, -1});
+  const Array output{{nullptr, DType::float32, {2, 3}}};
+  const Convolution difference({nullptr, DType::float32, {2, 3}, {}, device()}, kernel.view(),
+                               output.view(),
+                               {.axes = {1}, .mode = Mode::same, .store = {steps::scale(2)}});
+  kernel.buffer.write(kernel.layout, {9, 9});
+  for (const long double top : {4, 7}) {
+    const Array signal = filled(DType::float32, {2, 3}, {1, 2, top, 0, 1, 0});
+    difference(signal.view(), output.view());
+    expect_values(output.values(), {2, 2, 2 * top - 4, 0, 2, -2});
+  }
+}
+
+TEST_P(Convolutions, RefuseShapesThatDoNotGoTogether) {
+  const auto shape = [](const Dims& signal, const Dims& kernel, const ConvolutionOptions& options) {
+    return [=] { convolution_shape(signal, kernel, options); };
+  };
+  EXPECT_THAT(shape({4, 5}, {3}, {}), refuses("kernel", "(3)", "length 1"));
+  EXPECT_THAT(shape({4, 5}, {3, 2}, {.axes = {1}}), refuses("kernel", "axis 0", "batch"));
+  EXPECT_THAT(shape({4, 5}, {5, 2}, {.mode = Mode::valid}), refuses("kernel", "longer"));
+  EXPECT_THAT(shape({4}, {0}, {}), refuses("kernel", "empty"));
+  const Array array = filled(DType::float32, {4}, Values(4));
+  EXPECT_THAT([&] { convolve(array.view(), array.view(), array.view()); },
+              refuses("output", "shape (7)"));
+}
+
+TILEFFT_ON_EVERY_BACK_END(Convolutions);
+
+}  // namespace
+}  // namespace tilefft::testing
