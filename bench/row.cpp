@@ -12,7 +12,6 @@ namespace {
 
 constexpr int rounds = 11;
 constexpr std::int64_t sample_points = 1 << 14;
-constexpr std::int64_t most_sample_points = 1 << 16;
 
 /// The job cut down to its first few batch items.
 Job sample_of(Job job) {
@@ -29,7 +28,7 @@ Job sample_of(Job job) {
     points *= kept;
   }
   const bool has_steps = !job.options.load.empty() || !job.options.store.empty();
-  if (points > most_sample_points || has_steps) job.input.shape = job.output.shape = {0};
+  if (points > sample_points || has_steps) job.input.shape = job.output.shape = {0};
   return job;
 }
 
@@ -93,17 +92,14 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
     View result = contender.result.data == nullptr ? job.output : contender.result;
     if (runs.empty()) bench.copy(ours.data, result.data, packed_bytes(ours));
     const double distance = bench.distance(result, ours);
-    if (!(distance <= tolerance)) {
-      fmt::print(stderr, "{}: {} ({}) differs from tilefft by {:.1e}, and is left out\n", row.name,
-                 contender.library, contender.method, distance);
-      continue;
-    }
-    ++agreeing;
+    const bool agrees = distance <= tolerance;
+    agreeing += agrees ? 1 : 0;
     results.push_back({{"library", contender.library},
                        {"method", contender.method},
-                       {"scratch_bytes", contender.scratch_bytes}});
+                       {"scratch_bytes", contender.scratch_bytes},
+                       {"agrees", agrees}});
     result.shape = sample.output.shape;
-    if (sampled) results.back()["error"] = sample_error(bench.read(result), expected);
+    if (sampled && agrees) results.back()["error"] = sample_error(bench.read(result), expected);
     runs.push_back(contender.run);
   }
   if (agreeing < std::min<int>(2, static_cast<int>(contenders.size())) ||
@@ -122,7 +118,8 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   std::string line = fmt::format("{:<34}{:<11}", row.name, name_of(job.input.dtype));
   for (std::size_t i = 0; i < runs.size(); ++i) {
     results[i]["ms"] = median(times[i]);
-    line += fmt::format(" {} {:.3f}", results[i]["library"].get<std::string>(), median(times[i]));
+    line += fmt::format(" {} {:.3f}{}", results[i]["library"].get<std::string>(), median(times[i]),
+                        results[i].value("agrees", true) ? "" : " (wrong)");
   }
   fmt::print("{}\n", line);
   std::fflush(stdout);

@@ -44,7 +44,8 @@ struct Bench {
 };
 
 /// Checks every contender's output, then times them all in turns. `job`'s views point at packed
-/// data, and the first contender is tilefft. Throws if that one is wrong.
+/// data, and the first contender is tilefft. Throws if that one is wrong. A peer that is wrong is
+/// timed all the same, and marked.
 nlohmann::json measure_row(const Case& row, const Bench& bench,
                            const std::vector<Contender>& contenders);
 

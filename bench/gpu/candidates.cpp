@@ -25,8 +25,8 @@ std::vector<PassKernel> pick(const Pass& pass, const Hardware& hardware, std::si
   for (const PassKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
     std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
     for (const LineKernel& line : kernel.lines) {
-      traits.insert(traits.end(),
-                    {line.fft.lines, line.fft.stages.size, line.load.used, line.store.used});
+      traits.insert(traits.end(), {line.fft.lines, line.fft.stages.size, line.load.used,
+                                   line.store.used, line.loads_ahead});
     }
     if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
   }

@@ -40,13 +40,12 @@ CufftCallback crop_callback(const View& whole, const View& small) {
 }
 
 CufftCallback product_callback(const View& filter, float scale) {
-  return {CUFFT_CB_ST_COMPLEX,
-          fmt::format("__device__ void store(void* out, unsigned long long at, float2 a, void* "
-                      "user, void*) {{\n"
-                      "const float2 b = __ldg((const float2*)user + unsigned(at) % {0});\n"
-                      "((float2*)out)[at] = {{(a.x * b.x - a.y * b.y) * {1:e}f, (a.x * b.y + a.y * "
-                      "b.x) * {1:e}f}}; }}",
-                      filter.strides[0], scale),
+  return {CUFFT_CB_LD_COMPLEX,
+          fmt::format(
+              "__device__ float2 load(void* in, unsigned long long at, void* user, void*) {{\n"
+              "const float2 a = ((float2*)in)[at], b = __ldg((float2*)user + unsigned(at) % {0});\n"
+              "return {{(a.x * b.x - a.y * b.y) * {1:e}f, (a.x * b.y + a.y * b.x) * {1:e}f}}; }}",
+              filter.strides[0], scale),
           filter.data};
 }
 
@@ -71,13 +70,14 @@ class Pipeline {
     const bool real = !is_complex(small.dtype);
     spectrum_.data =
         !crops_ ? job.output.data : (pads_ || real ? allocate(spectrum_, pads_) : job.input.data);
-    signal_.data = pads_ && !real ? spectrum_.data : allocate(signal_, crops_ || !callbacks);
+    signal_.data =
+        pads_ && !real && !callbacks ? spectrum_.data : allocate(signal_, crops_ || !callbacks);
 
     std::vector<CufftCallback> before;
     std::vector<CufftCallback> after;
     if (callbacks && pads_) before.push_back(pad_callback(signal_, job.input));
     if (callbacks && job.options.filter)
-      before.push_back(product_callback(*job.options.filter, scale_));
+      after.push_back(product_callback(*job.options.filter, scale_));
     if (callbacks && crops_) after.push_back(crop_callback(signal_, job.output));
     if (pads_)
       forward_.emplace(signal_.dtype, spectrum_.dtype, lengths, CufftLayout{shape[0]}, before);

@@ -34,16 +34,16 @@ void LineRunner<Real>::run(const Problem& problem, const Launch& launch, Complex
                                arguments.strides[0][lane]};
     };
     if (form.source.is_stepped()) {
-      gather(make_stepped(plain(form.source, Lane::source), form, arguments, line, 0,
-                          arguments.load, HostCallback{problem.load}));
+      gather(make_stepped<AnySide>(plain(form.source, Lane::source), form, arguments, line, 0,
+                                   arguments.load, HostCallback{problem.load}));
     } else {
       gather(plain(form.source, Lane::source));
     }
     const Complex* results = fft_.transform(work);
     if (form.filtered) results = filter(arguments, line, results, work);
     if (form.sink.is_stepped()) {
-      scatter(make_stepped(plain(form.sink, Lane::sink), form, arguments, line, 0, arguments.store,
-                           HostCallback{problem.store}),
+      scatter(make_stepped<AnySide>(plain(form.sink, Lane::sink), form, arguments, line, 0,
+                                    arguments.store, HostCallback{problem.store}),
               results);
     } else {
       scatter(plain(form.sink, Lane::sink), results);

@@ -63,10 +63,11 @@ std::string describe(const LineKernel& line, int turns) {
                          ? std::to_string(stage.radix)
                          : fmt::format("{}({})", stage.radix, stage.butterflies));
   }
-  return fmt::format("radices {} on {} lines{}{}{}", fmt::join(stages, " x "), line.fft.lines,
-                     turns > 1 ? fmt::format(", {} times", turns) : "",
-                     line.load.used ? ", staged load" : "",
-                     line.store.used ? ", staged store" : "");
+  return fmt::format(
+      "radices {} on {} lines{}{}{}", fmt::join(stages, " x "), line.fft.lines,
+      turns > 1 ? fmt::format(", {} times{}", turns, line.loads_ahead ? ", loading ahead" : "")
+                : "",
+      line.load.used ? ", staged load" : "", line.store.used ? ", staged store" : "");
 }
 
 }  // namespace

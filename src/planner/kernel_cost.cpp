@@ -11,6 +11,7 @@ using tile::thread_order;
 
 constexpr double copy_bytes_per_cycle = 13;
 constexpr double cluster_bytes_per_cycle = 32;
+constexpr double load_latency_cycles = 2000;
 constexpr double block_start_cycles = 200;
 constexpr int sector_bytes = 32;
 constexpr int cache_line_bytes = 128;
@@ -144,7 +145,7 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
                tile_cycles *
                    (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
   work.arithmetic = cores * arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1);
-  work.latency = (form.source.on_chip ? 200 : 2000) + 150 * exchanges;
+  work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
   for (const tile::fft_stage& stage : fft.stages) {
@@ -153,7 +154,8 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   }
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped();
-  work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8);
+  work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
+                   (form.filtered && form.halves() ? 8 : 0);
   return work;
 }
 
@@ -169,12 +171,25 @@ int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware
   return std::max(blocks, 1);
 }
 
+Work loading_ahead(Work work, int turns) {
+  work.latency -= (turns - 1) * 0.75 * load_latency_cycles;
+  work.registers += work.data_registers;
+  return work;
+}
+
+double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
+                          const Hardware& hardware) {
+  const double taken = 1.0 * resident_blocks * (shared_bytes + hardware.reserved_shared_bytes()) /
+                       hardware.shared_bytes;
+  return work.memory * resident_blocks * (taken > 0.86 ? 0.5 : 0);
+}
+
 Work cluster_work(const PassKernel& kernel) {
   Work work;
   const double remote =
       1.0 * kernel.chip_values() * kernel.complex_bytes() * (kernel.cluster - 1) / kernel.cluster;
   work.cache = remote / cluster_bytes_per_cycle;
-  work.latency = 1500 + 300 * kernel.turns(kernel.lines.size - 1);
+  work.latency = 4600 + 300 * kernel.turns(kernel.lines.size - 1);
   return work;
 }
 

@@ -63,6 +63,13 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
 /// How many blocks fit on a multiprocessor with `shared_bytes` each and enough registers.
 int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware);
 
+/// The work of `turns` groups, when each is loaded while the one before is transformed.
+Work loading_ahead(Work work, int turns);
+
+/// Loads in flight wait in the L1 cache, which has only what shared memory leaves.
+double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
+                          const Hardware& hardware);
+
 /// What reading the slabs of other blocks adds.
 Work cluster_work(const PassKernel& kernel);
 

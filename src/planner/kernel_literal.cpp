@@ -87,9 +87,10 @@ struct Speller {
     return braces(slot, length);
   }
   std::string operator()(const LineKernel& value) const {
-    const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at] =
-        value;
-    return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at);
+    const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
+                 loads_ahead] = value;
+    return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
+                  loads_ahead);
   }
   std::string operator()(const PassKernel& value) const {
     const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;

@@ -46,10 +46,16 @@ struct LineReader {
   /// Point `k` of the core's input.
   template <class Index>
   TILEFFT_INLINE Complex operator()(Index k) const {
+    return finish(fetch(k));
+  }
+
+  /// The first half of that. With plain packing or pairs, and no steps, it only issues loads.
+  template <class Index>
+  TILEFFT_INLINE Complex fetch(Index k) const {
     const auto length = static_cast<Index>(form.length);
     switch (form.source.packing) {
       case Packing::plain:
-        return signed_element(k);
+        return element(k);
       case Packing::pairs:
         return form.source.paired ? element(2 * k)
                                   : Complex{element(2 * k).re, element(2 * k + 1).re};
@@ -64,6 +70,10 @@ struct LineReader {
     }
   }
 
+  TILEFFT_INLINE Complex finish(const Complex& fetched) const {
+    return form.source.packing == Packing::plain ? with_sign(fetched) : fetched;
+  }
+
  private:
   template <class Index>
   TILEFFT_INLINE Complex element(Index index) const {
@@ -71,13 +81,15 @@ struct LineReader {
     return memory.load(form.source.window.position(index));
   }
 
-  template <class Index>
-  TILEFFT_INLINE Complex signed_element(Index index) const {
+  TILEFFT_INLINE Complex with_sign(const Complex& value) const {
     const LineSide& side = form.source;
-    if (!is_stored(form, side, index)) return {0, 0};
-    const Complex value = memory.load(side.window.position(index));
     if (side.on_chip || (side.real && side.chain.steps.size == 0)) return value;
     return {value.re, value.im * factors.read_imaginary};
+  }
+
+  template <class Index>
+  TILEFFT_INLINE Complex signed_element(Index index) const {
+    return with_sign(element(index));
   }
 };
 

@@ -54,6 +54,8 @@ struct LineKernel {
   /// Where its shared memory and its twiddles start, in complex values.
   int shared_at = 0;
   int table_at = 0;
+  /// With several turns: each turn's loads are issued before the previous turn is transformed.
+  bool loads_ahead = false;
 
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
     return form.filtered ? second_fft : fft;

@@ -7,6 +7,7 @@
 
 #include "planner/line_arguments.hpp"
 #include "planner/line_scalars.hpp"
+#include "tilefft/tile/sequence.hpp"
 #include "tilefft/tile/table.hpp"
 
 namespace tilefft {
@@ -49,8 +50,54 @@ TILEFFT_INLINE Real magnitude_of(const tile::complex<Real>& value) {
 #endif
 }
 
-/// `callback(value, index, user)` runs the user's step.
-template <class Real, class Callback>
+/// Calls `use(number<value>{})`.
+template <int Count, class Enum, class Use>
+TILEFFT_INLINE void as_constant(Enum value, const Use& use) {
+  tile::static_for<Count>([&](auto i) {
+    if (static_cast<int>(value) == i) use(i);
+  });
+}
+
+/// Picks the code for a side's scalar and steps at run time, as the CPU does.
+struct AnySide {
+  template <class Use>
+  TILEFFT_INLINE static void with_scalar(const LineSide& side, const Use& use) {
+    as_constant<scalar_count>(side.scalar, use);
+  }
+
+  template <class Use>
+  TILEFFT_INLINE static void for_each_step(const LineSide& side, const Use& use) {
+    for (int i = 0; i < side.chain.steps.size; ++i) {
+      as_constant<operation_count>(side.chain.steps[i].operation,
+                                   [&](auto operation) { use(i, operation, side.chain.steps[i]); });
+    }
+  }
+
+  static constexpr int most_axes = 16;
+};
+
+/// Picks it at compile time. A lane that is not a constant from the start keeps the offsets out
+/// of registers, and then the optimiser takes minutes.
+template <LineSide Side>
+struct KnownSide {
+  template <class Use>
+  TILEFFT_INLINE static void with_scalar(const LineSide& /*side*/, const Use& use) {
+    use(tile::number<static_cast<int>(Side.scalar)>{});
+  }
+
+  template <class Use>
+  TILEFFT_INLINE static void for_each_step(const LineSide& /*side*/, const Use& use) {
+    tile::static_for<Side.chain.steps.size>([&](auto i) {
+      constexpr ElementStep step = Side.chain.steps[decltype(i)::value];
+      use(i, tile::number<static_cast<int>(step.operation)>{}, step);
+    });
+  }
+
+  static constexpr int most_axes = Side.chain.rank;
+};
+
+/// `Picker` is one of the two above. `callback(value, index, user)` runs the user's step.
+template <class Real, class Picker, class Callback>
 struct SteppedMemory {
   using Complex = tile::complex<Real>;
 
@@ -63,74 +110,78 @@ struct SteppedMemory {
   const Callback& callback;
 
   TILEFFT_INLINE Complex load(long_index position) const {
-    return prepare(position, plain.side.chain.touches_memory ? stored(position) : Complex{0, 0});
+    return prepare(position, plain.side.chain.touches_memory ? stored(position, plain.access())
+                                                             : Complex{0, 0});
   }
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
-    if (!moves_pairs(plain.side)) return run_steps(position, value);
-    return {run_steps(position, {value.re, 0}).re, run_steps(position + 1, {value.im, 0}).re};
+    const bool pair = moves_pairs(plain.side);
+    const Complex first = run_steps(position, {value.re, pair ? Real{0} : value.im});
+    return {first.re, pair ? run_steps(position + 1, {value.im, 0}).re : first.im};
   }
 
   TILEFFT_INLINE void store(long_index position, const Complex& value) const {
     if (!plain.side.chain.touches_memory) return;
-    write_scalars(plain.side.scalar, plain.at(position), plain.access(), value);
+    Picker::with_scalar(plain.side, [&](auto scalar) {
+      write_as<Stored<decltype(scalar)>>(plain.at(position), plain.access(), value);
+    });
   }
 
  private:
-  TILEFFT_INLINE Complex stored(long_index position) const {
-    return read_scalars<Real>(plain.side.scalar, plain.at(position), plain.access());
-  }
+  template <class Number>
+  using Stored = typename StoredAs<static_cast<Scalar>(Number::value), Real>::type;
 
-  TILEFFT_INLINE Complex run_steps(long_index position, Complex value) const {
-    TILEFFT_UNROLL
-    for (int i = 0; i < max_steps; ++i) {
-      if (i < plain.side.chain.steps.size) value = run_step(i, position, value);
-    }
+  TILEFFT_INLINE Complex stored(long_index position, Access access) const {
+    Complex value{};
+    Picker::with_scalar(plain.side, [&](auto scalar) {
+      value = read_as<Real, Stored<decltype(scalar)>>(plain.at(position), access);
+    });
     return value;
   }
 
-  TILEFFT_INLINE Complex run_step(int i, long_index position, const Complex& value) const {
-    const LineSide& side = plain.side;
-    const ElementStep& step = side.chain.steps[i];
-    switch (step.operation) {
-      case Operation::scale:
-        return step.real ? scaled(value, arguments.factors[i].re) : value * arguments.factors[i];
-      case Operation::conjugate:
-        return conj(value);
-      case Operation::multiply: {
-        const char* factor = bases[step.lane] + offsets[step.lane] + position * strides[step.lane];
-        return step.real ? scaled(value, tile::load_table(reinterpret_cast<const Real*>(factor)))
-                         : value * tile::load_table(reinterpret_cast<const Complex*>(factor));
-      }
-      case Operation::magnitude:
-        return {magnitude_of(value), 0};
-      case Operation::squared_magnitude:
-        return {value.re * value.re + value.im * value.im, 0};
-      case Operation::add_to_output:
-        return value +
-               read_scalars<Real>(side.scalar, plain.at(position), {!side.real, side.paired});
-      default:
-        return run_callback(step, position, value);
-    }
+  TILEFFT_INLINE Complex run_steps(long_index position, Complex value) const {
+    Picker::for_each_step(plain.side, [&](int i, auto operation, ElementStep step) {
+      value =
+          run_step<static_cast<Operation>(decltype(operation)::value)>(i, step, position, value);
+    });
+    return value;
   }
 
-  TILEFFT_INLINE Complex run_callback(const ElementStep& step, long_index position,
-                                      const Complex& value) const {
-    long_index index[16];
-    TILEFFT_UNROLL
-    for (int i = 0; i < 16; ++i) {
-      if (i >= plain.side.chain.rank) continue;
-      const long_index below_end = offsets[step.lane] & ((1LL << arguments.index_bits[i + 1]) - 1);
-      index[i] = i == axis ? position : below_end >> arguments.index_bits[i];
+  template <Operation Kind>
+  TILEFFT_INLINE Complex run_step([[maybe_unused]] int i, [[maybe_unused]] ElementStep step,
+                                  [[maybe_unused]] long_index position,
+                                  const Complex& value) const {
+    if constexpr (Kind == Operation::scale) {
+      return step.real ? scaled(value, arguments.factors[i].re) : value * arguments.factors[i];
+    } else if constexpr (Kind == Operation::conjugate) {
+      return conj(value);
+    } else if constexpr (Kind == Operation::multiply) {
+      const char* factor = bases[step.lane] + offsets[step.lane] + position * strides[step.lane];
+      return step.real ? scaled(value, tile::load_table(reinterpret_cast<const Real*>(factor)))
+                       : value * tile::load_table(reinterpret_cast<const Complex*>(factor));
+    } else if constexpr (Kind == Operation::magnitude) {
+      return {magnitude_of(value), 0};
+    } else if constexpr (Kind == Operation::squared_magnitude) {
+      return {value.re * value.re + value.im * value.im, 0};
+    } else if constexpr (Kind == Operation::add_to_output) {
+      return value + stored(position, {!plain.side.real, plain.side.paired});
+    } else {
+      long_index index[Picker::most_axes];
+      TILEFFT_UNROLL
+      for (int n = 0; n < Picker::most_axes; ++n) {
+        const long_index below_end =
+            offsets[step.lane] & ((1LL << arguments.index_bits[n + 1]) - 1);
+        index[n] = n == axis ? position : below_end >> arguments.index_bits[n];
+      }
+      const Complex result = callback(value, index, arguments.user);
+      return {result.re, step.real ? Real{0} : result.im};
     }
-    const Complex result = callback(value, index, arguments.user);
-    return {result.re, step.real ? Real{0} : result.im};
   }
 };
 
 /// `slot` says which of the pass's strides is along the line.
-template <class Real, class Callback>
-TILEFFT_INLINE SteppedMemory<Real, Callback> make_stepped(
+template <class Picker, class Real, class Callback>
+TILEFFT_INLINE SteppedMemory<Real, Picker, Callback> make_stepped(
     const PlainMemory<Real>& plain, const LineForm& form, const WideArguments<Real>& arguments,
     const Offsets& offsets, int slot, const ChainArguments<Real>& chain, const Callback& callback) {
   return {plain, form.axis, arguments.bases, offsets, arguments.strides[slot], chain, callback};

@@ -94,32 +94,26 @@ TILEFFT_INLINE void write_as(char* at, Access access, const tile::complex<Real>&
   if (access.two) reinterpret_cast<Stored*>(at)[1] = both.im;
 }
 
+/// The type that stands for a `Scalar`. A float or a double is `Real`, the job's own.
+template <Scalar Kind, class Real>
+struct StoredAs {
+  using type = Real;
+};
 template <class Real>
-TILEFFT_INLINE tile::complex<Real> read_scalars(Scalar scalar, const char* at, Access access) {
-  switch (scalar) {
-    case Scalar::float16:
-      return read_as<Real, Float16>(at, access);
-    case Scalar::bfloat16:
-      return read_as<Real, Bfloat16>(at, access);
-    case Scalar::int8:
-      return read_as<Real, signed char>(at, access);
-    case Scalar::int16:
-      return read_as<Real, short>(at, access);
-    default:
-      return read_as<Real, Real>(at, access);
-  }
-}
-
+struct StoredAs<Scalar::float16, Real> {
+  using type = Float16;
+};
 template <class Real>
-TILEFFT_INLINE void write_scalars(Scalar scalar, char* at, Access access,
-                                  const tile::complex<Real>& value) {
-  if (scalar == Scalar::float16) {
-    write_as<Float16>(at, access, value);
-  } else if (scalar == Scalar::bfloat16) {
-    write_as<Bfloat16>(at, access, value);
-  } else {
-    write_as<Real>(at, access, value);
-  }
-}
+struct StoredAs<Scalar::bfloat16, Real> {
+  using type = Bfloat16;
+};
+template <class Real>
+struct StoredAs<Scalar::int8, Real> {
+  using type = signed char;
+};
+template <class Real>
+struct StoredAs<Scalar::int16, Real> {
+  using type = short;
+};
 
 }  // namespace tilefft

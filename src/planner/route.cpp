@@ -17,9 +17,16 @@ namespace {
 /// With more axes than this that are free to move, only the order by growth is tried.
 constexpr std::size_t most_permuted_axes = 4;
 
-/// The time of a pass over that of copying its bytes, as measured on an H100.
-constexpr double brick_slowdown = 1.1;
-constexpr double cluster_slowdown = 1.3;
+/// Times are counted in bytes that a copy would move, and were measured on an H100. Transforming
+/// a value along one axis takes this long, for each of its bytes.
+constexpr double line_work = 0.7;
+constexpr double brick_work = 0.85;
+constexpr double cluster_work = 1.35;
+/// A half spectrum has an odd number of lines, which fills warps badly.
+constexpr double real_brick_work = 1.25;
+/// What slows the memory of a pass.
+constexpr double brick_slowdown = 1.05;
+constexpr double scattered_slowdown = 1.05;
 constexpr double strided_slowdown_per_line_byte = 0.4 / 32768;
 
 Window whole(long_index count) { return {{0, count, 0}, {}}; }
@@ -110,25 +117,39 @@ class Router {
     const double moved =
         bytes(legs.front().before, is_first ? size_of(source.dtype) : value_bytes_) +
         bytes(legs.back().after, is_last ? size_of(problem_.output.dtype) : value_bytes_);
-    const bool coalesces =
-        has_fastest_axis(legs, source) && has_fastest_axis(legs, problem_.output);
+    double work = 0;
+    for (const Leg& leg : legs) {
+      Dims core = leg.before;
+      core[leg.axis] = leg.form.core_length();
+      work += bytes(core, value_bytes_) * (leg.form.filtered ? 2 : 1);
+    }
+    const std::size_t fastest =
+        std::min(fastest_axes_among(legs, source), fastest_axes_among(legs, problem_.output));
     if (legs.size() == 1) {
       const double line_bytes = static_cast<double>(legs[0].form.core_length()) * value_bytes_;
-      return moved *
-             (coalesces ? 1 : 1 + std::min(line_bytes * strided_slowdown_per_line_byte, 1.0));
+      const double strided =
+          fastest > 0 ? 0 : std::min(line_bytes * strided_slowdown_per_line_byte, 1.0);
+      return std::max(moved * (1 + strided), work * line_work);
     }
-    const int blocks = coalesces ? blocks_for(legs) : 0;
-    return blocks == 0 ? HUGE_VAL : moved * (blocks == 1 ? brick_slowdown : cluster_slowdown);
+    const int blocks = fastest > 0 ? blocks_for(legs) : 0;
+    if (blocks == 0) return HUGE_VAL;
+    if (problem_.kind != Kind::c2c) work *= real_brick_work;
+    return std::max(moved * brick_slowdown, work * (blocks == 1 ? brick_work : cluster_work)) *
+           (fastest < 2 ? scattered_slowdown : 1);
   }
 
-  static bool has_fastest_axis(std::span<const Leg> legs, const Layout& layout) {
-    std::int64_t fastest = size_limit;
-    for (const std::int64_t stride : layout.strides) {
-      if (stride != 0) fastest = std::min(fastest, std::abs(stride));
+  /// How many of the layout's axes, from the fastest on, the legs transform.
+  static std::size_t fastest_axes_among(std::span<const Leg> legs, const Layout& layout) {
+    std::int64_t other = size_limit;
+    for (int axis = 0; axis < layout.strides.size(); ++axis) {
+      const bool among =
+          std::any_of(legs.begin(), legs.end(), [&](const Leg& leg) { return leg.axis == axis; });
+      if (!among && layout.strides[axis] != 0)
+        other = std::min(other, std::abs(layout.strides[axis]));
     }
-    return fastest == size_limit || std::any_of(legs.begin(), legs.end(), [&](const Leg& leg) {
-             return std::abs(layout.strides[leg.axis]) == fastest;
-           });
+    return std::count_if(legs.begin(), legs.end(), [&](const Leg& leg) {
+      return layout.strides[leg.axis] != 0 && std::abs(layout.strides[leg.axis]) <= other;
+    });
   }
 
   /// The fewest blocks that can hold these legs' brick and work on it, or 0.
@@ -149,7 +170,13 @@ class Router {
     const std::int64_t slabs = std::exchange(box[last], 0);
     double section = 1;
     for (const std::int64_t length : box) section *= static_cast<double>(length | 1);
-    const bool can_split = last != legs.front().axis;
+    // Other blocks' memory is only fast when neighbouring threads read neighbouring values, so the
+    // axis that crosses the slabs must not be the fastest.
+    const auto is_faster = [&](const Leg& leg) {
+      return std::abs(problem_.output.strides[leg.axis]) < std::abs(problem_.output.strides[last]);
+    };
+    const bool can_split =
+        last != legs.front().axis && std::any_of(legs.begin(), legs.end(), is_faster);
     for (int blocks = 1; blocks <= (can_split ? hardware_->max_cluster() : 1); blocks *= 2) {
       const std::int64_t slab = (slabs + blocks - 1) / blocks;
       if (slab * (blocks - 1) >= slabs) break;

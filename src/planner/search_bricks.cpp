@@ -10,6 +10,12 @@ namespace {
 
 constexpr int most_data_registers = 100;
 
+/// Anything more than a plain load would wait for the value.
+bool can_load_ahead(const LineForm& form) {
+  return !form.source.is_stepped() &&
+         (form.source.packing == Packing::plain || form.source.packing == Packing::pairs);
+}
+
 /// A way for one axis to get through all the block's lines.
 struct Option {
   tile::fft_shape fft;
@@ -17,6 +23,7 @@ struct Option {
   int shared_at = 0;
   /// In complex values, with the brick if that must survive.
   int shared_end = 0;
+  bool loads_ahead = false;
 };
 
 class BrickSearch {
@@ -38,7 +45,7 @@ class BrickSearch {
   }
 
   void run(Ranking& ranking) {
-    // Bricks are put together up to this size, and split down to it.
+    // Bricks are put together up to this size, and those that are split are split down to it.
     const int small_brick_bytes = hardware_.block_shared_bytes / 7;
     for (int items = 1; items == 1 || chip_bytes() <= small_brick_bytes / 2; items *= 2) {
       lay_out(items, 1);
@@ -46,6 +53,8 @@ class BrickSearch {
     }
     if (pass_.legs.front().slot == pass_.legs.back().slot) return;
     lay_out(1, 1);
+    // One block beats a cluster wherever the brick leaves it room to work.
+    if (!ranking.best().empty() && chip_bytes() < 0.6 * hardware_.block_shared_bytes) return;
     const long_index slabs = pass_.legs.back().form.source.window.extent();
     for (int cluster = 2; cluster <= hardware_.max_cluster() && chip_bytes() > small_brick_bytes;
          cluster *= 2) {
@@ -108,7 +117,14 @@ class BrickSearch {
         // Spare lines in the last turn move no memory, and a loop holds some state.
         work.memory *= static_cast<double>(total) / (needed * line.fft.lines);
         if (needed > 1) work.registers += 8;
+        // Threads then straddle banks on chip, and cache lines off it.
+        if (line.fft.lines % 16 != 0) {
+          work.cache *= 1.25;
+          work.memory *= needed > 1 || kernel_.cluster > 1 ? 1.12 : 1;
+        }
         options.push_back({line.fft, work, at, end});
+        if (i == 0 && needed > 1 && can_load_ahead(line.form))
+          options.push_back({line.fft, loading_ahead(work, needed), at, end, true});
         if (work.data_registers > most_data_registers) break;
       }
     }
@@ -123,6 +139,8 @@ class BrickSearch {
       if (option.work.threads > threads || option.shared_end > most_values) continue;
       Work work = option.work;
       work.threads = threads;
+      work.latency +=
+          small_cache_cycles(work, blocks, option.shared_end * kernel_.complex_bytes(), hardware_);
       if (const double cost = busy_cycles_of(work, blocks); cost < least) {
         least = cost;
         best = &option;
@@ -159,9 +177,12 @@ class BrickSearch {
       values = std::max(values, chosen[i]->shared_end);
       kernel_.lines[i].fft = chosen[i]->fft;
       kernel_.lines[i].shared_at = chosen[i]->shared_at;
+      kernel_.lines[i].loads_ahead = chosen[i]->loads_ahead;
     }
     if (kernel_.cluster > 1) work = work.then(cluster_work(kernel_));
     kernel_.resident_blocks = blocks_that_fit(work, values * kernel_.complex_bytes(), hardware_);
+    work.latency += small_cache_cycles(work, kernel_.resident_blocks,
+                                       values * kernel_.complex_bytes(), hardware_);
     const double cost = cycles_of(work, kernel_.resident_blocks) * kernel_.cluster / kernel_.items;
     if (ranking.accepts(cost)) ranking.add(cost, kernel_);
   }

@@ -8,6 +8,7 @@ namespace tilefft {
 
 /// How one real number, or each part of a complex one, is stored.
 enum class Scalar { float32, float64, float16, bfloat16, int8, int16 };
+inline constexpr int scalar_count = 6;
 
 TILEFFT_INLINE constexpr int bytes_of(Scalar scalar) {
   if (scalar == Scalar::float32) return 4;
@@ -37,6 +38,7 @@ enum class Operation {
   add_to_output,
   callback
 };
+inline constexpr int operation_count = 7;
 
 struct ElementStep {
   Operation operation = Operation::scale;

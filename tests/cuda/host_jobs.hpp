@@ -33,7 +33,8 @@ inline std::vector<Job> host_jobs() {
        {packed_job(DType::complex64, {2, 30, 24}, {.axes = {1, 2}, .size = {60, 48}}),
         packed_job(DType::complex64, {2, 70, 90}, {.axes = {1, 2}}),
         packed_job(DType::float32, {2, 98, 100}, {.axes = {1, 2}, .kind = Kind::r2c}),
-        packed_job(DType::complex128, {2, 64, 33}, {.axes = {1, 2}, .kind = Kind::c2r}),
+        packed_job(DType::complex128, {2, 32, 25}, {.axes = {1, 2}, .kind = Kind::c2r}),
+        packed_job(DType::complex64, {2, 64, 64}, {.axes = {1, 2}, .crop = {{0, 32}, {-16, 16}}}),
         packed_job(DType::complex64, {2, 18, 20, 21}, {.axes = {1, 2, 3}}),
         packed_job(DType::float32, {2, 20, 20},
                    {.axes = {1, 2}, .size = {40, 40}, .filter = filter, .kind = Kind::r2c})}) {

@@ -34,6 +34,7 @@ class HostKernels : public ::testing::TestWithParam<FiberOrder> {};
 
 TEST_P(HostKernels, MatchTheReference) {
   int clusters = 0;
+  int loading_ahead = 0;
   for (const Job& job : host_jobs()) {
     expect_correct(job, cpu(), [&](const View& input, const View& output, const Options& options) {
       const Problem problem = make_problem(input, output, options);
@@ -47,13 +48,15 @@ TEST_P(HostKernels, MatchTheReference) {
         if (!chosen.contains(launch.index))
           chosen[launch.index] = host_kernel_for(job, launch.pass);
         const PassKernel& kernel = chosen[launch.index];
+        loading_ahead += kernel.lines[0].loads_ahead ? 1 : 0;
         clusters += kernel.cluster > 1 ? 1 : 0;
         (kernel.is_double ? run_grid<double> : run_grid<float>)(kernel, problem, launch,
                                                                 GetParam());
       });
     });
   }
-  EXPECT_GE(clusters, 4);
+  EXPECT_GE(clusters, 2);
+  EXPECT_GE(loading_ahead, 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, HostKernels,

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "planner/line_scalars.hpp"
+#include "planner/line_memory.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::testing {
@@ -11,32 +11,30 @@ namespace {
 constexpr unsigned char guard = 0xFF;
 
 /// These use the library's conversions, which scalars_test.cpp checks on their own.
+template <class Use>
+void with_stored_type(DType type, const Use& use) {
+  as_constant<scalar_count>(scalar_of(type), [&](auto number) {
+    constexpr auto scalar = static_cast<Scalar>(decltype(number)::value);
+    using Real = std::conditional_t<scalar == Scalar::float64, double, float>;
+    use(typename StoredAs<scalar, Real>::type{0}, Real{});
+  });
+}
+
 void encode(unsigned char* bytes, Exact value, DType type) {
-  auto* at = reinterpret_cast<char*>(bytes);
-  const Access access{is_complex(type), false};
-  const tile::complex<double> wide{static_cast<double>(value.real()),
-                                   static_cast<double>(value.imag())};
-  switch (scalar_of(type)) {
-    case Scalar::float64:
-      return write_as<double>(at, access, wide);
-    case Scalar::int8:
-      return write_as<signed char>(at, access, wide);
-    case Scalar::int16:
-      return write_as<short>(at, access, wide);
-    default:
-      return write_scalars<float>(scalar_of(type), at, access,
-                                  {static_cast<float>(wide.re), static_cast<float>(wide.im)});
-  }
+  with_stored_type(type, [&]<class Stored, class Real>(Stored, Real) {
+    write_as<Stored, Real>(reinterpret_cast<char*>(bytes), {is_complex(type), false},
+                           {static_cast<Real>(value.real()), static_cast<Real>(value.imag())});
+  });
 }
 
 Exact decode(const unsigned char* bytes, DType type) {
-  const auto* at = reinterpret_cast<const char*>(bytes);
-  const auto read = [&](auto precision) {
+  Exact exact;
+  with_stored_type(type, [&]<class Stored, class Real>(Stored, Real) {
     const auto value =
-        read_scalars<decltype(precision)>(scalar_of(type), at, {is_complex(type), false});
-    return Exact{value.re, value.im};
-  };
-  return scalar_of(type) == Scalar::float64 ? read(0.0) : read(0.0F);
+        read_as<Real, Stored>(reinterpret_cast<const char*>(bytes), {is_complex(type), false});
+    exact = {value.re, value.im};
+  });
+  return exact;
 }
 
 }  // namespace

@@ -47,15 +47,38 @@ class LineGroup {
   static constexpr int fold_roots_at = Site::kernel.fold_roots_at();
   static constexpr bool shares_offsets = Site::kernel.shares_offsets();
 
+  TILEFFT_INLINE auto own_reader() const {
+    return site_.reader(form_, site_.locate(own_line<typename Fft::input_distribution>()),
+                        fold_roots());
+  }
+
  public:
   TILEFFT_INLINE LineGroup(const Block& block, const Site& site, const LineForm& form)
       : block_(block), site_(site), form_(form), shared_(site.shared() + shared_at) {}
+
+  /// Issues the loads of `transform(fetched)`, for a side that is not staged.
+  TILEFFT_INLINE typename Fft::input_tile fetch() const {
+    const auto line = own_reader();
+    return tile::generate_tile<Complex, typename Fft::input_distribution>(
+        block_, [&](auto x) { return line.fetch(x[1]); });
+  }
+
+  TILEFFT_INLINE void transform(typename Fft::input_tile fetched) const {
+    const auto line = own_reader();
+    tile::update_tile(block_, fetched,
+                      [&](auto /*x*/, Complex& value) { value = line.finish(value); });
+    transform_loaded(fetched);
+  }
 
   TILEFFT_INLINE void transform() const {
     if constexpr (shares_offsets) {
       if (block_.thread() < lines) shared_places()[block_.thread()] = site_.locate(block_.thread());
     }
-    const auto input = load();
+    transform_loaded(load());
+  }
+
+ private:
+  TILEFFT_INLINE void transform_loaded(const typename Fft::input_tile& input) const {
     site_.after_loads();
     const auto spectrum = Fft::forward(block_, input, shared_, site_.table() + table_at);
     if constexpr (Site::kernel.form.filtered) {
@@ -65,7 +88,6 @@ class LineGroup {
     }
   }
 
- private:
   TILEFFT_INLINE const Complex* fold_roots() const { return site_.table() + fold_roots_at; }
   TILEFFT_INLINE Place* shared_places() const {
     return reinterpret_cast<Place*>(shared_ + offsets_at);
@@ -94,7 +116,7 @@ class LineGroup {
       block_.sync();
       return tile::load_shared<Distribution, layout>(block_, shared_);
     } else {
-      const auto line = site_.reader(form_, site_.locate(own_line<Distribution>()), fold_roots());
+      const auto line = own_reader();
       return tile::generate_tile<Complex, Distribution>(block_, [&](auto x) { return line(x[1]); });
     }
   }

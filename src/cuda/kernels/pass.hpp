@@ -178,11 +178,11 @@ class LineSite {
       if constexpr (!(is_source ? kernel.form.source : kernel.form.sink).is_stepped()) {
         return plain;
       } else if constexpr (is_source) {
-        return make_stepped(plain, form, arguments, place, slot, arguments.load,
-                            context_.callbacks.load);
+        return make_stepped<KnownSide<kernel.form.source>>(plain, form, arguments, place, slot,
+                                                           arguments.load, context_.callbacks.load);
       } else {
-        return make_stepped(plain, form, arguments, place, slot, arguments.store,
-                            context_.callbacks.store);
+        return make_stepped<KnownSide<kernel.form.sink>>(plain, form, arguments, place, slot,
+                                                         arguments.store, context_.callbacks.store);
       }
     }
   }
@@ -200,10 +200,20 @@ template <int Axis = 0, class Spec, class Block, class Callbacks>
 TILEFFT_INLINE void run_pass(const BlockContext<Spec, Block, Callbacks>& context) {
   using Site = LineSite<Spec, Axis, Block, Callbacks>;
   constexpr LineForm form = Site::kernel.form;
-  TILEFFT_NO_UNROLL
-  for (int turn = 0; turn < Site::turns; ++turn) {
-    const Site site(context, turn);
-    LineGroup<Site, Block>(context.block, site, form).transform();
+  using Group = LineGroup<Site, Block>;
+  if constexpr (Site::kernel.loads_ahead) {
+    auto next = Group(context.block, Site(context, 0), form).fetch();
+    TILEFFT_NO_UNROLL
+    for (int turn = 0; turn < Site::turns; ++turn) {
+      const auto fetched = next;
+      if (turn + 1 < Site::turns)
+        next = Group(context.block, Site(context, turn + 1), form).fetch();
+      Group(context.block, Site(context, turn), form).transform(fetched);
+    }
+  } else {
+    TILEFFT_NO_UNROLL
+    for (int turn = 0; turn < Site::turns; ++turn)
+      Group(context.block, Site(context, turn), form).transform();
   }
   Site::finish(context.block);
   if constexpr (Axis + 1 < Spec::kernel.lines.size) run_pass<Axis + 1>(context);
