@@ -36,7 +36,7 @@ std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Prob
   static Cache& cache = *new Cache(kernels_kept);
   const CompileRequest request = make_request(problem, kernel, gpu.hardware().architecture);
   return cache.find_or_make({gpu.index(), request}, [&] {
-    const std::shared_ptr<LoadedKernel> loaded(new LoadedKernel(gpu, kernel));
+    std::shared_ptr<LoadedKernel> loaded(new LoadedKernel(gpu, kernel));
     loaded->load(request);
     return loaded;
   });

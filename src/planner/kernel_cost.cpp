@@ -152,6 +152,9 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
     work.data_registers =
         std::max(work.data_registers, stage.radix * stage.butterflies * (is_double ? 4 : 2));
   }
+  // Each value that a thread folds and writes lengthens the tail of its block.
+  if (form.sink.packing == Packing::folded && !is_double)
+    work.memory *= 1 + 0.0015 * work.data_registers;
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped();
   work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +

@@ -152,6 +152,7 @@ class BrickSearch {
   void try_budgets(Ranking& ranking) {
     if (chip_bytes() > hardware_.block_shared_bytes) return;
     std::vector<std::vector<Option>> options;
+    options.reserve(kernel_.lines.size);
     for (int i = 0; i < kernel_.lines.size; ++i) options.push_back(options_for(i));
     std::vector<std::vector<const Option*>> seen;
     for (const int threads : {64, 128, 256, 384, 512, 640, 768, 1024}) {

@@ -25,7 +25,7 @@ class BadRequests : public EveryBackEnd {
   }
 
  private:
-  View whole_{nullptr, DType::complex64, {1024}};
+  View whole_{nullptr, DType::complex64, {1 << 20}};
   std::optional<GuardedBuffer> buffer_;
 };
 
@@ -108,18 +108,20 @@ TEST_P(BadRequests, ViewsThatAreNotThePlans) {
       refuses("input", "(1, 2, 6)", "(12, 4, 1)"));
   EXPECT_THAT([&] { plan(in(), at(8, {2, 3, 4})); }, refuses("overlaps the input"));
 
-  const Plan in_place(at(0, {4, 3}), at(0, {4, 4}, {6, 1}, DType::float32));
+  // Too large for any chip, so it works in its input.
+  const View spectrum = at(0, {1024, 257});
+  const Plan in_place(spectrum, at(0, {1024, 512}, {514, 1}, DType::float32));
   EXPECT_THAT(
       [&] {
-        in_place(at(0, {4, 3}), at(1024, {4, 4}, {6, 1}, DType::float32));
+        in_place(spectrum, at(1 << 22, {1024, 512}, {514, 1}, DType::float32));
       },
       refuses("output", "made in place"));
 }
 
 TEST_P(BadRequests, Scratch) {
-  const View spectrum = at(0, {4, 3});
-  const View real = at(1024, {4, 4}, {}, DType::float32);
-  const Plan plan(spectrum, real);
+  const View spectrum = at(0, {4, 3, 2});
+  const View real = at(1024, {4, 4, 2}, {}, DType::float32);
+  const Plan plan(spectrum, real, {.axes = {0, 1}});
   const std::size_t bytes = plan.scratch_bytes();
   const auto with = [&](std::int64_t offset, std::size_t size) {
     return [=, this] { plan(spectrum, real, nullptr, {at(offset, {1}).data, size}); };

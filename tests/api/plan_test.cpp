@@ -9,8 +9,9 @@ namespace {
 
 using Plans = EveryBackEnd;
 
+/// With the batch as the fastest axis, no device keeps these bricks on chip.
 Job needs_scratch() {
-  return packed_job(DType::complex128, {5, 6, 10, 8}, {.axes = {1, 2, 3}, .kind = Kind::c2r});
+  return packed_job(DType::complex128, {6, 10, 8, 5}, {.axes = {0, 1, 2}, .kind = Kind::c2r});
 }
 
 TEST_P(Plans, UseExactlyTheScratchThatTheyAskFor) {

@@ -25,13 +25,14 @@ class OwnStream {
 
 /// It needs scratch, so it uses the pool too.
 Job real_inverse(std::int64_t rows) {
-  return packed_job(DType::complex64, {3, rows, 9}, {.axes = {1, 2}, .kind = Kind::c2r});
+  return packed_job(DType::complex64, {rows, 9, 3}, {.axes = {0, 1}, .kind = Kind::c2r});
 }
 
 TEST_F(OnGpu, ARunOnlyQueuesWorkOnTheCallersStream) {
   expect_correct(
       real_inverse(12), cuda(), [](const View& in, const View& out, const Options& options) {
         const Plan plan(in, out, options);
+        ASSERT_GT(plan.scratch_bytes(), 0);
         const OwnStream stream;
         std::atomic<bool> released = false;
         const auto hold = [](void* flag) { static_cast<std::atomic<bool>*>(flag)->wait(false); };

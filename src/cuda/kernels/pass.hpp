@@ -201,18 +201,21 @@ TILEFFT_INLINE void run_pass(const BlockContext<Spec, Block, Callbacks>& context
   using Site = LineSite<Spec, Axis, Block, Callbacks>;
   constexpr LineForm form = Site::kernel.form;
   using Group = LineGroup<Site, Block>;
+  // The last block of a grid, or of a cluster, may run out of lines early.
+  const auto has_turn = [&](int turn) {
+    return turn < Site::turns && (turn == 0 || Site(context, turn).has_line(0));
+  };
   if constexpr (Site::kernel.loads_ahead) {
     auto next = Group(context.block, Site(context, 0), form).fetch();
     TILEFFT_NO_UNROLL
-    for (int turn = 0; turn < Site::turns; ++turn) {
+    for (int turn = 0; has_turn(turn); ++turn) {
       const auto fetched = next;
-      if (turn + 1 < Site::turns)
-        next = Group(context.block, Site(context, turn + 1), form).fetch();
+      if (has_turn(turn + 1)) next = Group(context.block, Site(context, turn + 1), form).fetch();
       Group(context.block, Site(context, turn), form).transform(fetched);
     }
   } else {
     TILEFFT_NO_UNROLL
-    for (int turn = 0; turn < Site::turns; ++turn)
+    for (int turn = 0; has_turn(turn); ++turn)
       Group(context.block, Site(context, turn), form).transform();
   }
   Site::finish(context.block);
