@@ -115,7 +115,7 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < runs.size(); ++i) times[i].push_back(bench.milliseconds(runs[i]));
   }
-  std::string line = fmt::format("{:<34}{:<11}", row.name, name_of(job.input.dtype));
+  std::string line = fmt::format("{:<35}{:<11}", row.name, name_of(job.input.dtype));
   for (std::size_t i = 0; i < runs.size(); ++i) {
     results[i]["ms"] = median(times[i]);
     line += fmt::format(" {} {:.3f}{}", results[i]["library"].get<std::string>(), median(times[i]),

@@ -39,21 +39,35 @@ CufftCallback crop_callback(const View& whole, const View& small) {
       small.data};
 }
 
-CufftCallback product_callback(const View& filter, float scale) {
+/// Where a convolution multiplies by its filter. Which is faster depends on the length.
+enum class Product { own_kernel, on_store, on_load };
+
+CufftCallback product_callback(const View& filter, float scale, Product where) {
+  const std::string product = fmt::format(
+      "__device__ float2 product(float2 a, unsigned at, void* user) {{\n"
+      "const float2 b = __ldg((float2*)user + at % {0});\n"
+      "return {{(a.x * b.x - a.y * b.y) * {1:e}f, (a.x * b.y + a.y * b.x) * {1:e}f}}; }}\n",
+      filter.strides[0], scale);
+  if (where == Product::on_store) {
+    return {CUFFT_CB_ST_COMPLEX,
+            product +
+                "__device__ void store(void* out, unsigned long long at, float2 a, void* user, "
+                "void*) { ((float2*)out)[at] = product(a, at, user); }",
+            filter.data};
+  }
   return {CUFFT_CB_LD_COMPLEX,
-          fmt::format(
-              "__device__ float2 load(void* in, unsigned long long at, void* user, void*) {{\n"
-              "const float2 a = ((float2*)in)[at], b = __ldg((float2*)user + unsigned(at) % {0});\n"
-              "return {{(a.x * b.x - a.y * b.y) * {1:e}f, (a.x * b.y + a.y * b.x) * {1:e}f}}; }}",
-              filter.strides[0], scale),
+          product +
+              "__device__ float2 load(void* in, unsigned long long at, void* user, void*) "
+              "{ return product(((float2*)in)[at], at, user); }",
           filter.data};
 }
 
 class Pipeline {
  public:
-  Pipeline(const Job& job, bool callbacks)
+  /// Any product but `own_kernel` means callbacks throughout.
+  Pipeline(const Job& job, Product product)
       : job_(job),
-        callbacks_(callbacks),
+        callbacks_(product != Product::own_kernel),
         pads_(job.options.direction == Direction::forward),
         crops_(!job.options.crop.empty()) {
     const View& small = pads_ ? job.input : job.output;
@@ -71,14 +85,16 @@ class Pipeline {
     spectrum_.data =
         !crops_ ? job.output.data : (pads_ || real ? allocate(spectrum_, pads_) : job.input.data);
     signal_.data =
-        pads_ && !real && !callbacks ? spectrum_.data : allocate(signal_, crops_ || !callbacks);
+        pads_ && !real && !callbacks_ ? spectrum_.data : allocate(signal_, crops_ || !callbacks_);
 
     std::vector<CufftCallback> before;
     std::vector<CufftCallback> after;
-    if (callbacks && pads_) before.push_back(pad_callback(signal_, job.input));
-    if (callbacks && job.options.filter)
-      after.push_back(product_callback(*job.options.filter, scale_));
-    if (callbacks && crops_) after.push_back(crop_callback(signal_, job.output));
+    if (callbacks_ && pads_) before.push_back(pad_callback(signal_, job.input));
+    if (callbacks_ && job.options.filter) {
+      (product == Product::on_store ? before : after)
+          .push_back(product_callback(*job.options.filter, scale_, product));
+    }
+    if (callbacks_ && crops_) after.push_back(crop_callback(signal_, job.output));
     if (pads_)
       forward_.emplace(signal_.dtype, spectrum_.dtype, lengths, CufftLayout{shape[0]}, before);
     if (crops_)
@@ -133,11 +149,14 @@ std::vector<Contender> cufft_pipelines(const Job& job) {
              [=] { (*plan)(job.input.data, job.output.data); }}};
   }
   std::vector<Contender> contenders;
-  for (const bool callbacks : {false, true}) {
+  for (const auto& [product, method] : {std::pair{Product::own_kernel, "helper kernels"},
+                                        {Product::on_store, "LTO callbacks"},
+                                        {Product::on_load, "LTO callbacks, product on load"}}) {
+    if (product == Product::on_load && !job.options.filter) break;
     try {
-      const auto pipeline = std::make_shared<Pipeline>(job, callbacks);
+      const auto pipeline = std::make_shared<Pipeline>(job, product);
       contenders.push_back({"cuFFT",
-                            callbacks ? "LTO callbacks" : "helper kernels",
+                            method,
                             pipeline->scratch_bytes(),
                             [=] { pipeline->run(); },
                             {},

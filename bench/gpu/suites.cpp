@@ -1,5 +1,7 @@
 #include "gpu/suites.hpp"
 
+#include <cstdlib>
+
 #include <nlohmann/json.hpp>
 
 #include "gpu/peers.hpp"
@@ -19,6 +21,8 @@ nlohmann::json describe_machine() {
 }  // namespace
 
 std::map<std::string, Suite> gpu_suites() {
+  // NVRTC keeps a cache of its own, which would pass a warm compilation off as a first one.
+  setenv("CUDA_CACHE_DISABLE", "1", 1);
   std::map<std::string, Suite> suites{{"callbacks", {callbacks_suite, describe_machine}},
                                       {"latency", {latency_suite, describe_machine}},
                                       {"candidates", {candidates_suite, describe_machine, false}}};

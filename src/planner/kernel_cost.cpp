@@ -154,7 +154,7 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   }
   // Each value that a thread folds and writes lengthens the tail of its block.
   if (form.sink.packing == Packing::folded && !is_double)
-    work.memory *= 1 + 0.0015 * work.data_registers;
+    work.memory *= 1 + 0.0015 * std::clamp(work.data_registers - 16, 0, 16);
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped();
   work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +

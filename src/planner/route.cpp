@@ -23,7 +23,11 @@ constexpr double line_work = 0.7;
 constexpr double brick_work = 0.85;
 constexpr double cluster_work = 1.35;
 /// A half spectrum has an odd number of lines, which fills warps badly.
-constexpr double real_brick_work = 1.25;
+constexpr double r2c_work = 1.25;
+/// C2R also reads each bin twice.
+constexpr double c2r_work = 1.55;
+/// A block that has its multiprocessor to itself has no other to work while it waits.
+constexpr double lone_block_work = 1.2;
 /// What slows the memory of a pass.
 constexpr double brick_slowdown = 1.05;
 constexpr double scattered_slowdown = 1.05;
@@ -79,6 +83,14 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   return legs;
 }
 
+/// How a brick fits on chip.
+struct Fit {
+  /// The fewest blocks that can hold it and work on it, or 0.
+  int blocks = 0;
+  /// Whether a block takes more than half a multiprocessor, even in the largest cluster.
+  bool alone = false;
+};
+
 class Router {
  public:
   Router(const Problem& problem, const Hardware* hardware)
@@ -131,9 +143,10 @@ class Router {
           fastest > 0 ? 0 : std::min(line_bytes * strided_slowdown_per_line_byte, 1.0);
       return std::max(moved * (1 + strided), work * line_work);
     }
-    const int blocks = fastest > 0 ? blocks_for(legs) : 0;
+    const auto [blocks, alone] = fastest > 0 ? fit_of(legs) : Fit{};
     if (blocks == 0) return HUGE_VAL;
-    if (problem_.kind != Kind::c2c) work *= real_brick_work;
+    if (problem_.kind != Kind::c2c) work *= problem_.kind == Kind::r2c ? r2c_work : c2r_work;
+    if (alone) work *= lone_block_work;
     return std::max(moved * brick_slowdown, work * (blocks == 1 ? brick_work : cluster_work)) *
            (fastest < 2 ? scattered_slowdown : 1);
   }
@@ -152,14 +165,13 @@ class Router {
     });
   }
 
-  /// The fewest blocks that can hold these legs' brick and work on it, or 0.
-  int blocks_for(std::span<const Leg> legs) const {
-    if (hardware_ == nullptr) return 0;
+  Fit fit_of(std::span<const Leg> legs) const {
+    if (hardware_ == nullptr) return {};
     Dims box;
     for (int axis = 0; axis < legs[0].before.size(); ++axis) box.push_back(0);
     double longest = 0;
     for (const Leg& leg : legs) {
-      if (rough_part(leg.form.length) != 1 || leg.before[leg.axis] == 0) return 0;
+      if (rough_part(leg.form.length) != 1 || leg.before[leg.axis] == 0) return {};
       longest = std::max(longest, static_cast<double>(leg.form.core_length()));
       for (const Leg& earlier : legs.first(legs.size() - 1)) {
         box[leg.axis] = std::max(box[leg.axis], earlier.after[leg.axis]);
@@ -177,13 +189,17 @@ class Router {
     };
     const bool can_split =
         last != legs.front().axis && std::any_of(legs.begin(), legs.end(), is_faster);
-    for (int blocks = 1; blocks <= (can_split ? hardware_->max_cluster() : 1); blocks *= 2) {
+    const int most = can_split ? hardware_->max_cluster() : 1;
+    for (int blocks = 1; blocks <= most; blocks *= 2) {
       const std::int64_t slab = (slabs + blocks - 1) / blocks;
       if (slab * (blocks - 1) >= slabs) break;
-      const double values = section * static_cast<double>(slab | 1) + least_turn_lines * longest;
-      if (values * value_bytes_ <= hardware_->block_shared_bytes) return blocks;
+      const double bytes = section * static_cast<double>(slab | 1) * value_bytes_;
+      if (bytes + least_turn_lines * longest * value_bytes_ > hardware_->block_shared_bytes)
+        continue;
+      return {blocks,
+              2 * (blocks == 1 ? bytes : bytes * blocks / most) > hardware_->block_shared_bytes};
     }
-    return 0;
+    return {};
   }
 
   /// A brick must leave room to work on this many lines at a time.
