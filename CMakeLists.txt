@@ -45,10 +45,10 @@ if(TILEFFT_TESTS OR TILEFFT_BENCHMARKS)
     # For the example and the peers' helper kernels. The library itself needs no nvcc.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "")
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
+    enable_language(CUDA)
     set(CMAKE_CUDA_STANDARD 20)
     set(CMAKE_CUDA_STANDARD_REQUIRED ON)
     set(CMAKE_CUDA_EXTENSIONS OFF)
-    enable_language(CUDA)
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows this from 3.25.2 on.
   endif()
 endif()

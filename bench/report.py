@@ -68,7 +68,7 @@ def peer_cell(row: Row, library: str) -> str:
 def summary(rows: list[Row], library: str) -> str:
     ratios = [row.ratio(library) for row in rows if library in row.best]
     return (
-        f"{library} takes {geometric_mean(ratios):.2f}× as long in geometric mean "
+        f"{library if library in COLOURS else 'A ' + library} takes {geometric_mean(ratios):.2f}× as long in geometric mean "
         f"({min(ratios):.2f}× to {max(ratios):.2f}×)."
     )
 

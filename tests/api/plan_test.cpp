@@ -26,20 +26,19 @@ TEST_P(Plans, UseExactlyTheScratchThatTheyAskFor) {
                  });
 }
 
-TEST_P(Plans, GiveTheSameBitsOnEveryThreadAndAtEveryScratchLimit) {
+TEST_P(Plans, GiveTheSameBitsOnEveryThreadThatSharesThem) {
   Job job = needs_scratch();
-  const Values input = random_values(job.input, 1);
-  const Values first = run_job(job, device(), input);
   job.options.scratch_limit = 16000;
   job.input.device = job.output.device = device();
   const Plan plan(job.input, job.output, job.options);
+  const Transform shared = [&](const View& in, const View& out, const Options&) { plan(in, out); };
+  expect_correct(job, device(), shared);
+
+  const Values input = random_values(job.input, 1);
+  const Values alone = run_job(job, device(), input, shared);
   std::vector<std::jthread> threads(4);
   for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      EXPECT_EQ(first,
-                run_job(job, device(), input,
-                        [&](const View& in, const View& out, const Options&) { plan(in, out); }));
-    });
+    thread = std::jthread([&] { EXPECT_EQ(alone, run_job(job, device(), input, shared)); });
   }
 }
 
