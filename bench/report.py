@@ -67,8 +67,9 @@ def peer_cell(row: Row, library: str) -> str:
 
 def summary(rows: list[Row], library: str) -> str:
     ratios = [row.ratio(library) for row in rows if library in row.best]
+    subject = library if library in COLOURS else f"A {library}"
     return (
-        f"{library if library in COLOURS else 'A ' + library} takes {geometric_mean(ratios):.2f}× as long in geometric mean "
+        f"{subject} takes {geometric_mean(ratios):.2f}× as long in geometric mean "
         f"({min(ratios):.2f}× to {max(ratios):.2f}×)."
     )
 

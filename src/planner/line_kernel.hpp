@@ -68,11 +68,11 @@ struct LineKernel {
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
+    const int sizes[] = {
+        shared_size(fft), shared_size(second_fft), load.used ? span_of(load.layout, tile) : 0,
+        store.used ? span_of(store.layout, tile) : 0, uses_mirror() ? span_of(mirror, tile) : 0};
     int most = 0;
-    for (const int size :
-         {shared_size(fft), shared_size(second_fft), load.used ? span_of(load.layout, tile) : 0,
-          store.used ? span_of(store.layout, tile) : 0,
-          uses_mirror() ? span_of(mirror, tile) : 0}) {
+    for (const int size : sizes) {
       if (size > most) most = size;
     }
     return most;
