@@ -29,7 +29,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Earlier versions reject the kernels' template arguments.
 constexpr int oldest_major = 12;
+constexpr int oldest_minor = 4;
 
 struct Nvrtc {
   TILEFFT_NVRTC_FUNCTIONS(TILEFFT_DECLARE_SYMBOL)
@@ -59,16 +61,20 @@ Nvrtc load_nvrtc() {
     Nvrtc functions;
     TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
     functions.nvrtcVersion(&functions.major, &functions.minor);
+    if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor})
+      continue;
     // NVRTC opens this by name alone, and not every package tells the loader where it is.
     const auto builtins =
         fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
     dlopen((path.parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
     return functions;
   }
-  throw DeviceError(fmt::format(
-      "NVRTC, which compiles the GPU kernels, was not found as {}. Install the CUDA toolkit, or "
-      "set TILEFFT_NVRTC to the library's path.",
-      paths.empty() ? "a version for this driver" : paths.front().string()));
+  throw DeviceError(
+      fmt::format("NVRTC {}.{} or later, which compiles the GPU kernels, was not found as {}. "
+                  "Install the CUDA toolkit, or "
+                  "set TILEFFT_NVRTC to the library's path.",
+                  oldest_major, oldest_minor,
+                  paths.empty() ? "a version for this driver" : paths.front().string()));
 }
 
 const Nvrtc& nvrtc() {
