@@ -84,6 +84,12 @@ def test_reads_every_version(transform, tmp_path, version):
         ("f8", "--real --inverse --axes 2 --size 9", lambda x: np.fft.irfft(x, 9)),
         ("c16", "--size 8,3", lambda x: np.fft.fftn(x, (8, 3), (1, 2))),
         ("c16", "--axes 1 --crop -2:1", lambda x: np.fft.fft(x, axis=1)[:, [-2, -1, 0]]),
+        (
+            "c16",
+            "--axes 1 --crop -2:1 --fft-order",
+            lambda x: np.fft.fft(x, axis=1)[:, [0, -2, -1]],
+        ),
+        ("c16", "--axes 2 --offset -1", lambda x: np.fft.fft(np.roll(x, -1, axis=2))),
     ],
 )
 def test_matches_numpy(transform, device, dtype, arguments, expected):
