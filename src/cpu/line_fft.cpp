@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "planner/factorize.hpp"
 #include "tilefft/tile/roots.hpp"

@@ -1,6 +1,7 @@
 #include "planner/kernel_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "planner/banks.hpp"
 #include "planner/factorize.hpp"
