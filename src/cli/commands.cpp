@@ -10,10 +10,8 @@ namespace {
 
 /// The packed layout of the job's result.
 View result_of(const View& input, const Options& options) {
-  const bool is_double = input.dtype == DType::float64 || input.dtype == DType::complex128;
-  const DType real = is_double ? DType::float64 : DType::float32;
-  const DType complex = is_double ? DType::complex128 : DType::complex64;
-  return {nullptr, options.kind == Kind::c2r ? real : complex, output_shape(input.shape, options)};
+  return {nullptr, with_precision_of(input.dtype, options.kind != Kind::c2r),
+          output_shape(input.shape, options)};
 }
 
 View moved(View view, void* data, Device device) {

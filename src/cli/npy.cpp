@@ -206,11 +206,10 @@ Array read_array(const fs::path& path, bool as_complex) {
     if (present < bytes) throw truncated(present, bytes);
   }
 
-  const bool is_double = type.becomes == DType::float64 || type.becomes == DType::complex128;
-  const DType complex = is_double ? DType::complex128 : DType::complex64;
   const std::size_t step = as_complex && !is_complex(type.becomes) ? 2 : 1;
   if (header.fortran_order) std::reverse(header.shape.begin(), header.shape.end());
-  Array array = make_array(as_complex ? complex : type.becomes, header.shape);
+  Array array =
+      make_array(as_complex ? with_precision_of(type.becomes, true) : type.becomes, header.shape);
   if (header.fortran_order) {
     std::reverse(array.view.shape.begin(), array.view.shape.end());
     std::reverse(array.view.strides.begin(), array.view.strides.end());
@@ -218,7 +217,7 @@ Array read_array(const fs::path& path, bool as_complex) {
 
   const bool swapped = header.descr.starts_with(native_order == '<' ? '>' : '<');
   const std::size_t count = bytes / type.bytes;
-  if (is_double) {
+  if (with_precision_of(type.becomes, false) == DType::float64) {
     read_values(file, type, swapped, count, static_cast<double*>(array.view.data), step);
   } else {
     read_values(file, type, swapped, count, static_cast<float*>(array.view.data), step);
@@ -227,6 +226,12 @@ Array read_array(const fs::path& path, bool as_complex) {
 }
 
 }  // namespace
+
+DType with_precision_of(DType type, bool complex) {
+  const bool is_double = type == DType::float64 || type == DType::complex128;
+  if (complex) return is_double ? DType::complex128 : DType::complex64;
+  return is_double ? DType::float64 : DType::float32;
+}
 
 Array make_array(DType type, const Dims& shape, Device device) {
   Memory memory(packed_bytes(shape, size_of(type)), device);

@@ -13,6 +13,10 @@ struct Array {
   View view;
 };
 
+/// The real or the complex type with the precision of `type`, which is one of the four working
+/// types.
+DType with_precision_of(DType type, bool complex);
+
 /// Packed in C order, and uninitialised.
 Array make_array(DType type, const Dims& shape, Device device = cpu());
 
