@@ -16,11 +16,11 @@ library    cmake             cmake               cmake
 library    ninja             ninja-build         ninja
 library    fmt/format.h      libfmt-dev          fmt
 library    CLI/CLI.hpp       libcli11-dev        cli11
+library    nlohmann/json.hpp nlohmann-json3-dev  nlohmann_json
 tests      gtest/gtest.h     libgtest-dev        gtest
 tests      gmock/gmock.h     libgmock-dev        gmock
 tests      pip3              python3-pip         pip
 benchmarks fftw3.h           libfftw3-dev        fftw
-benchmarks nlohmann/json.hpp nlohmann-json3-dev  nlohmann_json
 linters    clang-format      clang-format        clang-format=14
 linters    clang-tidy        clang-tidy          clang-tools=14
 "

@@ -22,11 +22,12 @@ add_library(tilefft_objects OBJECT
   cpu/line_runner.cpp
   cpu/stockham.cpp
   api/convolution.cpp
-  api/explain.cpp
   api/functions.cpp
   api/memory.cpp
   api/plan.cpp
-  api/system.cpp)
+  api/system.cpp
+  api/window_function.cpp)
+add_subdirectory(explain)
 target_include_directories(tilefft_objects PUBLIC .)
 target_compile_definitions(tilefft_objects PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tilefft_objects PUBLIC

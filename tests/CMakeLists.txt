@@ -24,6 +24,7 @@ tilefft_test(library_tests
   planner/scalars_test.cpp
   planner/schedule_test.cpp
   problem/overlap_test.cpp)
+add_subdirectory(explain)
 if(TILEFFT_CUDA)
   target_sources(library_tests PRIVATE cuda/gpu_test.cpp cuda/kernel_cache_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "tilefft/explanation.hpp"
 #include "tilefft/options.hpp"
 #include "tilefft/view.hpp"
 
@@ -30,7 +31,9 @@ class TILEFFT_API Plan {
   /// What a run needs besides its input and output.
   std::size_t scratch_bytes() const;
 
-  /// The passes, the bytes that they move and how the device runs them, as text.
+  /// Which memory belongs to which transform, the passes, and the same job in other libraries.
+  Explanation explanation() const;
+  /// The same, as text.
   std::string explain() const;
 
   /// On a GPU this queues the work on `stream` and returns. Without `scratch`, a run that needs

@@ -30,6 +30,9 @@ struct Callback {
   bool addresses_itself = false;
 };
 
+/// What is fitted to a line by least squares, and subtracted from it.
+enum class Detrend { none, constant, linear };
+
 /// Made by the functions in `steps`.
 struct Step {
   enum class Type {

@@ -7,6 +7,7 @@
 #include "tilefft/memory.hpp"
 #include "tilefft/options.hpp"
 #include "tilefft/plan.hpp"
+#include "tilefft/spectra.hpp"
 #include "tilefft/steps.hpp"
 #include "tilefft/system.hpp"
 #include "tilefft/view.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "api/explain.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
+#include "explain/explain.hpp"
 #include "problem/operands.hpp"
 
 namespace tilefft {
@@ -62,7 +62,9 @@ Plan::Plan(const View& input, const View& output, const Options& options) {
 
 std::size_t Plan::scratch_bytes() const { return state_->executor->scratch_bytes(); }
 
-std::string Plan::explain() const { return explain_plan(*state_->executor, state_->device); }
+Explanation Plan::explanation() const { return {explain_plan(*state_->executor, state_->device)}; }
+
+std::string Plan::explain() const { return explanation().text(); }
 
 void Plan::operator()(const View& input, const View& output, Stream stream, Scratch scratch) const {
   const State& state = *state_;

@@ -36,21 +36,6 @@ Array transform_on(Device device, const Array& input, const Options& options) {
   return output;
 }
 
-std::pair<Array, Device> transform(const Array& input, const Options& options,
-                                   DeviceChoice choice) {
-  if (choice == DeviceChoice::cuda) return {transform_on(cuda(), input, options), cuda()};
-  if (choice == DeviceChoice::automatic && gpu_count() > 0) {
-    try {
-      return {transform_on(cuda(), input, options), cuda()};
-    } catch (const InvalidArgument&) {
-      throw;
-    } catch (const Error& error) {
-      fmt::print(stderr, "tilefft: running on the CPU instead of the GPU. {}\n", error.what());
-    }
-  }
-  return {transform_on(cpu(), input, options), cpu()};
-}
-
 std::string summary(const View& view) {
   return fmt::format("{} ({})", name_of(view.dtype), fmt::join(view.shape, ", "));
 }
@@ -65,7 +50,9 @@ void run_fft(const std::string& input_path, const std::string& output_path, cons
         "--real: {} holds {} values. Drop --real, or add --inverse if they are a half spectrum.",
         input_path, name_of(input.view.dtype)));
   }
-  const auto [output, used] = transform(input, options, device);
+  const auto [output, used] = on_chosen_device(device, [&](Device where) {
+    return std::pair{transform_on(where, input, options), where};
+  });
   write_npy(output_path, output);
   if (!std::filesystem::is_regular_file(output_path)) return;  // It may be standard output.
   fmt::print("{} -> {} on {}\n", summary(input.view), summary(output.view),

@@ -3,11 +3,9 @@
 
 #include <string>
 
-#include "tilefft/tilefft.hpp"
+#include "cli/device_choice.hpp"
 
 namespace tilefft::cli {
-
-enum class DeviceChoice { automatic, cpu, cuda };
 
 /// `options.kind` and `options.direction` are set.
 void run_fft(const std::string& input_path, const std::string& output_path, const Options& options,

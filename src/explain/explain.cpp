@@ -1,4 +1,4 @@
-#include "api/explain.hpp"
+#include "explain/explain.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,25 @@
+// The tapers of spectral analysis, with the names and values of scipy.signal.get_window.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tilefft/export.hpp"
+
+namespace tilefft {
+
+/// `{"hann"}`, `{"tukey", {0.25}}` or `{.values = weights}`.
+struct WindowFunction {
+  /// Periodic, unless it ends in "_symmetric".
+  std::string name = "hann";
+  std::vector<double> parameters{};
+  /// If there are any, they are the window, and the name is ignored.
+  std::vector<double> values{};
+
+  bool operator==(const WindowFunction&) const = default;
+};
+
+TILEFFT_API std::vector<double> get_window(const WindowFunction& window, std::int64_t length);
+
+}  // namespace tilefft

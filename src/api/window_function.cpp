@@ -1,0 +1,1 @@
+#include "tilefft/window_function.hpp"

@@ -1,0 +1,2 @@
+target_sources(tilefft_cli PRIVATE command.cpp)
+tilefft_cli_unoptimised(command.cpp)

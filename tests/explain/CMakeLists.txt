@@ -1,0 +1,1 @@
+# The tests of explanations, as sources of library_tests.
