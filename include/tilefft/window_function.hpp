@@ -13,6 +13,7 @@ namespace tilefft {
 struct WindowFunction {
   /// Periodic, unless it ends in "_symmetric".
   std::string name = "hann";
+  /// In SciPy's order. NaN stands for its None, and a list of weights is spread out.
   std::vector<double> parameters{};
   /// If there are any, they are the window, and the name is ignored.
   std::vector<double> values{};
