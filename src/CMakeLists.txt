@@ -17,14 +17,22 @@ add_library(tilefft_objects OBJECT
   planner/schedule.cpp
   planner/search_bricks.cpp
   planner/search_lines.cpp
+  planner/search_sums.cpp
+  planner/summation.cpp
   cpu/executor.cpp
   cpu/line_fft.cpp
   cpu/line_runner.cpp
   cpu/stockham.cpp
+  api/accumulator.cpp
   api/convolution.cpp
+  api/copy.cpp
   api/functions.cpp
+  api/host_statistics.cpp
   api/memory.cpp
   api/plan.cpp
+  api/segments.cpp
+  api/spectra.cpp
+  api/spectrum_runner.cpp
   api/system.cpp
   api/window_function.cpp)
 add_subdirectory(explain)

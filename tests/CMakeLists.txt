@@ -19,6 +19,7 @@ tilefft_test(library_tests
   api/field_cases_test.cpp
   api/plan_test.cpp
   api/property_test.cpp
+  api/spectra_test.cpp
   api/steps_test.cpp
   planner/kernel_choice_test.cpp
   planner/scalars_test.cpp

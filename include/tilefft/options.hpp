@@ -20,6 +20,8 @@ enum class Direction { forward, inverse };
 /// Where the factor 1 / N goes: on the inverse, as its root on both, or on the forward transform.
 enum class Norm { backward, ortho, forward };
 
+enum class Reduction { sum, mean };
+
 /// The results `start`, `start + 1`, ... before `stop`, modulo the transform's length.
 struct Crop {
   std::int64_t start = 0;
@@ -31,7 +33,7 @@ struct Crop {
 /// `size`, `offset` and `crop` are empty, or have one entry for each of `axes`.
 struct Options {
   /// In any order; negative ones count from the end. Empty means the last `size.size()` axes, or
-  /// all of them without a `size`.
+  /// all of them without a `size`. Those of `reduce` do not count.
   Dims axes{};
   /// The logical lengths; -1 or no entry means the input's. The halved axis of C2R, whose input
   /// does not settle it, defaults to the length of an uncropped output.
@@ -55,6 +57,9 @@ struct Options {
   /// The batch runs in chunks that keep scratch under this many bytes, or under what one batch
   /// item needs if that is more.
   std::size_t scratch_limit = std::size_t{64} << 20;
+  /// Batch axes to sum or average over, after the store steps. The output has length 1 on them.
+  Dims reduce{};
+  Reduction reduction = Reduction::sum;
 
   bool operator==(const Options&) const = default;
 };

@@ -28,6 +28,10 @@ class TILEFFT_API Plan {
   /// compile for and whether it will run in place.
   Plan(const View& input, const View& output, const Options& options = {});
 
+  /// Transforms two inputs of one shape and type, each with the load steps. The store steps and
+  /// `reduce` then see conj(X) Y, where X is the spectrum of the first.
+  Plan(const View& input, const View& second, const View& output, const Options& options);
+
   /// What a run needs besides its input and output.
   std::size_t scratch_bytes() const;
 
@@ -40,6 +44,9 @@ class TILEFFT_API Plan {
   /// some takes it from a pool, in stream order.
   void operator()(const View& input, const View& output, Stream stream = nullptr,
                   Scratch scratch = {}) const;
+
+  void operator()(const View& input, const View& second, const View& output,
+                  Stream stream = nullptr, Scratch scratch = {}) const;
 
  private:
   struct State;

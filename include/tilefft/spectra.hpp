@@ -108,6 +108,30 @@ TILEFFT_API SpectrumInfo spectrogram(const View& signal, const View& output,
                                      const SpectrogramOptions& options = {},
                                      Stream stream = nullptr);
 
+class SpectrumRunner;
+
+/// One of those four, with its window and its plan made once. Immutable and cheap to copy. The last
+/// copy must outlive the runs that it queued. The pointers may be null when it is made.
+class TILEFFT_API SpectrumPlan {
+ public:
+  SpectrumPlan(const View& signal, const View& output, const MeanSpectrumOptions& options);
+  SpectrumPlan(const View& signal, const View& output, const WelchOptions& options);
+  SpectrumPlan(const View& signal, const View& output, const SpectrogramOptions& options);
+  SpectrumPlan(const View& x, const View& y, const View& output, const WelchOptions& options);
+
+  const SpectrumInfo& info() const;
+  /// For its scratch and its explanation.
+  const Plan& plan() const;
+
+  void operator()(const View& signal, const View& output, Stream stream = nullptr,
+                  Scratch scratch = {}) const;
+  void operator()(const View& x, const View& y, const View& output, Stream stream = nullptr,
+                  Scratch scratch = {}) const;
+
+ private:
+  std::shared_ptr<const SpectrumRunner> runner_;
+};
+
 /// Takes a stream in pieces of any size, in constant memory, and gives what `welch` or
 /// `mean_spectrum` would give for the whole of it.
 class TILEFFT_API SpectrumAccumulator {

@@ -1,6 +1,6 @@
 // Element-wise work, fused into a job's first pass (`Options::load`) or its last (`store`).
 // Steps run in the order listed. Load steps see each element of the input view, never the padding;
-// store steps see each element of the output view, after the norm.
+// store steps see each element of the output view, after the norm and before any `reduce`.
 #pragma once
 
 #include <functional>
@@ -44,13 +44,17 @@ struct Step {
     add_to_output,
     callback,
     fftshift,
-    ifftshift
+    ifftshift,
+    real_part,
+    angle,
+    detrend
   };
 
   Type type = Type::scale;
   std::complex<double> factor = 1;
   View array{};
   std::shared_ptr<const Callback> callback{};
+  Detrend trend = Detrend::none;
 
   bool operator==(const Step&) const = default;
 };
@@ -64,11 +68,19 @@ inline Step conjugate() { return {Step::Type::conjugate}; }
 /// afresh, so it must outlive the plan's runs.
 inline Step multiply(const View& array) { return {Step::Type::multiply, 1, array}; }
 
-/// These two make the value real.
+/// These four make the value real.
 inline Step magnitude() { return {Step::Type::magnitude}; }
 inline Step squared_magnitude() { return {Step::Type::squared_magnitude}; }
+inline Step real_part() { return {Step::Type::real_part}; }
+inline Step angle() { return {Step::Type::angle}; }
 
-/// Adds what the output held before. For `store` only.
+/// Subtracts its mean or its straight line from each line of a job with one axis. It is the first
+/// step of `load`.
+inline Step detrend(Detrend trend = Detrend::constant) {
+  return {Step::Type::detrend, 1, {}, {}, trend};
+}
+
+/// Adds what the output held before. For `store` only, and with `reduce` it is last and runs once.
 inline Step add_to_output() { return {Step::Type::add_to_output}; }
 
 /// As NumPy's, along the transformed axes but a halved one. Wherever it is in the list, a load

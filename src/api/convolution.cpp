@@ -13,10 +13,6 @@
 namespace tilefft {
 namespace {
 
-bool is_listed(const Dims& axes, int axis) {
-  return std::count(axes.begin(), axes.end(), axis) > 0;
-}
-
 Dims convolved_axes(const Dims& signal, const Dims& kernel, const ConvolutionOptions& options) {
   if (signal.size() != kernel.size()) {
     throw InvalidArgument(fmt::format(
@@ -101,9 +97,7 @@ class Jobs {
                       to_string(output.shape), to_string(signal.shape), to_string(kernel.shape),
                       to_string(needed)));
     }
-    if (const Scalar scalar = scalar_of(kernel.dtype); scalar != Scalar::int8 &&
-                                                       scalar != Scalar::int16 &&
-                                                       (scalar == Scalar::float64) != is_double) {
+    if (!is_integer(kernel.dtype) && (scalar_of(kernel.dtype) == Scalar::float64) != is_double) {
       throw InvalidArgument(
           fmt::format("kernel: its type is {}, but the output's is {}. Use one precision.",
                       name_of(kernel.dtype), name_of(output.dtype)));

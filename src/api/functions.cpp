@@ -11,20 +11,9 @@ namespace {
 /// A CPU plan holds tables as large as a line, so few are kept.
 constexpr std::size_t plans_kept = 16;
 
-struct ViewKey {
-  DType dtype;
-  Dims shape;
-  Dims strides;
-  Device device;
-
-  explicit ViewKey(const View& view)
-      : dtype(view.dtype), shape(view.shape), strides(view.strides), device(view.device) {}
-  bool operator==(const ViewKey&) const = default;
-};
-
 struct PlanKey {
-  ViewKey input;
-  ViewKey output;
+  View input;
+  View output;
   bool in_place;
   Options options;
 
@@ -44,7 +33,7 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   options.direction = direction;
   // Never destroyed: at exit the GPU's driver may have gone first.
   static auto& plans = *new Recent<PlanKey, Plan>(plans_kept);
-  const PlanKey key{ViewKey(input), ViewKey(output), input.data == output.data, options};
+  const PlanKey key{without_data(input), without_data(output), input.data == output.data, options};
   plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output, stream);
 }
 
@@ -68,8 +57,8 @@ void irfft(const View& input, const View& output, const Options& options, Stream
 
 Dims output_shape(const Dims& input_shape, const Options& options) {
   checked_product(input_shape, "input");
-  return result_shape(
-      input_shape, resolve_axes(input_shape, nullptr, options, options.kind.value_or(Kind::c2c)));
+  const auto axes = resolve_axes(input_shape, nullptr, options, options.kind.value_or(Kind::c2c));
+  return reduced_shape(result_shape(input_shape, axes), reduced_axes(input_shape, options));
 }
 
 }  // namespace tilefft

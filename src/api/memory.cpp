@@ -23,7 +23,7 @@ void* allocate(std::size_t bytes, Device device) {
 void copy(Device device, void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   if (device.type == Device::Type::cuda) {
-    cuda_backend::copy(device.index, to, from, bytes);
+    cuda_backend::copy(device.index, to, from, bytes, nullptr);
   } else {
     std::memcpy(to, from, bytes);
   }

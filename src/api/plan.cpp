@@ -10,19 +10,16 @@
 namespace tilefft {
 namespace {
 
-void check_device(const View& view, std::string_view name, Device planned) {
-  if (view.device == planned) return;
-  throw InvalidArgument(
-      fmt::format("{}: it is on {}, but the job is on {}. Put both views on the plan's device.",
-                  name, to_string(view.device), to_string(planned)));
+void check_devices(const RunViews& views, Device planned) {
+  check_device(views.input, "input", planned);
+  if (views.second != nullptr) check_device(*views.second, "second", planned);
+  check_device(views.output, "output", planned);
 }
 
-/// The device is optional in a view, so this slip is easy, and the CPU would crash on it.
-void check_host_pointer(const void* data, const char* name) {
-  if (data == nullptr || !cuda_backend::is_gpu_memory(data)) return;
-  throw InvalidArgument(fmt::format(
-      "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
-      name, data));
+PerBuffer<char*> buffers_of(const RunViews& views, void* scratch) {
+  return {{static_cast<char*>(views.input.data), static_cast<char*>(views.output.data),
+           static_cast<char*>(scratch),
+           views.second != nullptr ? static_cast<char*>(views.second->data) : nullptr}};
 }
 
 void check_scratch(const Scratch& scratch, std::size_t needed) {
@@ -42,23 +39,46 @@ void check_scratch(const Scratch& scratch, std::size_t needed) {
 struct Plan::State {
   Device device;
   std::unique_ptr<Executor> executor;
-};
 
-Plan::Plan(const View& input, const View& output, const Options& options) {
-  check_device(output, "output", input.device);
-  const Problem problem = make_problem(input, output, options);
-  std::unique_ptr<Executor> executor;
-  if (input.device.type == Device::Type::cuda) {
-    executor = cuda_backend::make_executor(problem, input.device.index,
-                                           is_paired(problem, input.data, output.data));
-  } else {
-    check_host_pointer(input.data, "input");
-    check_host_pointer(output.data, "output");
-    for (const LaneArray& array : problem.lanes) check_host_pointer(array.data, array.name);
+  State(const RunViews& views, const Options& options) : device(views.input.device) {
+    check_devices(views, device);
+    const Problem problem = make_problem(views.input, views.output, options, views.second);
+    const PerBuffer<char*> buffers = buffers_of(views, nullptr);
+    if (device.type == Device::Type::cuda) {
+      executor = cuda_backend::make_executor(problem, device.index, is_paired(problem, buffers));
+      return;
+    }
+    for (const Buffer buffer : {Buffer::input, Buffer::second, Buffer::output})
+      cuda_backend::check_host_pointer(buffers[buffer], name_of(buffer));
+    for (const LaneArray& array : problem.lanes)
+      cuda_backend::check_host_pointer(array.data, array.name);
     executor = cpu_backend::make_executor(problem);
   }
-  state_ = std::make_shared<const State>(State{input.device, std::move(executor)});
-}
+
+  void run(const RunViews& views, Stream stream, Scratch scratch) const {
+    const Problem& problem = executor->problem();
+    const Schedule& schedule = executor->schedule();
+    check_devices(views, device);
+    const bool in_place = check_operands(problem, views);
+    if (schedule.sweeps.empty()) return;
+    if (schedule.writes_input && !in_place) {
+      throw InvalidArgument(
+          "output: it is apart from the input, but this plan was made in place and works in its "
+          "input. Make a plan from these two views.");
+    }
+    if (scratch.data != nullptr && executor->scratch_bytes() > 0) {
+      check_scratch(scratch, executor->scratch_bytes());
+      check_scratch_is_apart(problem, views, scratch.data, executor->scratch_bytes());
+    }
+    executor->run(buffers_of(views, scratch.data), stream);
+  }
+};
+
+Plan::Plan(const View& input, const View& output, const Options& options)
+    : state_(std::make_shared<const State>(RunViews{input, nullptr, output}, options)) {}
+
+Plan::Plan(const View& input, const View& second, const View& output, const Options& options)
+    : state_(std::make_shared<const State>(RunViews{input, &second, output}, options)) {}
 
 std::size_t Plan::scratch_bytes() const { return state_->executor->scratch_bytes(); }
 
@@ -67,25 +87,12 @@ Explanation Plan::explanation() const { return {explain_plan(*state_->executor, 
 std::string Plan::explain() const { return explanation().text(); }
 
 void Plan::operator()(const View& input, const View& output, Stream stream, Scratch scratch) const {
-  const State& state = *state_;
-  const Problem& problem = state.executor->problem();
-  const Schedule& schedule = state.executor->schedule();
-  check_device(input, "input", state.device);
-  check_device(output, "output", state.device);
-  const bool in_place = check_operands(problem, input, output);
-  if (schedule.sweeps.empty()) return;
-  if (schedule.writes_input && !in_place) {
-    throw InvalidArgument(
-        "output: it is apart from the input, but this plan was made in place and works in its "
-        "input. Make a plan from these two views.");
-  }
-  if (scratch.data != nullptr && scratch_bytes() > 0) {
-    check_scratch(scratch, scratch_bytes());
-    check_scratch_is_apart(problem, input, output, scratch.data, scratch_bytes());
-  }
-  state.executor->run({{static_cast<char*>(input.data), static_cast<char*>(output.data),
-                        static_cast<char*>(scratch.data)}},
-                      stream);
+  state_->run({input, nullptr, output}, stream, scratch);
+}
+
+void Plan::operator()(const View& input, const View& second, const View& output, Stream stream,
+                      Scratch scratch) const {
+  state_->run({input, &second, output}, stream, scratch);
 }
 
 }  // namespace tilefft

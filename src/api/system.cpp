@@ -22,7 +22,9 @@ void precompile(const View& input, const View& output, const Options& options, i
     for (Step& step : *steps) on_gpu(step.array);
   }
   const Problem problem = make_problem(source, output, job);
-  cuda_backend::precompile(problem, architecture, is_paired(problem, input.data, output.data));
+  cuda_backend::precompile(
+      problem, architecture,
+      is_paired(problem, {{static_cast<char*>(input.data), static_cast<char*>(output.data)}}));
 }
 
 }  // namespace tilefft

@@ -55,10 +55,11 @@ class CpuExecutor final : public Executor {
       }
       buffers[Buffer::scratch] = reinterpret_cast<char*>(owned.get());
     }
-    auto* work = reinterpret_cast<Complex*>(buffers[Buffer::scratch] + schedule().scratch_bytes);
+
     // Every sweep has the same lines, in different numbers.
     for_each_launch(schedule(), buffers, [&](const Launch& launch) {
-      runners_[launch.index % runners_.size()].run(problem(), launch, work);
+      runners_[launch.index % runners_.size()].run(problem(), launch,
+                                                   reinterpret_cast<Complex*>(launch.spare));
     });
   }
 

@@ -1,10 +1,53 @@
 #include "cpu/line_runner.hpp"
 
 #include "planner/arguments.hpp"
-#include "planner/line_access.hpp"
+#include "planner/line_sums.hpp"
+#include "planner/line_trend.hpp"
 #include "planner/twiddles.hpp"
 
 namespace tilefft::cpu_backend {
+
+namespace {
+
+/// Calls `use(memory)` with the line of lane `lane`.
+template <class Real, class Use>
+void with_memory(const LineForm& form, const WideArguments<Real>& arguments, const Offsets& line,
+                 int lane, const HostCallback& callback, const Use& use) {
+  const bool is_sink = lane == Lane::sink;
+  const PlainMemory<Real> plain{is_sink ? form.sink : form.source,
+                                arguments.bases[lane] + line[lane], arguments.strides[0][lane]};
+  if (!plain.side.is_stepped()) return use(plain);
+  use(make_stepped<AnySide>(plain, form, arguments, line, 0,
+                            is_sink ? arguments.store : arguments.load, callback));
+}
+
+/// In double, because one thread adds up the whole line.
+template <class Real>
+void detrend(const LineForm& form, tile::complex<Real>* values) {
+  const LineTrend<double> line(form.source);
+  const auto at = [&](long_index k) { return tile::complex<double>{values[k].re, values[k].im}; };
+  Trend<double> sums;
+  for (long_index k = 0; k < form.core_length(); ++k) line.add(sums, k, at(k));
+  const Trend<double> trend = line.fit(sums);
+  for (long_index k = 0; k < form.core_length(); ++k) {
+    const tile::complex<double> rest = line.without(trend, k, at(k));
+    values[k] = {static_cast<Real>(rest.re), static_cast<Real>(rest.im)};
+  }
+}
+
+/// Writes `result(k)` for each k.
+template <class Real, class Result>
+void scatter(const LineForm& form, const WideArguments<Real>& arguments,
+             const PassFactors<Real>& factors, const Offsets& line, const HostCallback& callback,
+             const Result& result) {
+  with_memory(form, arguments, line, Lane::sink, callback, [&]<class Memory>(const Memory& memory) {
+    const LineWriter<Real, Memory> writer{form, memory, factors};
+    for (long_index k = 0; k < form.result_count(); ++k)
+      writer.write(k, writer.prepare(k, result(k)));
+  });
+}
+
+}  // namespace
 
 template <class Real>
 LineRunner<Real>::LineRunner(const LineForm& form) : form_(form), fft_(form.core_length()) {
@@ -13,41 +56,57 @@ LineRunner<Real>::LineRunner(const LineForm& form) : form_(form), fft_(form.core
 
 template <class Real>
 void LineRunner<Real>::run(const Problem& problem, const Launch& launch, Complex* work) const {
+  if (form_.sum.used) return sum(problem, launch, work);
   const WideArguments<Real> arguments = wide_arguments<Real>(problem, launch);
-  const LineForm form = form_;  // A local, so that the compiler knows that no store changes it.
-  const auto gather = [&]<class Memory>(const Memory& memory) {
-    const LineReader<Real, Memory> reader{form, memory, arguments.factors, fold_roots_.data()};
-    for (long_index k = 0; k < form.core_length(); ++k) work[k] = reader(k);
-  };
-  const auto scatter = [&]<class Memory>(const Memory& memory, const Complex* results) {
-    const LineWriter<Real, Memory> writer{form, memory, arguments.factors};
-    const auto core = [results](long_index k) { return results[k]; };
-    for (long_index k = 0; k < form.result_count(); ++k) {
-      writer.write(k, writer.prepare(k, line_result(form, fold_roots_.data(), k, core)));
-    }
-  };
-
   for (long_index item = 0; item < arguments.batch.count; ++item) {
     const Offsets line = arguments.batch.offsets_of(item);
-    const auto plain = [&](const LineSide& side, int lane) {
-      return PlainMemory<Real>{side, arguments.bases[lane] + line[lane],
-                               arguments.strides[0][lane]};
-    };
-    if (form.source.is_stepped()) {
-      gather(make_stepped<AnySide>(plain(form.source, Lane::source), form, arguments, line, 0,
-                                   arguments.load, HostCallback{problem.load}));
-    } else {
-      gather(plain(form.source, Lane::source));
+    const Complex* results = transform(arguments, line, Lane::source, {problem.load}, work);
+    if (form_.filtered) results = filter(arguments, line, results, work);
+    scatter(form_, arguments, arguments.factors, line, {problem.store},
+            [&](long_index k) { return result(results, k); });
+  }
+}
+
+template <class Real>
+auto LineRunner<Real>::transform(const WideArguments<Real>& arguments, const Offsets& line,
+                                 int source, const HostCallback& callback, Complex* work) const
+    -> const Complex* {
+  with_memory(form_, arguments, line, source, callback, [&]<class Memory>(const Memory& memory) {
+    const LineReader<Real, Memory> reader{form_, memory, arguments.factors, fold_roots_.data()};
+    const long_index length = form_.core_length();
+    for (long_index k = 0; k < length; ++k) work[k] = reader.fetch(k);
+    if (form_.source.chain.trend_terms > 0) detrend(form_, work);
+    for (long_index k = 0; k < length; ++k) work[k] = reader.finish(k, work[k]);
+  });
+  return fft_.transform(work);
+}
+
+template <class Real>
+void LineRunner<Real>::sum(const Problem& problem, const Launch& launch, Complex* work) const {
+  const SumArguments<Real> arguments = sum_arguments<Real>(problem, launch);
+  const HostCallback store{problem.store};
+  const long_index count = form_.result_count();
+  Complex* totals = work + fft_.work_size();
+  Complex* sums = totals + count;
+  Complex* firsts = sums + count;
+  for (long_index item = 0; item < arguments.batch.count; ++item) {
+    const Offsets place = arguments.batch.offsets_of(item);
+    std::fill(totals, firsts, Complex{});
+    for (long_index done = 1; done <= arguments.terms.count; ++done) {
+      const Offsets line = place.plus(1, arguments.terms.offsets_of(done - 1));
+      const Complex* core = transform(arguments, line, Lane::source, {problem.load}, work);
+      for (long_index k = 0; k < count; ++k) firsts[k] = result(core, k);
+      if (form_.sum.crossed) core = transform(arguments, line, Lane::second, {problem.load}, work);
+      const auto term = make_term<AnySide>(form_, arguments, line, store);
+      for (long_index k = 0; k < count; ++k)
+        sums[k] = term.add(sums[k], k, firsts[k], form_.sum.crossed ? result(core, k) : Complex{});
+      if (done % terms_between_settling != 0 && done != arguments.terms.count) continue;
+      for (long_index k = 0; k < count; ++k) settle(totals[k], sums[k]);
     }
-    const Complex* results = fft_.transform(work);
-    if (form.filtered) results = filter(arguments, line, results, work);
-    if (form.sink.is_stepped()) {
-      scatter(make_stepped<AnySide>(plain(form.sink, Lane::sink), form, arguments, line, 0,
-                                    arguments.store, HostCallback{problem.store}),
-              results);
-    } else {
-      scatter(plain(form.sink, Lane::sink), results);
-    }
+    for (long_index k = 0; k < count; ++k) carry_over(arguments, item * count + k, totals[k]);
+    if (arguments.last)
+      scatter(form_, arguments, arguments.sum_factors, place, store,
+              [&](long_index k) { return totals[k]; });
   }
 }
 

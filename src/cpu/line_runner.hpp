@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/line_fft.hpp"
+#include "planner/line_access.hpp"
 #include "planner/schedule.hpp"
 
 namespace tilefft::cpu_backend {
@@ -31,7 +32,8 @@ class LineRunner {
 
   /// The values of working space that `run` needs.
   std::size_t work_size() const {
-    return fft_.work_size() + (form_.filtered ? form_.core_length() : 0);
+    return fft_.work_size() + (form_.filtered ? form_.core_length() : 0) +
+           (form_.sum.used ? 3 * form_.result_count() : 0);
   }
 
   std::string describe() const { return fft_.describe(); }
@@ -39,6 +41,13 @@ class LineRunner {
   void run(const Problem& problem, const Launch& launch, Complex* work) const;
 
  private:
+  /// Returns where in `work` the core's results are.
+  const Complex* transform(const WideArguments<Real>& arguments, const Offsets& line, int source,
+                           const HostCallback& callback, Complex* work) const;
+  Complex result(const Complex* core, long_index k) const {
+    return line_result(form_, fold_roots_.data(), k, [core](long_index at) { return core[at]; });
+  }
+  void sum(const Problem& problem, const Launch& launch, Complex* work) const;
   const Complex* filter(const WideArguments<Real>& arguments, const Offsets& line,
                         const Complex* spectrum, Complex* work) const;
 

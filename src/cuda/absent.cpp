@@ -29,7 +29,9 @@ SystemInfo system_info() {
   return info;
 }
 
-bool is_gpu_memory(const void* /*address*/) { return false; }
+void check_host_pointer(const void* /*address*/, const char* /*name*/) {}
+
+bool is_capturing(int /*device*/, Stream /*stream*/) { refuse(); }
 
 void* allocate(int /*device*/, std::size_t /*bytes*/) { refuse(); }
 
@@ -39,6 +41,11 @@ void* borrow(int /*device*/, std::size_t /*bytes*/, Stream /*stream*/) { refuse(
 
 void give_back(int /*device*/, void* /*address*/, Stream /*stream*/) noexcept {}
 
-void copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+void copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
+          Stream /*stream*/) {
+  refuse();
+}
+
+void upload(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
 
 }  // namespace tilefft::cuda_backend

@@ -19,8 +19,11 @@ int gpu_count();
 /// Fills in all but the version.
 SystemInfo system_info();
 
-/// Whether `address` is GPU memory. False, without starting CUDA, if the process has not used it.
-bool is_gpu_memory(const void* address);
+/// Throws if `address` is GPU memory: the device is optional in a view, so that slip is easy, and
+/// the CPU would crash on it. It does not start CUDA if the process has not used it.
+void check_host_pointer(const void* address, const char* name);
+
+bool is_capturing(int device, Stream stream);
 
 void* allocate(int device, std::size_t bytes);
 void release(int device, void* address) noexcept;
@@ -29,7 +32,10 @@ void release(int device, void* address) noexcept;
 void* borrow(int device, std::size_t bytes, Stream stream);
 void give_back(int device, void* address, Stream stream) noexcept;
 
-/// Between the host and the device, either way. Waits for the default stream, and for the copy.
-void copy(int device, void* to, const void* from, std::size_t bytes);
+/// Between the host and the device, either way. Waits for the stream, and for the copy.
+void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream);
+
+/// To memory that no work is using. It waits for no stream of the caller's.
+void upload(int device, void* to, const void* from, std::size_t bytes);
 
 }  // namespace tilefft::cuda_backend

@@ -107,11 +107,12 @@ CompileRequest make_request(const Problem& problem, const PassKernel& kernel, in
   request.options = {"-std=c++20", "-default-device", "-device-int128",
                      fmt::format("-arch=sm_{}", architecture),
                      "-DTILEFFT_KERNEL=" + to_literal(kernel)};
+  if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");
   if (kernel.lines[0].form.source.chain.rank > 0) {
     request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
     request.load_callback = problem.load.callback->cuda;
   }
-  if (kernel.lines[kernel.lines.size - 1].form.sink.chain.rank > 0) {
+  if (kernel.lines[kernel.lines.size - 1].form.first_store_chain().rank > 0) {
     request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
     request.store_callback = problem.store.callback->cuda;
   }

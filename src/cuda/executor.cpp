@@ -9,6 +9,7 @@
 #include "cuda/loaded_kernel.hpp"
 #include "planner/kernel_choice.hpp"
 #include "planner/kernel_literal.hpp"
+#include "planner/summation.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -53,9 +54,20 @@ class CudaExecutor final : public Executor {
         gpu_(gpu),
         planned_paired_(paired) {
     kernels(paired);
+    if (!problem.sums()) return;
+    // The scratch must serve either alignment.
+    for (const bool variant : {paired, !paired}) {
+      for (const Sweep& sweep : schedule().sweeps) {
+        const Pass& pass = sweep.passes.back();
+        const PassKernel kernel =
+            choose_kernel(variant ? pass : without_pairing(pass), gpu.hardware());
+        partial_bytes_ =
+            std::max(partial_bytes_, grid_of(pass, kernel, gpu.multiprocessors()).partial_bytes);
+      }
+    }
   }
 
-  std::size_t scratch_bytes() const override { return schedule().scratch_bytes; }
+  std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
 
   std::string describe(std::size_t pass) const override {
     return tilefft::describe(kernels(planned_paired_)[pass]->kernel());
@@ -65,6 +77,8 @@ class CudaExecutor final : public Executor {
     const Gpu::Current current(gpu_);
     if (problem().load.chain.touches_memory)
       check_reachable(buffers, Buffer::input, problem().input.lowest, problem().input.end);
+    if (const auto& second = problem().second; second && problem().load.chain.touches_memory)
+      check_reachable(buffers, Buffer::second, second->lowest, second->end);
     if (problem().store.chain.touches_memory)
       check_reachable(buffers, Buffer::output, problem().output.lowest, problem().output.end);
     for (const LaneArray& array : problem().lanes) {
@@ -72,20 +86,14 @@ class CudaExecutor final : public Executor {
         gpu_.check_reachable(static_cast<const char*>(array.data), array.layout.lowest,
                              array.layout.end, array.name);
     }
-    const Kernels& loaded =
-        kernels(is_paired(problem(), buffers[Buffer::input], buffers[Buffer::output]));
+    const Kernels& loaded = kernels(is_paired(problem(), buffers));
 
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    // The default stream cannot be captured.
-    if (stream != nullptr) check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
-    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
+    if (is_capturing(gpu_.index(), stream)) {
       for (const auto& kernel : loaded) kernel->keep_forever();
     }
 
-    const auto give_back = [stream](void* scratch) {
-      driver().cuMemFreeAsync(device_pointer(scratch), stream);
-    };
-    std::unique_ptr<void, decltype(give_back)> borrowed(nullptr, give_back);
+    const auto release = [&](void* scratch) { give_back(gpu_.index(), scratch, stream); };
+    std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
     if (buffers[Buffer::scratch] != nullptr) {
       check_reachable(buffers, Buffer::scratch, 0, static_cast<std::int64_t>(scratch_bytes()));
     } else if (scratch_bytes() > 0) {
@@ -132,6 +140,7 @@ class CudaExecutor final : public Executor {
 
   Gpu& gpu_;
   bool planned_paired_;
+  std::size_t partial_bytes_ = 0;
   mutable PerBuffer<std::atomic<const char*>> passed_;
   mutable std::mutex preparing_;
   mutable std::array<Variant, 2> variants_;

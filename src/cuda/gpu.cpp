@@ -89,7 +89,10 @@ Gpu& Gpu::get(int index) {
   return *gpu;
 }
 
-Gpu::Gpu(int index) : index_(index), hardware_(query_hardware(device_at(index))) {
+Gpu::Gpu(int index)
+    : index_(index),
+      hardware_(query_hardware(device_at(index))),
+      multiprocessors_(attribute(device_at(index), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) {
   if (hardware_.architecture < oldest_architecture) {
     throw Unsupported(fmt::format("device: cuda:{} is sm_{}, and tilefft needs sm_{}. Use the CPU.",
                                   index, hardware_.architecture, oldest_architecture));
@@ -145,16 +148,6 @@ void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t
   }
 }
 
-void* Gpu::upload(const void* table, std::size_t bytes) const {
-  void* copy = allocate(index_, bytes);
-  CUresult result =
-      driver().cuMemcpyAsync(device_pointer(copy), device_pointer(table), bytes, uploads_);
-  if (result == CUDA_SUCCESS) result = driver().cuStreamSynchronize(uploads_);
-  if (result != CUDA_SUCCESS) release(index_, copy);
-  check(result, "upload a table");
-  return copy;
-}
-
 void* Gpu::borrow(std::size_t bytes, CUstream stream) {
   std::call_once(pool_made_, [&] {
     const Setup setup(*this);
@@ -181,10 +174,21 @@ int gpu_count() {
   return count;
 }
 
-bool is_gpu_memory(const void* address) {
-  if (!driver_is_running()) return false;
+void check_host_pointer(const void* address, const char* name) {
+  if (address == nullptr || !driver_is_running()) return;
   const Allocation found = allocation_at(address);
-  return found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0;
+  if (found.type != CU_MEMORYTYPE_DEVICE || found.managed != 0) return;
+  throw InvalidArgument(fmt::format(
+      "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
+      name, address));
+}
+
+bool is_capturing(int device, Stream stream) {
+  if (stream == nullptr) return false;  // The default stream cannot be captured.
+  const Gpu::Current current(Gpu::get(device));
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
+  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 void* allocate(int device, std::size_t bytes) {
@@ -221,10 +225,16 @@ void give_back(int device, void* address, Stream stream) noexcept {
   }
 }
 
-void copy(int device, void* to, const void* from, std::size_t bytes) {
+void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream) {
   const Gpu::Current current(Gpu::get(device));
-  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, nullptr), "copy");
-  check(driver().cuStreamSynchronize(nullptr), "finish a copy, or the work before it");
+  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, stream), "copy");
+  check(driver().cuStreamSynchronize(stream), "finish a copy, or the work before it");
+}
+
+void upload(int device, void* to, const void* from, std::size_t bytes) {
+  const Gpu& gpu = Gpu::get(device);
+  const Gpu::Setup setup(gpu);
+  copy(device, to, from, bytes, gpu.uploads());
 }
 
 }  // namespace tilefft::cuda_backend

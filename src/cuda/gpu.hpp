@@ -19,6 +19,7 @@ class Gpu {
 
   int index() const { return index_; }
   const Hardware& hardware() const { return hardware_; }
+  int multiprocessors() const { return multiprocessors_; }
 
   /// Makes the context current for a scope. The other members need that.
   class Current {
@@ -49,8 +50,8 @@ class Gpu {
   void check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
                        std::string_view name) const;
 
-  /// A copy of a table, complete on return. It waits for no stream of the caller's.
-  void* upload(const void* table, std::size_t bytes) const;
+  /// A stream that waits for none of the caller's.
+  CUstream uploads() const { return uploads_; }
 
   /// Stream-ordered. Free it with cuMemFreeAsync.
   void* borrow(std::size_t bytes, CUstream stream);
@@ -60,6 +61,7 @@ class Gpu {
 
   int index_;
   Hardware hardware_;
+  int multiprocessors_;
   CUcontext context_ = nullptr;
   CUstream uploads_ = nullptr;
   std::once_flag pool_made_;

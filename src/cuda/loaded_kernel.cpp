@@ -15,16 +15,14 @@ namespace {
 
 constexpr std::size_t kernels_kept = 256;
 
-long_index block_count(const Pass& pass, const PassKernel& kernel) {
-  return (pass.batch.count + kernel.items - 1) / kernel.items * kernel.cluster;
-}
-
 template <class Real>
-void* upload_table(const Gpu& gpu, const PassKernel& kernel) {
+void upload_table(const Gpu& gpu, const PassKernel& kernel, void*& address) {
   auto table = kernel_table<Real>(kernel);
   // Never empty, because freeing it is what waits for the kernel's last launch.
   if (table.empty()) table.resize(1);
-  return gpu.upload(table.data(), table.size() * sizeof(table[0]));
+  const std::size_t bytes = table.size() * sizeof(table[0]);
+  address = allocate(gpu.index(), bytes);
+  upload(gpu.index(), address, table.data(), bytes);
 }
 
 }  // namespace
@@ -57,11 +55,12 @@ void LoadedKernel::load(const CompileRequest& request) {
     check(driver().cuModuleLoadData(&module_, cubin.data()), "load a kernel");
   }
   check(driver().cuModuleGetFunction(&function_, module_, "tilefft_pass"), "find a kernel");
+  if (kernel_.sums())
+    check(driver().cuModuleGetFunction(&total_, module_, "tilefft_total"), "find a kernel");
   check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                     static_cast<int>(shared_bytes_)),
         "reserve shared memory");
-  table_ =
-      kernel_.is_double ? upload_table<double>(gpu_, kernel_) : upload_table<float>(gpu_, kernel_);
+  (kernel_.is_double ? upload_table<double> : upload_table<float>)(gpu_, kernel_, table_);
 }
 
 LoadedKernel::~LoadedKernel() {
@@ -78,23 +77,21 @@ void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream
   CUlaunchAttribute cluster{};
   cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
   cluster.value.clusterDim = {static_cast<unsigned>(kernel_.cluster), 1, 1};
-  const CUlaunchConfig config{static_cast<unsigned>(block_count(launch.pass, kernel_)),
-                              1,
-                              1,
-                              threads_,
-                              1,
-                              1,
-                              shared_bytes_,
-                              stream,
-                              &cluster,
-                              kernel_.cluster > 1 ? 1U : 0U};
+  const Grid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
+  const CUlaunchConfig config{
+      static_cast<unsigned>(grid.blocks), 1, 1, threads_, 1, 1, shared_bytes_, stream, &cluster,
+      kernel_.cluster > 1 ? 1U : 0U};
   const auto start = [&](void* arguments) {
     check(driver().cuLaunchKernelEx(&config, function_, &arguments, nullptr), "launch a kernel");
+    if (total_ == nullptr) return;
+    const CUlaunchConfig total{
+        static_cast<unsigned>(grid.total_blocks), 1, 1, total_threads, 1, 1, 0, stream, nullptr, 0};
+    check(driver().cuLaunchKernelEx(&total, total_, &arguments, nullptr), "launch a kernel");
   };
   if (kernel_.is_double) {
-    with_arguments<double>(problem, launch, kernel_.wide, table_, start);
+    with_arguments<double>(problem, launch, kernel_, grid, table_, start);
   } else {
-    with_arguments<float>(problem, launch, kernel_.wide, table_, start);
+    with_arguments<float>(problem, launch, kernel_, grid, table_, start);
   }
 }
 
@@ -103,7 +100,7 @@ void LoadedKernel::keep_forever() const {
 }
 
 void check_grid(const Pass& pass, const PassKernel& kernel) {
-  if (block_count(pass, kernel) <= std::numeric_limits<int>::max()) return;
+  if (grid_of(pass, kernel, 1).blocks <= std::numeric_limits<int>::max()) return;
   throw Unsupported(fmt::format(
       "input: a pass has {} lines or planes, more than the {} of one launch. Split the batch.",
       pass.batch.count,

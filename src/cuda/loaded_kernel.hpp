@@ -39,6 +39,8 @@ class LoadedKernel : public std::enable_shared_from_this<LoadedKernel> {
   unsigned shared_bytes_;
   CUmodule module_ = nullptr;
   CUfunction function_ = nullptr;
+  /// What follows it, in a pass that sums.
+  CUfunction total_ = nullptr;
   void* table_ = nullptr;
   mutable std::atomic_flag kept_;
   mutable std::shared_ptr<const LoadedKernel> self_;

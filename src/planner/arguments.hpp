@@ -4,8 +4,15 @@
 #include <algorithm>
 
 #include "planner/schedule.hpp"
+#include "planner/summation.hpp"
 
 namespace tilefft {
+
+template <class Real>
+PassFactors<Real> narrowed(const PassFactors<double>& factors) {
+  return {static_cast<Real>(factors.read_imaginary), static_cast<Real>(factors.write_real),
+          static_cast<Real>(factors.write_imaginary)};
+}
 
 template <class Real, int Lanes, int Axes>
 void fill_arguments(const Problem& problem, const Launch& launch,
@@ -19,9 +26,7 @@ void fill_arguments(const Problem& problem, const Launch& launch,
   }
   arguments.bases[Lane::source] = launch.source;
   arguments.bases[Lane::sink] = launch.sink;
-  arguments.factors = {static_cast<Real>(pass.factors.read_imaginary),
-                       static_cast<Real>(pass.factors.write_real),
-                       static_cast<Real>(pass.factors.write_imaginary)};
+  arguments.factors = narrowed<Real>(pass.factors);
   for (std::size_t i = 0; i < pass.slots.size(); ++i)
     copy(pass.slots[i].stride, arguments.strides[i]);
   arguments.batch.count = pass.batch.count;
@@ -53,15 +58,35 @@ WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch)
   return arguments;
 }
 
+template <class Real>
+SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
+                                 const Grid& grid = {}) {
+  SumArguments<Real> arguments{wide_arguments<Real>(problem, launch),
+                               launch.pass.terms,
+                               narrowed<Real>(launch.pass.sum_factors),
+                               launch.first,
+                               launch.last,
+                               launch.carried,
+                               grid.parts,
+                               side_by_side_items(launch.pass),
+                               launch.spare,
+                               grid.adders};
+  if (problem.second) arguments.bases[Lane::second] = launch.second;
+  return arguments;
+}
+
 /// Calls `use(address)` with the arguments of a GPU kernel. `table` is its twiddles.
 template <class Real, class Use>
-void with_arguments(const Problem& problem, const Launch& launch, bool wide, const void* table,
-                    const Use& use) {
+void with_arguments(const Problem& problem, const Launch& launch, const PassKernel& kernel,
+                    const Grid& grid, const void* table, const Use& use) {
   const auto finish = [&](auto& arguments) {
     arguments.table = static_cast<const tile::complex<Real>*>(table);
     use(&arguments);
   };
-  if (wide) {
+  if (kernel.sums()) {
+    SumArguments<Real> arguments = sum_arguments<Real>(problem, launch, grid);
+    finish(arguments);
+  } else if (kernel.wide) {
     WideArguments<Real> arguments = wide_arguments<Real>(problem, launch);
     finish(arguments);
   } else {

@@ -66,8 +66,9 @@ std::string describe(const LineKernel& line, int turns) {
   }
   return fmt::format(
       "radices {} on {} lines{}{}{}", fmt::join(stages, " x "), line.fft.lines,
-      turns > 1 ? fmt::format(", {} times{}", turns, line.loads_ahead ? ", loading ahead" : "")
-                : "",
+      (turns > 1 ? fmt::format(", {} times", turns) : "") +
+          (line.form.sum.twins ? " of two real ones each" : "") +
+          (line.loads_ahead ? ", loading ahead" : "") + (line.prefetches ? ", prefetching" : ""),
       line.load.used ? ", staged load" : "", line.store.used ? ", staged store" : "");
 }
 
@@ -77,7 +78,9 @@ std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
                                      std::size_t count) {
   for (const PassLeg& leg : pass.legs) check_supported(pass, leg, hardware);
   Ranking ranking(count);
-  (pass.legs.size() == 1 ? search_lines : search_bricks)(pass, hardware, ranking);
+  (pass.sum().used         ? search_sums
+   : pass.legs.size() == 1 ? search_lines
+                           : search_bricks)(pass, hardware, ranking);
   std::vector<PassKernel> kernels;
   for (const auto& ranked : ranking.best()) finish(kernels.emplace_back(ranked.second), hardware);
   return kernels;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "planner/summation.hpp"
+
 namespace tilefft {
 namespace {
 
@@ -26,8 +28,9 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
 
   // A brick's lines lie along its fastest other axis, and single lines along the batch's.
   pattern.covered = pass.legs.size() > 1;
+  const Batch& lines = pass.sum().used && side_by_side_items(pass) == 1 ? pass.terms : pass.batch;
   const Offsets& next_line =
-      pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride : pass.batch.axes[0].stride;
+      pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride : lines.axes[0].stride;
   const long_index along = std::abs(pass.slots[leg.slot].stride[lane]);
   const long_index across = std::abs(next_line[lane]);
   const bool interleaved = across != 0 && across < along;
@@ -83,13 +86,6 @@ Traffic traffic_of(const SidePattern& side, const Staging& staging, int lines, i
   return {bytes * waste, bytes / std::min<double>(request, cache_line_bytes)};
 }
 
-/// Each of a multiprocessor's four schedulers has a quarter of the registers.
-int registers_allowed(int threads, int blocks) {
-  const int warps_per_scheduler = (warps_of(threads) * blocks + 3) / 4;
-  return std::min(Hardware::registers / 4 / Hardware::warp / warps_per_scheduler / 8 * 8,
-                  Hardware::max_thread_registers);
-}
-
 double cache_cycles(const Work& work, int resident_blocks) {
   const int spilled =
       std::max(work.registers - registers_allowed(work.threads, resident_blocks), 0);
@@ -107,6 +103,13 @@ double arithmetic_of(const tile::fft_shape& fft) {
 }
 
 }  // namespace
+
+/// Each of a multiprocessor's four schedulers has a quarter of the registers.
+int registers_allowed(int threads, int blocks) {
+  const int warps_per_scheduler = (warps_of(threads) * blocks + 3) / 4;
+  return std::min(Hardware::registers / 4 / Hardware::warp / warps_per_scheduler / 8 * 8,
+                  Hardware::max_thread_registers);
+}
 
 LegPattern pattern_of(const Pass& pass, std::size_t leg) {
   const PassLeg& at = pass.legs[leg];
@@ -162,10 +165,57 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   return work;
 }
 
-int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
-  int blocks = std::min(
+Work summing_work(const LineKernel& line, const SidePattern& source, bool is_double,
+                  const Hardware& hardware) {
+  const tile::fft_shape& fft = line.fft;
+  const Summation& sum = line.form.sum;
+  const Chain& chain = line.form.source.chain;
+  const int exchanges = fft.stages.size - 1;
+  const int cores = sum.crossed ? 2 : 1;
+  const int sources = cores * (sum.twins ? 2 : 1);
+  const Traffic load = traffic_of(source, {}, fft.lines, fft.threads_per_line(0), false);
+  const double tile_cycles =
+      1.0 * fft.lines * fft.length() * (is_double ? 16 : 8) / cache_line_bytes;
+  const double warp_values = 1.0 * fft.lines * fft.length() / Hardware::warp;
+  const int trend_groups =
+      chain.trend_terms == 0 ? 0 : fft.threads_per_line(0) / line.shuffled_threads();
+
+  Work work;
+  work.threads = fft.thread_count();
+  const int warps = warps_of(work.threads);
+  work.memory = sources * fft.lines * source.line_bytes / copy_bytes_per_cycle;
+  work.cache = sources * load.cache_cycles +
+               cores * tile_cycles * (2.4 * exchanges + 0.5 * chain.steps.size) +
+               cores * warps * chain.trend_terms * std::min(trend_groups, 32) +
+               (line.uses_mirror() ? tile_cycles : 0);
+  work.arithmetic = cores * (arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1) +
+                             warp_values * (1 + chain.trend_terms) + 20 * warps);
+  work.latency = cores * ((line.loads_ahead  ? 100
+                           : line.prefetches ? 500
+                                             : 1200) +
+                          100 * exchanges + (trend_groups > 1 ? 200 : 0));
+  work.per_warp = (work.cache + work.arithmetic) / warps;
+  work.per_spill = 4.0 * cores * fft.stages.size * warps;
+  const auto registers = [&](int stage) {
+    return fft.stages[stage].radix * fft.stages[stage].butterflies * (is_double ? 4 : 2);
+  };
+  for (int stage = 0; stage <= exchanges; ++stage)
+    work.data_registers = std::max(work.data_registers, registers(stage));
+  work.registers = work.data_registers + (sum.crossed ? registers(exchanges) : 0) +
+                   (line.loads_ahead ? registers(0) : 0) +
+                   registers(exchanges) / (sum.term.chain.ends_real ? 2 : 1) +
+                   (is_double ? 40 : 30);
+  return work;
+}
+
+int blocks_that_can_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
+  return std::min(
       {hardware.blocks, hardware.threads / Hardware::warp / warps_of(work.threads),
        hardware.shared_bytes / std::max(shared_bytes + hardware.reserved_shared_bytes(), 1)});
+}
+
+int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
+  int blocks = blocks_that_can_fit(work, shared_bytes, hardware);
   // A spill costs far more than a block less would, and spare registers let loads run ahead.
   const int comfortable = work.registers + work.data_registers / 2 + 8;
   while (blocks > 2 && registers_allowed(work.threads, blocks) < comfortable) --blocks;

@@ -60,6 +60,16 @@ struct Work {
 Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
              const Hardware& hardware);
 
+/// One turn of a kernel that sums.
+Work summing_work(const LineKernel& line, const SidePattern& source, bool is_double,
+                  const Hardware& hardware);
+
+/// For each thread, with so many blocks on a multiprocessor.
+int registers_allowed(int threads, int blocks);
+
+/// How many blocks fit on a multiprocessor with `shared_bytes` each, however few their registers.
+int blocks_that_can_fit(const Work& work, int shared_bytes, const Hardware& hardware);
+
 /// How many blocks fit on a multiprocessor with `shared_bytes` each and enough registers.
 int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware);
 

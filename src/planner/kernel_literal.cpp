@@ -52,20 +52,24 @@ struct Speller {
     return braces(head, wrapped);
   }
   std::string operator()(const ElementStep& value) const {
-    const auto& [operation, real, lane] = value;
-    return braces(operation, real, lane);
+    const auto& [operation, real, lane, contiguous] = value;
+    return braces(operation, real, lane, contiguous);
   }
   std::string operator()(const Chain& value) const {
-    const auto& [steps, touches_memory, rank] = value;
-    return braces(steps, touches_memory, rank);
+    const auto& [steps, touches_memory, rank, ends_real, trend_terms] = value;
+    return braces(steps, touches_memory, rank, ends_real, trend_terms);
   }
   std::string operator()(const LineSide& value) const {
     const auto& [window, packing, scalar, real, contiguous, paired, on_chip, chain] = value;
     return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain);
   }
+  std::string operator()(const Summation& value) const {
+    const auto& [used, crossed, quadratic, twins, term] = value;
+    return used ? braces(used, crossed, quadratic, twins, term) : braces();
+  }
   std::string operator()(const LineForm& value) const {
-    const auto& [length, source, sink, filtered, real_result, axis] = value;
-    return braces(length, source, sink, filtered, real_result, axis);
+    const auto& [length, source, sink, filtered, real_result, axis, sum] = value;
+    return braces(length, source, sink, filtered, real_result, axis, sum);
   }
   std::string operator()(const tile::shared_layout& value) const {
     const auto& [strides, period, skew] = value;
@@ -89,9 +93,9 @@ struct Speller {
   }
   std::string operator()(const LineKernel& value) const {
     const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                 loads_ahead] = value;
+                 loads_ahead, prefetches] = value;
     return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                  loads_ahead);
+                  loads_ahead, prefetches);
   }
   std::string operator()(const PassKernel& value) const {
     const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;

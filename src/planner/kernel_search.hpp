@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "planner/kernel_cost.hpp"
@@ -33,11 +34,17 @@ class Ranking {
 std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
                                          tile::thread_order last);
 
+/// The lines per block that are worth trying.
+std::set<int> line_counts(const LegPattern& pattern);
+
 /// The shared memory that a group of lines needs if its layouts have no gaps, in complex values.
 int least_shared_values(const LineKernel& line);
 
 /// For a pass of one axis.
 void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking);
+
+/// For a pass that sums.
+void search_sums(const Pass& pass, const Hardware& hardware, Ranking& ranking);
 
 /// For a pass of several.
 void search_bricks(const Pass& pass, const Hardware& hardware, Ranking& ranking);

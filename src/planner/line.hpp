@@ -41,8 +41,23 @@ struct LineSide {
 
   /// Whether it needs more than loads and stores of floats or doubles.
   TILEFFT_INLINE constexpr bool is_stepped() const {
-    return chain.steps.size > 0 || (scalar != Scalar::float32 && scalar != Scalar::float64);
+    return chain.steps.size + chain.trend_terms > 0 ||
+           (scalar != Scalar::float32 && scalar != Scalar::float64);
   }
+};
+
+/// How the results of many lines, the terms, are summed into one line of the sink.
+struct Summation {
+  bool used = false;
+  /// A term is conj(X) Y, of a line from each of two sources.
+  bool crossed = false;
+  /// A term is that product or |X|^2 and no more, so the norm can wait until the end.
+  bool quadratic = false;
+  /// Two real lines share one core, as its real and imaginary parts. Quadratic terms need no
+  /// separating: what mixes the two cancels between the sums of bins k and N - k.
+  bool twins = false;
+  /// The sink as a term meets it: with the steps before the sum. The sink itself has the rest.
+  LineSide term{};
 };
 
 /// The part of a line's work that a GPU kernel knows at compile time.
@@ -56,11 +71,17 @@ struct LineForm {
   bool real_result = false;
   /// Its place in a callback's index, and 0 without a callback.
   int axis = 0;
+  Summation sum{};
 
   TILEFFT_INLINE constexpr bool halves() const {
     return source.packing == Packing::pairs || source.packing == Packing::folded;
   }
   TILEFFT_INLINE constexpr long_index core_length() const { return halves() ? length / 2 : length; }
+
+  /// The steps that meet each result, among them any callback.
+  TILEFFT_INLINE constexpr const Chain& first_store_chain() const {
+    return sum.used ? sum.term.chain : sink.chain;
+  }
 
   /// The complex values to write.
   TILEFFT_INLINE constexpr long_index result_count() const {

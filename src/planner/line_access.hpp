@@ -46,10 +46,10 @@ struct LineReader {
   /// Point `k` of the core's input.
   template <class Index>
   TILEFFT_INLINE Complex operator()(Index k) const {
-    return finish(fetch(k));
+    return finish(k, fetch(k));
   }
 
-  /// The first half of that. With plain packing or pairs, and no steps, it only issues loads.
+  /// The first half of that. With plain packing or pairs it runs no steps.
   template <class Index>
   TILEFFT_INLINE Complex fetch(Index k) const {
     const auto length = static_cast<Index>(form.length);
@@ -70,26 +70,36 @@ struct LineReader {
     }
   }
 
-  TILEFFT_INLINE Complex finish(const Complex& fetched) const {
-    return form.source.packing == Packing::plain ? with_sign(fetched) : fetched;
+  template <class Index>
+  TILEFFT_INLINE Complex finish(Index k, const Complex& fetched) const {
+    if (form.source.packing == Packing::plain) return with_sign(prepared(k, fetched));
+    if (form.source.packing != Packing::pairs) return fetched;
+    if (form.source.paired) return prepared(2 * k, fetched);
+    return {prepared(2 * k, {fetched.re, 0}).re, prepared(2 * k + 1, {fetched.im, 0}).re};
   }
 
  private:
   template <class Index>
   TILEFFT_INLINE Complex element(Index index) const {
     if (!is_stored(form, form.source, index)) return {0, 0};
-    return memory.load(form.source.window.position(index));
+    return memory.fetch(form.source.window.position(index));
+  }
+
+  template <class Index>
+  TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
+    if (!form.source.is_stepped()) return value;
+    if (!is_stored(form, form.source, index)) return {0, 0};
+    return memory.prepare(form.source.window.position(index), value);
   }
 
   TILEFFT_INLINE Complex with_sign(const Complex& value) const {
-    const LineSide& side = form.source;
-    if (side.on_chip || (side.real && side.chain.steps.size == 0)) return value;
+    if (form.source.on_chip || form.source.chain.ends_real) return value;
     return {value.re, value.im * factors.read_imaginary};
   }
 
   template <class Index>
   TILEFFT_INLINE Complex signed_element(Index index) const {
-    return with_sign(element(index));
+    return with_sign(prepared(index, element(index)));
   }
 };
 

@@ -12,6 +12,7 @@ namespace tilefft {
 inline constexpr int max_pass_axes = 3;
 inline constexpr int narrow_lanes = 2;
 inline constexpr int narrow_batch_axes = 3;
+inline constexpr int wide_batch_axes = 16;
 
 /// A byte offset, or a byte stride, in each lane.
 template <int Lanes>
@@ -63,7 +64,7 @@ struct BasicBatch {
 
 using Offsets = BasicOffsets<Lane::count>;
 using BatchAxis = BasicBatchAxis<Lane::count>;
-using Batch = BasicBatch<Lane::count, 15>;
+using Batch = BasicBatch<Lane::count, wide_batch_axes>;
 
 /// The inverse is the forward transform between two conjugations, so one kernel serves both. The
 /// first pass of a job does the one, and the last does the other with the norm.
@@ -99,9 +100,30 @@ template <class Real>
 using NarrowArguments = BasicArguments<Real, narrow_lanes, narrow_batch_axes>;
 
 template <class Real>
-struct WideArguments : BasicArguments<Real, Lane::count, 15> {
+struct WideArguments : BasicArguments<Real, Lane::count, wide_batch_axes> {
   ChainArguments<Real> load;
   ChainArguments<Real> store;
+};
+
+/// For a pass that sums, whose `batch` holds one item for each line of the sink.
+template <class Real>
+struct SumArguments : WideArguments<Real> {
+  /// The lines of one item.
+  Batch terms;
+  /// From the sum to the sink.
+  PassFactors<Real> sum_factors;
+  /// A sum can take several launches. Between them it waits in `carried`.
+  bool first;
+  bool last;
+  void* carried;
+
+  /// On a GPU an item's terms are dealt among `parts` streams, each with a line of `partial` sums.
+  /// Streams are numbered by `side_by_side` items, then by part, then by the other items.
+  long_index parts;
+  long_index side_by_side;
+  void* partial;
+  /// How many threads add up the parts of one bin.
+  int adders;
 };
 
 }  // namespace tilefft

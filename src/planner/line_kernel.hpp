@@ -56,12 +56,15 @@ struct LineKernel {
   int table_at = 0;
   /// With several turns: each turn's loads are issued before the previous turn is transformed.
   bool loads_ahead = false;
+  /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
+  bool prefetches = false;
 
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
     return form.filtered ? second_fft : fft;
   }
 
   TILEFFT_INLINE constexpr bool uses_mirror() const {
+    if (form.sum.used) return form.sum.twins && !form.sum.quadratic;
     return form.filtered ? form.halves() : form.sink.packing == Packing::folded && !store.used;
   }
 
@@ -83,12 +86,29 @@ struct LineKernel {
     return (load.used || store.used) && fft.lines > 1;
   }
 
+  /// How many of a line's first threads can add up their values by shuffles within a warp.
+  TILEFFT_INLINE constexpr int shuffled_threads() const {
+    const bool along = fft.stages[0].order == tile::thread_order::along_lines;
+    return tile::detail::gcd(fft.threads_per_line(0),
+                             along ? 32 : (32 % fft.lines == 0 ? 32 / fft.lines : 1));
+  }
+
+  /// The partial sums of this many streams are interleaved, so that a warp writes one run.
+  TILEFFT_INLINE constexpr int interleaved_sums() const {
+    const int last = fft.stages.size - 1;
+    if (fft.stages[last].order == tile::thread_order::across_lines) return fft.lines;
+    return tile::detail::gcd(fft.lines, 32 / tile::detail::gcd(32, fft.threads_per_line(last)));
+  }
+
   /// Its table holds the first core's twiddles, then the second's, then the roots for folding.
   TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
   TILEFFT_INLINE constexpr int fold_roots_at() const {
     return second_table_at() + twiddle_count(second_fft);
   }
 };
+
+/// Of a block that adds up partial sums.
+inline constexpr int total_threads = 512;
 
 struct PassKernel {
   bool is_double = false;
@@ -103,6 +123,7 @@ struct PassKernel {
   /// The blocks that must fit on a multiprocessor together, which caps the registers.
   int resident_blocks = 1;
 
+  TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
   TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
   TILEFFT_INLINE constexpr int offsets_bytes() const {
     return 8 * (wide ? Lane::count : narrow_lanes);

@@ -1,7 +1,8 @@
 // One side of one line, by position: the one definition of conversions and steps, for the CPU and
 // the GPU. A kernel passes a constant side, and every test on it folds away.
 //
-// Storing takes two calls, `prepare` and `store`, so that a thread can issue all the loads of its
+// Loading takes two calls, `fetch` and `prepare`, so that a line can be detrended between them.
+// Storing takes two, `prepare` and `store`, so that a thread can issue all the loads of its
 // steps before its first store, which they could not otherwise be moved past.
 #pragma once
 
@@ -29,7 +30,7 @@ struct PlainMemory {
   }
   TILEFFT_INLINE Access access() const { return {!side.real || moves_pairs(side), side.paired}; }
 
-  TILEFFT_INLINE tile::complex<Real> load(long_index position) const {
+  TILEFFT_INLINE tile::complex<Real> fetch(long_index position) const {
     return read_as<Real, Real>(at(position), access());
   }
   TILEFFT_INLINE tile::complex<Real> prepare(long_index /*position*/,
@@ -47,6 +48,15 @@ TILEFFT_INLINE Real magnitude_of(const tile::complex<Real>& value) {
   return hypot(value.re, value.im);
 #else
   return static_cast<Real>(__builtin_hypot(value.re, value.im));
+#endif
+}
+
+template <class Real>
+TILEFFT_INLINE Real angle_of(const tile::complex<Real>& value) {
+#ifdef __CUDA_ARCH__
+  return atan2(value.im, value.re);
+#else
+  return static_cast<Real>(__builtin_atan2(value.im, value.re));
 #endif
 }
 
@@ -69,7 +79,7 @@ struct AnySide {
   TILEFFT_INLINE static void for_each_step(const LineSide& side, const Use& use) {
     for (int i = 0; i < side.chain.steps.size; ++i) {
       as_constant<operation_count>(side.chain.steps[i].operation,
-                                   [&](auto operation) { use(i, operation, side.chain.steps[i]); });
+                                   [&](auto operation) { use(operation, side.chain.steps[i]); });
     }
   }
 
@@ -89,7 +99,7 @@ struct KnownSide {
   TILEFFT_INLINE static void for_each_step(const LineSide& /*side*/, const Use& use) {
     tile::static_for<Side.chain.steps.size>([&](auto i) {
       constexpr ElementStep step = Side.chain.steps[decltype(i)::value];
-      use(i, tile::number<static_cast<int>(step.operation)>{}, step);
+      use(tile::number<static_cast<int>(step.operation)>{}, step);
     });
   }
 
@@ -109,9 +119,8 @@ struct SteppedMemory {
   const ChainArguments<Real>& arguments;
   const Callback& callback;
 
-  TILEFFT_INLINE Complex load(long_index position) const {
-    return prepare(position, plain.side.chain.touches_memory ? stored(position, plain.access())
-                                                             : Complex{0, 0});
+  TILEFFT_INLINE Complex fetch(long_index position) const {
+    return plain.side.chain.touches_memory ? stored(position, plain.access()) : Complex{0, 0};
   }
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
@@ -140,29 +149,35 @@ struct SteppedMemory {
   }
 
   TILEFFT_INLINE Complex run_steps(long_index position, Complex value) const {
-    Picker::for_each_step(plain.side, [&](int i, auto operation, ElementStep step) {
-      value =
-          run_step<static_cast<Operation>(decltype(operation)::value)>(i, step, position, value);
+    Picker::for_each_step(plain.side, [&](auto operation, ElementStep step) {
+      value = run_step<static_cast<Operation>(decltype(operation)::value)>(step, position, value);
     });
     return value;
   }
 
   template <Operation Kind>
-  TILEFFT_INLINE Complex run_step([[maybe_unused]] int i, [[maybe_unused]] ElementStep step,
+  TILEFFT_INLINE Complex run_step([[maybe_unused]] ElementStep step,
                                   [[maybe_unused]] long_index position,
                                   const Complex& value) const {
     if constexpr (Kind == Operation::scale) {
-      return step.real ? scaled(value, arguments.factors[i].re) : value * arguments.factors[i];
+      const Complex& factor = arguments.factors[step.lane];
+      return step.real ? scaled(value, factor.re) : value * factor;
     } else if constexpr (Kind == Operation::conjugate) {
       return conj(value);
     } else if constexpr (Kind == Operation::multiply) {
-      const char* factor = bases[step.lane] + offsets[step.lane] + position * strides[step.lane];
+      const long_index bytes = step.real ? sizeof(Real) : sizeof(Complex);
+      const char* factor = bases[step.lane] + offsets[step.lane] +
+                           position * (step.contiguous ? bytes : strides[step.lane]);
       return step.real ? scaled(value, tile::load_table(reinterpret_cast<const Real*>(factor)))
                        : value * tile::load_table(reinterpret_cast<const Complex*>(factor));
     } else if constexpr (Kind == Operation::magnitude) {
       return {magnitude_of(value), 0};
     } else if constexpr (Kind == Operation::squared_magnitude) {
       return {value.re * value.re + value.im * value.im, 0};
+    } else if constexpr (Kind == Operation::real_part) {
+      return {value.re, 0};
+    } else if constexpr (Kind == Operation::angle) {
+      return {angle_of(value), 0};
     } else if constexpr (Kind == Operation::add_to_output) {
       return value + stored(position, {!plain.side.real, plain.side.paired});
     } else {

@@ -9,20 +9,28 @@
 
 namespace tilefft {
 
-enum class Buffer { input, output, scratch };
+/// A second input goes through the passes before the last in a scratch of its own.
+enum class Buffer { input, output, scratch, second, second_scratch };
 
 /// Something for each `Buffer`.
 template <class T>
 struct PerBuffer {
-  std::array<T, 3> values{};
+  std::array<T, 5> values{};
 
   T& operator[](Buffer buffer) { return values[static_cast<std::size_t>(buffer)]; }
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
 };
 
 inline const char* name_of(Buffer buffer) {
-  return PerBuffer<const char*>{{"input", "output", "scratch"}}[buffer];
+  return PerBuffer<const char*>{{"input", "output", "scratch", "second input", "scratch"}}[buffer];
 }
+
+inline bool is_scratch(Buffer buffer) {
+  return buffer == Buffer::scratch || buffer == Buffer::second_scratch;
+}
+
+/// The axis of a pass that only sums, as lines of one point.
+inline constexpr int no_axis = -1;
 
 /// An axis that a pass transforms, with its strides in bytes.
 struct Slot {
@@ -54,6 +62,12 @@ struct Pass {
   std::vector<PassLeg> legs;
   PassFactors<double> factors;
   Batch batch;
+  /// If it sums: the lines of each item of `batch`, any second source, and the sum's factors.
+  Batch terms{};
+  Buffer second = Buffer::second;
+  PassFactors<double> sum_factors{};
+
+  const Summation& sum() const { return legs.back().form.sum; }
 
   const LineSide& source_side() const { return legs.front().form.source; }
   const LineSide& sink_side() const { return legs.back().form.sink; }
@@ -64,7 +78,7 @@ struct Pass {
 
   bool is_wide() const {
     bool wide = batch.axes.size > narrow_batch_axes || source_side().is_stepped() ||
-                sink_side().is_stepped();
+                sink_side().is_stepped() || sum().used;
     for (const PassLeg& leg : legs) wide = wide || leg.form.filtered;
     return wide;
   }
@@ -73,7 +87,9 @@ struct Pass {
     const auto bytes = [](const PassLeg& leg, const LineSide& side) {
       return leg.item_lines() * side.window.count() * side.element_bytes();
     };
-    return batch.count * (bytes(legs.front(), source_side()) + bytes(legs.back(), sink_side()));
+    const std::int64_t sources = terms.count * (sum().crossed ? 2 : 1);
+    return batch.count *
+           (sources * bytes(legs.front(), source_side()) + bytes(legs.back(), sink_side()));
   }
 };
 

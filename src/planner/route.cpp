@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "planner/factorize.hpp"
-#include "planner/line_arguments.hpp"
+#include "planner/summation.hpp"
 
 namespace tilefft {
 namespace {
@@ -50,7 +50,7 @@ LineForm form_of(long_index length, const Window& input, const Window& output, b
 }
 
 std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<TransformAxis>& axes) {
-  Dims shape = problem.output.shape;
+  Dims shape = problem.result_shape;
   for (const TransformAxis& axis : axes) shape[axis.axis] = axis.input.extent();
   std::vector<Leg> legs;
   const auto add = [&](const TransformAxis& axis, const Window& from, const Window& to,
@@ -101,8 +101,10 @@ class Router {
     std::vector<double> cost(legs.size() + 1, HUGE_VAL);
     std::vector<std::size_t> start(legs.size() + 1);
     cost[0] = 0;
+    const bool last_leg_sums = problem_.sums() && can_sum(problem_, legs.back().form, hardware_);
     for (std::size_t end = 1; end <= legs.size(); ++end) {
       for (std::size_t size = 1; size <= std::min<std::size_t>(end, max_pass_axes); ++size) {
+        if (last_leg_sums && end == legs.size() && size > 1) break;
         const std::span pass(&legs[end - size], size);
         const double total = cost[end - size] + pass_cost(pass, end == size, end == legs.size());
         if (total < cost[end]) std::tie(cost[end], start[end]) = std::pair{total, end - size};
@@ -243,7 +245,15 @@ Route choose_route(const Problem& problem, const Hardware* hardware) {
     router.consider(legs_in_order(problem, axes));
   } while (free.size() <= most_permuted_axes &&
            std::next_permutation(free.begin(), free.end(), earlier));
-  return router.best();
+  Route route = router.best();
+  if (!problem.sums()) return route;
+  if (!can_sum(problem, route.back().back().form, hardware)) {
+    route.push_back(
+        {{no_axis, {1, {whole(1)}, {whole(1)}}, problem.result_shape, problem.result_shape}});
+  }
+  LineForm& last = route.back().back().form;
+  last = summing(problem, last, route.size() == 1, hardware);
+  return route;
 }
 
 }  // namespace tilefft

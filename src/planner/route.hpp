@@ -28,7 +28,7 @@ struct Leg {
 using Route = std::vector<std::vector<Leg>>;
 
 /// Without `hardware`, as on the CPU, every pass has one leg. Axes of length 1 get none, unless
-/// that would leave no pass at all.
+/// that would leave no pass at all. A pass that sums is last, and has one leg.
 Route choose_route(const Problem& problem, const Hardware* hardware);
 
 }  // namespace tilefft

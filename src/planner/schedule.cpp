@@ -2,10 +2,13 @@
 
 #include <cstdlib>
 #include <functional>
+#include <span>
 #include <utility>
 
 #include "planner/batch.hpp"
+
 #include "planner/route.hpp"
+#include "planner/summation.hpp"
 
 namespace tilefft {
 namespace {
@@ -15,6 +18,13 @@ bool fits(const Dims& shape, const Dims& box) {
 }
 
 bool is_even(const Run& run) { return run.first % 2 == 0 && run.count % 2 == 0 && run.at % 2 == 0; }
+
+Batch with_slowest(Batch batch, const BatchAxis& axis) {
+  if (batch.count == 1) batch.axes = {};
+  batch.axes.push_back(axis);
+  batch.count *= axis.length;
+  return batch;
+}
 
 class Scheduler {
  public:
@@ -28,12 +38,13 @@ class Scheduler {
       strides_[Buffer::input].push_back(problem.input.byte_stride(axis));
       strides_[Buffer::output].push_back(problem.output.byte_stride(axis));
       strides_[Buffer::scratch].push_back(0);
+      strides_[Buffer::second].push_back(problem.second ? problem.second->byte_stride(axis) : 0);
       fastest_first_.push_back(rank_ - 1 - axis);
     }
-    // An axis that is cropped to one element has no stride in the output.
+    // An axis that is cropped to one element, or summed, has no stride in the output.
     const auto distance = [&](std::int64_t axis) {
-      return std::abs(
-          (problem.output.shape[axis] > 1 ? problem.output : problem.input).strides[axis]);
+      const bool by_output = problem.output.shape[axis] > 1 && !problem.sums();
+      return std::abs((by_output ? problem.output : problem.input).strides[axis]);
     };
     std::stable_sort(fastest_first_.begin(), fastest_first_.end(),
                      [&](auto a, auto b) { return distance(a) < distance(b); });
@@ -42,31 +53,43 @@ class Scheduler {
   Schedule run() {
     Schedule schedule;
     schedule.writes_input = std::count(stops_.begin(), stops_.end(), Buffer::input) > 1;
+    schedule.term_count = problem_.term_count();
     // The extents of a chunk along the batch axes.
-    Dims chunk = problem_.output.shape;
-    if (const Dims box = scratch_box(); !box.empty())
-      schedule.scratch_bytes = lay_out_scratch(box, chunk);
+    Dims chunk = problem_.result_shape;
+    lay_out_scratch(chunk, schedule);
 
-    std::vector<BatchAxis> loops;
     int ragged = -1;
     for (int axis = 0; axis < rank_; ++axis) {
-      const std::int64_t length = problem_.output.shape[axis];
-      loops.push_back(
-          {length / chunk[axis],
-           Offsets{}.plus(chunk[axis], strides_of(axis, Buffer::input, Buffer::output))});
-      if (length % chunk[axis] != 0) ragged = axis;
+      if (problem_.result_shape[axis] % chunk[axis] != 0) ragged = axis;
     }
-    schedule.sweeps.push_back({make_batch(loops), make_passes(chunk)});
-    if (ragged >= 0) {
-      const BatchAxis whole = std::exchange(loops[ragged], {});
-      chunk[ragged] = problem_.output.shape[ragged] % chunk[ragged];
-      schedule.sweeps.push_back({make_batch(loops), make_passes(chunk)});
-      schedule.sweeps.back().chunks.origin = Offsets{}.plus(whole.length, whole.stride);
+    std::vector<BatchAxis> rounds;
+    std::vector<BatchAxis> loops;
+    const auto loop = [&](int axis) {
+      return BatchAxis{
+          problem_.result_shape[axis] / chunk[axis],
+          Offsets{}.plus(chunk[axis], strides_of(axis, Buffer::input, Buffer::output))};
+    };
+    for (int axis = 0; axis < rank_; ++axis) {
+      if (axis == ragged) continue;
+      (problem_.sums() && !is_summed(axis) ? rounds : loops).push_back(loop(axis));
     }
+    schedule.rounds = make_batch(rounds);
+    Batch chunks = make_batch(loops);
+    if (ragged < 0) {
+      schedule.sweeps.push_back({chunks, make_passes(chunk)});
+      return schedule;
+    }
+    const BatchAxis whole = loop(ragged);
+    schedule.sweeps.push_back({with_slowest(chunks, whole), make_passes(chunk)});
+    chunk[ragged] = problem_.result_shape[ragged] % chunk[ragged];
+    chunks.origin = Offsets{}.plus(whole.length, whole.stride);
+    schedule.sweeps.push_back({chunks, make_passes(chunk)});
     return schedule;
   }
 
  private:
+  bool is_summed(std::int64_t axis) const { return is_listed(problem_.reduced, axis); }
+
   bool is_batch(std::int64_t axis) const {
     return std::none_of(problem_.axes.begin(), problem_.axes.end(),
                         [&](const TransformAxis& other) { return other.axis == axis; });
@@ -74,7 +97,7 @@ class Scheduler {
 
   /// Where the array is before each pass, and after the last.
   void place_stops() {
-    const bool output_is_free = problem_.output.dtype == working_type_ &&
+    const bool output_is_free = !problem_.sums() && problem_.output.dtype == working_type_ &&
                                 problem_.store.chain.touches_memory &&
                                 !problem_.store.reads_output();
     const bool input_is_free = problem_.in_place && problem_.input.dtype == working_type_ &&
@@ -102,27 +125,46 @@ class Scheduler {
   }
 
   /// Shrinks the chunk to fit the limit, slowest batch axes first, and packs the scratch in the
-  /// order of the output. Returns its bytes.
-  std::size_t lay_out_scratch(const Dims& box, Dims& chunk) {
-    std::size_t bytes = size_of(working_type_);
-    for (const TransformAxis& axis : problem_.axes)
-      bytes *= std::max<std::int64_t>(box[axis.axis], 1);
+  /// order of the output. The sums count against the limit too.
+  void lay_out_scratch(Dims& chunk, Schedule& schedule) {
+    const Dims box = scratch_box();
+    const std::size_t inputs = problem_.second ? 2 : 1;
+    std::size_t bytes = box.empty() ? 0 : size_of(working_type_);
+    std::size_t sum_bytes = problem_.sums() ? 2 * size_of(working_type_) : 0;
+    for (const TransformAxis& axis : problem_.axes) {
+      if (!box.empty()) bytes *= std::max<std::int64_t>(box[axis.axis], 1);
+      sum_bytes *= axis.axis == route_.back().back().axis ? axis.length : axis.output.count();
+    }
+    const std::size_t limit = problem_.scratch_limit;
     for (const std::int64_t axis : fastest_first_) {
       if (!is_batch(axis)) continue;
-      const std::size_t room = std::max<std::size_t>(problem_.scratch_limit / bytes, 1);
-      chunk[axis] = static_cast<std::int64_t>(std::min<std::size_t>(room, box[axis]));
+      const std::size_t fixed = is_summed(axis) ? std::min(sum_bytes, limit) : 0;
+      const std::size_t each = inputs * bytes + (is_summed(axis) ? 0 : sum_bytes);
+      const std::size_t room = each == 0 ? chunk[axis] : (limit - fixed) / each;
+      // Once one axis is cut the slower ones have length 1, so that only one can be ragged.
+      const bool is_cut = chunk != problem_.result_shape;
+      chunk[axis] =
+          is_cut ? 1 : static_cast<std::int64_t>(std::clamp<std::size_t>(room, 1, chunk[axis]));
       bytes *= chunk[axis];
+      if (!is_summed(axis)) sum_bytes *= chunk[axis];
     }
+    const bool carries =
+        std::any_of(problem_.reduced.begin(), problem_.reduced.end(),
+                    [&](auto axis) { return chunk[axis] < problem_.result_shape[axis]; });
+    schedule.second_at = bytes;
+    schedule.carried_at = inputs * bytes;
+    schedule.scratch_bytes = schedule.carried_at + (carries ? sum_bytes : 0);
+    if (box.empty()) return;
     std::int64_t stride = size_of(working_type_);
     for (const std::int64_t axis : fastest_first_) {
       strides_[Buffer::scratch][axis] = stride;
       stride *= is_batch(axis) ? chunk[axis] : box[axis];
     }
-    return bytes;
+    strides_[Buffer::second_scratch] = strides_[Buffer::scratch];
   }
 
-  Offsets strides_of(int axis, Buffer source, Buffer sink) const {
-    Offsets stride{{strides_[source][axis], strides_[sink][axis]}};
+  Offsets strides_of(int axis, Buffer source, Buffer sink, Buffer second = Buffer::second) const {
+    Offsets stride{{strides_[source][axis], strides_[sink][axis], strides_[second][axis]}};
     for (int lane = narrow_lanes; lane < Lane::count; ++lane) {
       if (problem_.lanes[lane].name != nullptr)
         stride.at[lane] = problem_.lanes[lane].strides[axis];
@@ -132,30 +174,52 @@ class Scheduler {
 
   std::vector<Pass> make_passes(const Dims& chunk) const {
     std::vector<Pass> passes;
-    for (std::size_t i = 0; i < route_.size(); ++i) passes.push_back(make_pass(i, chunk));
+    for (std::size_t i = 0; i < route_.size(); ++i) {
+      passes.push_back(make_pass(i, chunk, stops_[i], stops_[i + 1]));
+      if (problem_.second && i + 1 < route_.size())
+        passes.push_back(make_pass(i, chunk, second_stop(i), Buffer::second_scratch));
+    }
     return passes;
   }
 
-  Pass make_pass(std::size_t index, const Dims& chunk) const {
+  static Buffer second_stop(std::size_t index) {
+    return index == 0 ? Buffer::second : Buffer::second_scratch;
+  }
+
+  /// What lies between a pass and the next. Real values are spaced like complex ones.
+  DType type_after(std::size_t index) const {
+    if (index + 1 == route_.size()) return problem_.output.dtype;
+    return route_[index].back().form.real_result ? real_type_of(working_type_) : working_type_;
+  }
+
+  Pass make_pass(std::size_t index, const Dims& chunk, Buffer source, Buffer sink) const {
     const std::vector<Leg>& legs = route_[index];
     const bool is_first = index == 0;
     const bool is_last = index + 1 == route_.size();
+    const bool sums = is_last && problem_.sums();
     Pass pass;
     pass.is_double = problem_.is_double;
-    pass.source = stops_[index];
-    pass.sink = stops_[index + 1];
-    pass.factors = make_factors(is_first, is_last);
+    pass.source = source;
+    pass.sink = sink;
+    if (sums && problem_.second) pass.second = second_stop(index);
+    pass.factors = make_factors(index);
 
     std::vector<BatchAxis> others;
+    std::vector<BatchAxis> terms;
     for (const std::int64_t axis : fastest_first_) {
-      const Offsets stride = strides_of(axis, pass.source, pass.sink);
+      const Offsets stride = strides_of(axis, source, sink, pass.second);
       if (std::any_of(legs.begin(), legs.end(), [&](const Leg& leg) { return leg.axis == axis; })) {
         pass.slots.push_back({static_cast<int>(axis), stride});
       } else {
-        others.push_back({is_batch(axis) ? chunk[axis] : legs[0].before[axis], stride});
+        (sums && is_summed(axis) ? terms : others)
+            .push_back({is_batch(axis) ? chunk[axis] : legs[0].before[axis], stride});
       }
     }
-    pass.batch = make_batch(others, pass.slots[0].stride);
+    // Lines of one point lie side by side, whatever the strides. A sum is written only once.
+    const Offsets by_source{{size_limit, 0}};
+    if (pass.slots.empty()) pass.slots.push_back({no_axis, by_source});
+    pass.batch = make_batch(others, sums ? by_source : pass.slots[0].stride);
+    pass.terms = make_batch(terms, by_source);
 
     for (const Leg& leg : legs) {
       PassLeg& added = pass.legs.emplace_back(PassLeg{0, leg.form});
@@ -168,25 +232,40 @@ class Scheduler {
         side->paired = side->on_chip = true;
       }
     }
-    place_side(pass.legs.front().form, &LineForm::source, legs.front().axis, pass.source,
-               is_first ? problem_.input.dtype : working_type_,
+    LineForm& first = pass.legs.front().form;
+    LineForm& last = pass.legs.back().form;
+    const Chain& store = sums ? problem_.split_store.after_sum : problem_.store.chain;
+    place_side(first, first.source, legs.front().axis, source,
+               is_first ? problem_.input.dtype : type_after(index - 1),
                is_first ? problem_.load.chain : Chain{});
-    place_side(pass.legs.back().form, &LineForm::sink, legs.back().axis, pass.sink,
-               is_last ? problem_.output.dtype : working_type_,
-               is_last ? problem_.store.chain : Chain{});
+    place_side(last, last.sink, legs.back().axis, sink, type_after(index),
+               is_last ? store : Chain{});
+    if (sums) {
+      const Offsets& along = pass.slots[0].stride;
+      if (problem_.second && along[Lane::second] != along[Lane::source])
+        first.source.contiguous = false;
+      place_side(last, last.sum.term, legs.back().axis, sink, working_type_,
+                 problem_.split_store.before_sum);
+      set_sum_factors(problem_, pass);
+    }
     return pass;
   }
 
-  void place_side(LineForm& form, LineSide LineForm::*which, int line_axis, Buffer buffer,
-                  DType type, const Chain& chain) const {
+  void place_side(LineForm& form, LineSide& side, int line_axis, Buffer buffer, DType type,
+                  const Chain& chain) const {
     const Dims& strides = strides_[buffer];
-    LineSide& side = form.*which;
     side.scalar = scalar_of(type);
     side.real = !is_complex(type);
-    side.contiguous = strides[line_axis] == size_of(type);
     side.on_chip = false;
     side.chain = chain;
     if (chain.rank > 0) form.axis = line_axis;
+    if (line_axis == no_axis) return;
+    side.contiguous = strides[line_axis] == size_of(type);
+    for (ElementStep& step : std::span(side.chain.steps.items, chain.steps.size)) {
+      if (step.operation != Operation::multiply) continue;
+      const LaneArray& array = problem_.lanes[step.lane];
+      step.contiguous = array.strides[line_axis] == size_of(array.layout.dtype);
+    }
     if (!side.real) return;
     side.paired = side.packing == Packing::pairs && side.contiguous && is_even(side.window.head) &&
                   is_even(side.window.wrapped);
@@ -196,15 +275,16 @@ class Scheduler {
   }
 
   /// Between passes, the data of an inverse stays conjugated.
-  PassFactors<double> make_factors(bool is_first, bool is_last) const {
+  PassFactors<double> make_factors(std::size_t index) const {
     const bool inverse = problem_.direction == Direction::inverse;
     PassFactors<double> factors;
-    if (is_first && inverse) factors.read_imaginary = -1;
-    if (!is_last) return factors;
+    if (index == 0 && inverse) factors.read_imaginary = -1;
+    const std::size_t transforms = route_.size() - (route_.back()[0].axis == no_axis ? 1 : 0);
+    if (index + 1 != transforms) return factors;
     // Folding pairs of reals gives twice their spectrum.
     const bool doubled = route_.front().front().form.source.packing == Packing::pairs;
     const bool conjugated = inverse || problem_.has_filter() ||
-                            route_.back().back().form.sink.packing == Packing::pairs;
+                            route_[index].back().form.sink.packing == Packing::pairs;
     factors.write_real = doubled ? problem_.scale / 2 : problem_.scale;
     factors.write_imaginary = conjugated ? -factors.write_real : factors.write_real;
     return factors;
@@ -226,17 +306,19 @@ Schedule make_schedule(const Problem& problem, const Hardware* hardware) {
   return problem.output.elements == 0 ? Schedule{} : Scheduler(problem, hardware).run();
 }
 
-bool is_paired(const Problem& problem, const void* input, const void* output) {
+bool is_paired(const Problem& problem, const PerBuffer<char*>& buffers) {
   const auto aligned = [](const void* data, const Layout& layout) {
     const std::uintptr_t pair_bytes = 2 * bytes_of(scalar_of(layout.dtype));
     return (reinterpret_cast<std::uintptr_t>(data) & (pair_bytes - 1)) == 0;
   };
-  return aligned(input, problem.input) && aligned(output, problem.output);
+  return aligned(buffers[Buffer::input], problem.input) &&
+         aligned(buffers[Buffer::second], problem.input) &&
+         aligned(buffers[Buffer::output], problem.output);
 }
 
 Pass without_pairing(Pass pass) {
-  if (pass.source != Buffer::scratch) pass.legs.front().form.source.paired = false;
-  if (pass.sink != Buffer::scratch) pass.legs.back().form.sink.paired = false;
+  if (!is_scratch(pass.source)) pass.legs.front().form.source.paired = false;
+  if (!is_scratch(pass.sink)) pass.legs.back().form.sink.paired = false;
   return pass;
 }
 
@@ -245,7 +327,13 @@ std::int64_t Schedule::bytes_moved() const {
   for (const Sweep& sweep : sweeps) {
     for (const Pass& pass : sweep.passes) bytes += sweep.chunks.count * pass.bytes_moved();
   }
-  return bytes;
+  return rounds.count * bytes;
+}
+
+std::int64_t Schedule::chunk_count() const {
+  std::int64_t chunks = 0;
+  for (const Sweep& sweep : sweeps) chunks += sweep.chunks.count;
+  return rounds.count * chunks;
 }
 
 }  // namespace tilefft

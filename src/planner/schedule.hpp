@@ -12,7 +12,7 @@
 namespace tilefft {
 
 /// Passes that run on each of a set of equal chunks. In `chunks`, the source lane is the input and
-/// the sink lane the output.
+/// the sink lane the output. Chunks that add to the same sums come one after another.
 struct Sweep {
   Batch chunks;
   std::vector<Pass> passes;
@@ -21,18 +21,26 @@ struct Sweep {
 struct Schedule {
   /// None for an empty batch, and a second one for a last, shorter chunk.
   std::vector<Sweep> sweeps;
+  /// All the sweeps run for each of these in turn, so that a sum ends before the next begins.
+  Batch rounds{1, {}, {BatchAxis{}}};
+  /// In each sum.
+  long_index term_count = 1;
   std::size_t scratch_bytes = 0;
+  /// Where in the scratch a second input's part starts, and the sums carried between chunks.
+  std::size_t second_at = 0;
+  std::size_t carried_at = 0;
   /// Set where a job planned in place uses its input as working space.
   bool writes_input = false;
 
   std::int64_t bytes_moved() const;
+  std::int64_t chunk_count() const;
 };
 
 /// `hardware` is null for the CPU.
 Schedule make_schedule(const Problem& problem, const Hardware* hardware);
 
-/// Whether both pointers are aligned as `LineSide::paired` assumes.
-bool is_paired(const Problem& problem, const void* input, const void* output);
+/// Whether the pointers are all aligned as `LineSide::paired` assumes.
+bool is_paired(const Problem& problem, const PerBuffer<char*>& buffers);
 
 /// The pass for pointers that are not.
 Pass without_pairing(Pass pass);
@@ -46,26 +54,47 @@ struct Launch {
   char* sink;
   /// Of the chunk, in each lane.
   Offsets origin;
+  /// For a pass that sums; see `SumArguments`. A back end's own scratch starts at `spare`.
+  char* second;
+  bool first;
+  bool last;
+  char* carried;
+  char* spare;
 };
 
 /// Calls `run(launch)` for every pass of every chunk, in order.
 template <class Run>
-void for_each_launch(const Schedule& schedule, const PerBuffer<char*>& buffers, const Run& run) {
-  std::size_t first = 0;
-  for (const Sweep& sweep : schedule.sweeps) {
-    for (long_index chunk = 0; chunk < sweep.chunks.count; ++chunk) {
-      Offsets origin = sweep.chunks.offsets_of(chunk);
-      const PerBuffer<long_index> starts{{origin[Lane::source], origin[Lane::sink], 0}};
-      std::size_t index = first;
-      for (const Pass& pass : sweep.passes) {
-        origin.at[Lane::source] = starts[pass.source];
-        origin.at[Lane::sink] = starts[pass.sink];
-        if (!pass.is_empty())
-          run(Launch{index, pass, buffers[pass.source], buffers[pass.sink], origin});
-        ++index;
+void for_each_launch(const Schedule& schedule, PerBuffer<char*> buffers, const Run& run) {
+  char* const scratch = buffers[Buffer::scratch];
+  buffers[Buffer::second_scratch] = scratch + schedule.second_at;
+  long_index summed = 0;
+  const auto run_chunk = [&](const Sweep& sweep, std::size_t index, const Offsets& chunk) {
+    const PerBuffer<long_index> starts{
+        {chunk[Lane::source], chunk[Lane::sink], 0, chunk[Lane::second], 0}};
+    const bool first = summed == 0;
+    summed += sweep.passes.back().terms.count;
+    if (summed == schedule.term_count) summed = 0;
+    for (const Pass& pass : sweep.passes) {
+      Offsets origin = chunk;
+      origin.at[Lane::source] = starts[pass.source];
+      origin.at[Lane::sink] = starts[pass.sink];
+      origin.at[Lane::second] = starts[pass.second];
+      if (!pass.is_empty()) {
+        run(Launch{index, pass, buffers[pass.source], buffers[pass.sink], origin,
+                   buffers[pass.second], first, summed == 0, scratch + schedule.carried_at,
+                   scratch + schedule.scratch_bytes});
       }
+      ++index;
     }
-    first += sweep.passes.size();
+  };
+  for (long_index round = 0; round < schedule.rounds.count; ++round) {
+    const Offsets start = schedule.rounds.offsets_of(round);
+    std::size_t index = 0;
+    for (const Sweep& sweep : schedule.sweeps) {
+      for (long_index chunk = 0; chunk < sweep.chunks.count; ++chunk)
+        run_chunk(sweep, index, start.plus(1, sweep.chunks.offsets_of(chunk)));
+      index += sweep.passes.size();
+    }
   }
 }
 

@@ -21,14 +21,6 @@ tile::fft_shape share_out(const std::vector<int>& radices, int length, int threa
   return fft;
 }
 
-std::set<int> line_counts(const LegPattern& pattern) {
-  std::set<int> counts;
-  for (const int unit : {1, pattern.source.adjacent, pattern.sink.adjacent}) {
-    for (int lines = unit; lines <= 256; lines *= 2) counts.insert(lines);
-  }
-  return counts;
-}
-
 /// Calls `visit` with each way to give the shape's first and last stages their data.
 template <class Visit>
 void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_bytes,
@@ -42,7 +34,7 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
     return interleave(side) < fft.lines &&
            side.adjacent * fft.threads_per_line(stage) * complex_bytes <= 128;
   };
-  const bool may_load = may_gain(pattern.source, 0);
+  const bool may_load = may_gain(pattern.source, 0) && line.form.source.chain.trend_terms == 0;
   const bool may_store = may_gain(pattern.sink, line.form.filtered ? 0 : fft.stages.size - 1);
   // One stage has only one order.
   const bool must_store = fft.stages.size == 1 && pattern.source.order != pattern.sink.order;
@@ -76,6 +68,14 @@ std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
     }
   }
   return shapes;
+}
+
+std::set<int> line_counts(const LegPattern& pattern) {
+  std::set<int> counts;
+  for (const int unit : {1, pattern.source.adjacent, pattern.sink.adjacent}) {
+    for (int lines = unit; lines <= 256; lines *= 2) counts.insert(lines);
+  }
+  return counts;
 }
 
 int least_shared_values(const LineKernel& line) {

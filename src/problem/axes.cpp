@@ -65,31 +65,66 @@ Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, const O
   return window_on_circle(crop.start - shift, crop.stop - crop.start, length, options.fft_order);
 }
 
+/// Counted from 0 up.
+Dims checked_axes(std::string_view name, const Dims& listed, int rank) {
+  Dims axes;
+  for (const std::int64_t given : listed) {
+    if (given < -rank || given >= rank) {
+      throw InvalidArgument(
+          fmt::format("{}: {} is out of range for an array of rank {}. Use {} to {}.", name, given,
+                      rank, -rank, rank - 1));
+    }
+    const std::int64_t axis = given < 0 ? given + rank : given;
+    if (is_listed(axes, axis)) {
+      throw InvalidArgument(fmt::format("{}: {} repeats axis {}. List each axis once.", name,
+                                        to_string(listed), axis));
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
 }  // namespace
 
 Dims listed_axes(int rank, const Options& options) {
   if (rank == 0) {
     throw InvalidArgument("input: shape () has no axis to transform. Give it at least one.");
   }
+  if (!options.axes.empty()) return checked_axes("axes", options.axes, rank);
   Dims axes;
-  if (options.axes.empty()) {
-    const int count = options.size.empty() ? rank : std::min(rank, options.size.size());
-    for (int axis = rank - count; axis < rank; ++axis) axes.push_back(axis);
+  const Dims reduced = checked_axes("reduce", options.reduce, rank);
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    const bool enough = !options.size.empty() && axes.size() == options.size.size();
+    if (!enough && !is_listed(reduced, axis)) axes.push_back(axis);
   }
-  for (const std::int64_t given : options.axes) {
-    if (given < -rank || given >= rank) {
-      throw InvalidArgument(
-          fmt::format("axes: {} is out of range for an array of rank {}. Use {} to {}.", given,
-                      rank, -rank, rank - 1));
-    }
-    const std::int64_t axis = given < 0 ? given + rank : given;
-    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
-      throw InvalidArgument(fmt::format("axes: {} repeats axis {}. List each axis once.",
-                                        to_string(options.axes), axis));
-    }
-    axes.push_back(axis);
+  if (axes.empty()) {
+    throw InvalidArgument(
+        fmt::format("reduce: {} leaves no axis to transform. List only batch axes.",
+                    to_string(options.reduce)));
   }
+  std::reverse(axes.begin(), axes.end());
   return axes;
+}
+
+Dims reduced_axes(const Dims& input_shape, const Options& options) {
+  const Dims reduced = checked_axes("reduce", options.reduce, input_shape.size());
+  for (const std::int64_t axis : reduced) {
+    if (is_listed(listed_axes(input_shape.size(), options), axis)) {
+      throw InvalidArgument(fmt::format(
+          "reduce: axis {} is transformed. List only batch axes, or take it out of axes.", axis));
+    }
+    if (input_shape[axis] == 0) {
+      throw InvalidArgument(fmt::format(
+          "reduce: axis {} of shape {} is empty, so there is nothing to sum. Give it some lines.",
+          axis, to_string(input_shape)));
+    }
+  }
+  return reduced;
+}
+
+Dims reduced_shape(Dims shape, const Dims& reduced) {
+  for (const std::int64_t axis : reduced) shape[axis] = 1;
+  return shape;
 }
 
 std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,

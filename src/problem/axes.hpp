@@ -17,6 +17,10 @@ struct TransformAxis {
   Window output;
 };
 
+inline bool is_listed(const Dims& axes, std::int64_t axis) {
+  return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
 /// The axes that `options` name or imply, from 0 up.
 Dims listed_axes(int rank, const Options& options);
 
@@ -25,6 +29,12 @@ Dims listed_axes(int rank, const Options& options);
 std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,
                                         const Options& options, Kind kind);
 
+/// Before any reduce.
 Dims result_shape(Dims input_shape, const std::vector<TransformAxis>& axes);
+
+/// The axes of `options.reduce`, from 0 up.
+Dims reduced_axes(const Dims& input_shape, const Options& options);
+
+Dims reduced_shape(Dims shape, const Dims& reduced);
 
 }  // namespace tilefft

@@ -22,6 +22,8 @@ struct Lane {
   static constexpr int source = 0;
   static constexpr int sink = 1;
   static constexpr int filter = 2;
+  /// A job has a filter or a second input, never both.
+  static constexpr int second = filter;
   /// Each side has an index, and then its arrays.
   static constexpr int arrays_per_side = 2;
   static constexpr int load_index = 3;
@@ -35,17 +37,21 @@ enum class Operation {
   multiply,
   magnitude,
   squared_magnitude,
+  real_part,
+  angle,
   add_to_output,
   callback
 };
-inline constexpr int operation_count = 7;
+inline constexpr int operation_count = 9;
 
 struct ElementStep {
   Operation operation = Operation::scale;
   /// Whether the factor is real or, for a callback, the value.
   bool real = false;
-  /// Of the array or the index.
+  /// Of the array or the index. For a scale, which of the side's factors it is.
   int lane = 0;
+  /// Whether the array's stride along the line is one element.
+  bool contiguous = false;
 };
 
 inline constexpr int max_steps = 6;
@@ -57,6 +63,10 @@ struct Chain {
   bool touches_memory = true;
   /// Of the callback's index, and 0 without a callback.
   int rank = 0;
+  /// Whether the values are real after the last step.
+  bool ends_real = false;
+  /// What is fitted and subtracted before the steps: 1 for a level, and 2 for a slope as well.
+  int trend_terms = 0;
 };
 
 }  // namespace tilefft

@@ -17,7 +17,7 @@ class ChainBuilder {
         shape_(shape),
         context_(context),
         lanes_(lanes) {
-    side_.ends_real = real;
+    side_.chain.ends_real = real;
   }
 
   const SideSteps& side() const { return side_; }
@@ -25,6 +25,7 @@ class ChainBuilder {
   void add(const Step& step) {
     using Type = Step::Type;
     if (step.type == Type::fftshift || step.type == Type::ifftshift) return;  // They move windows.
+    if (step.type == Type::detrend) return detrend(step.trend);
     if (side_.chain.steps.size == max_steps) {
       refuse(fmt::format("more than {} steps. Combine some of them in a callback", max_steps));
     }
@@ -44,16 +45,19 @@ class ChainBuilder {
   ElementStep translate(const Step& step) {
     switch (step.type) {
       case Step::Type::scale:
-        return product(Operation::scale, step.factor.imag() == 0, 0);
+        return product(Operation::scale, step.factor.imag() == 0, side_.chain.steps.size);
       case Step::Type::conjugate:
         return {Operation::conjugate};
       case Step::Type::multiply:
         return multiply(step.array);
       case Step::Type::magnitude:
+        return to_real(Operation::magnitude);
       case Step::Type::squared_magnitude:
-        side_.ends_real = true;
-        return {step.type == Step::Type::magnitude ? Operation::magnitude
-                                                   : Operation::squared_magnitude};
+        return to_real(Operation::squared_magnitude);
+      case Step::Type::real_part:
+        return to_real(Operation::real_part);
+      case Step::Type::angle:
+        return to_real(Operation::angle);
       case Step::Type::add_to_output:
         if (is_load_) refuse("add_to_output is a store step. Move it there");
         return {Operation::add_to_output};
@@ -62,8 +66,21 @@ class ChainBuilder {
     }
   }
 
+  void detrend(Detrend trend) {
+    if (trend == Detrend::none) return;
+    if (!is_load_ || side_.chain.steps.size > 0 || side_.chain.trend_terms > 0) {
+      refuse("detrend can only be the first step of load. Move it there");
+    }
+    side_.chain.trend_terms = trend == Detrend::linear ? 2 : 1;
+  }
+
+  ElementStep to_real(Operation operation) {
+    side_.chain.ends_real = true;
+    return {operation};
+  }
+
   ElementStep product(Operation operation, bool real, int lane) {
-    side_.ends_real = side_.ends_real && real;
+    side_.chain.ends_real = side_.chain.ends_real && real;
     return {operation, real, lane};
   }
 
@@ -84,7 +101,8 @@ class ChainBuilder {
       refuse(fmt::format("the callback has no body for {}. Set its member `{}`",
                          to_string(context_.device), on_gpu ? "cuda" : "cpu"));
     }
-    if (body->addresses_itself && is_load_ && side_.chain.steps.size > 0) {
+    if (body->addresses_itself && is_load_ &&
+        side_.chain.steps.size + side_.chain.trend_terms > 0) {
       refuse("a step precedes a callback that does the reading. Put that callback first");
     }
     if (body->addresses_itself && side_.reads_output()) {
@@ -107,7 +125,7 @@ class ChainBuilder {
       index.strides.push_back(std::int64_t{1} << first);
       side_.index_bits[axis + 1] = static_cast<unsigned char>(end);
     }
-    return {Operation::callback, side_.ends_real, index_lane_};
+    return {Operation::callback, side_.chain.ends_real, index_lane_};
   }
 
   bool is_load_;
@@ -135,10 +153,49 @@ SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims
   return builder.side();
 }
 
-bool takes_magnitude(const std::vector<Step>& steps) {
+bool turns_real(const std::vector<Step>& steps) {
   return std::any_of(steps.begin(), steps.end(), [](const Step& step) {
-    return step.type == Step::Type::magnitude || step.type == Step::Type::squared_magnitude;
+    using Type = Step::Type;
+    return step.type == Type::magnitude || step.type == Type::squared_magnitude ||
+           step.type == Type::real_part || step.type == Type::angle;
   });
+}
+
+bool is_constant_product(const ElementStep& step, const LaneArrays& lanes, const Dims& reduced) {
+  if (step.operation != Operation::multiply) return step.operation == Operation::scale;
+  return std::all_of(reduced.begin(), reduced.end(),
+                     [&](std::int64_t axis) { return lanes[step.lane].strides[axis] == 0; });
+}
+
+SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims& reduced) {
+  if (!store.touches_memory) {
+    throw InvalidArgument(
+        "store: its callback does the writing, so there is nothing to sum. Clear "
+        "addresses_itself.");
+  }
+  int first_after = 0;
+  for (int i = 0; i < store.steps.size; ++i) {
+    const Operation operation = store.steps[i].operation;
+    if (operation == Operation::add_to_output && i + 1 < store.steps.size) {
+      throw InvalidArgument("store: add_to_output runs once, on the sum. Put it last.");
+    }
+    const bool commutes = is_constant_product(store.steps[i], lanes, reduced) ||
+                          operation == Operation::conjugate || operation == Operation::real_part ||
+                          operation == Operation::add_to_output;
+    if (!commutes) first_after = i + 1;
+  }
+  SplitChain split;
+  split.before_sum.rank = store.rank;
+  for (int i = 0; i < store.steps.size; ++i) {
+    const ElementStep& step = store.steps[i];
+    (i < first_after ? split.before_sum : split.after_sum).steps.push_back(step);
+    if (i >= first_after || step.operation == Operation::conjugate) continue;
+    const bool keeps_kind = step.operation == Operation::scale ||
+                            step.operation == Operation::multiply ||
+                            step.operation == Operation::callback;
+    split.before_sum.ends_real = !keeps_kind || (split.before_sum.ends_real && step.real);
+  }
+  return split;
 }
 
 LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,

@@ -30,8 +30,6 @@ struct SideSteps {
   /// Where each axis starts in the callback's index, and then where the last ends.
   std::array<unsigned char, max_rank + 1> index_bits{};
   std::shared_ptr<const Callback> callback;
-  /// Whether the values are real after the last step.
-  bool ends_real = false;
 
   bool reads_output() const;
 };
@@ -47,7 +45,18 @@ SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims
                         const ArrayContext& context, LaneArrays& lanes);
 
 /// Whether any step turns the values real.
-bool takes_magnitude(const std::vector<Step>& steps);
+bool turns_real(const std::vector<Step>& steps);
+
+/// The store steps of a job that sums over the axes `reduced`, in two parts. Those that commute
+/// with the sum, from the last one back, run only once.
+struct SplitChain {
+  Chain before_sum;
+  Chain after_sum;
+};
+SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims& reduced);
+
+/// Whether a step is a product with a factor that is the same all along the axes `reduced`.
+bool is_constant_product(const ElementStep& step, const LaneArrays& lanes, const Dims& reduced);
 
 LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
                           const ArrayContext& context);

@@ -43,10 +43,18 @@ std::int64_t size_of(DType type) {
   return std::int64_t{is_complex(type) ? 2 : 1} * bytes_of(scalar_of(type));
 }
 Scalar scalar_of(DType type) { return facts_of(type).scalar; }
+bool is_integer(DType type) {
+  return scalar_of(type) == Scalar::int8 || scalar_of(type) == Scalar::int16;
+}
 bool is_complex(DType type) { return facts_of(type).real != type; }
 const char* name_of(DType type) { return facts_of(type).name; }
 DType real_type_of(DType type) { return facts_of(type).real; }
 DType complex_type_of(DType type) { return facts_of(type).complex; }
+
+DType working_type(DType type) {
+  const DType real = scalar_of(type) == Scalar::float64 ? DType::float64 : DType::float32;
+  return is_complex(type) ? complex_type_of(real) : real;
+}
 
 View::View(void* first, DType type, const Dims& lengths, const Dims& steps, Device where)
     : data(first),

@@ -29,14 +29,24 @@ struct Layout {
 /// `name` is the argument that an error blames.
 Layout checked_layout(const View& view, std::string_view name);
 
+/// For comparing layouts.
+inline View without_data(View view) {
+  view.data = nullptr;
+  view.read_only = false;
+  return view;
+}
+
 /// The product of `lengths`, which must not pass `size_limit` even if one of them is 0.
 std::int64_t checked_product(const Dims& lengths, std::string_view name);
 
 Scalar scalar_of(DType type);
+bool is_integer(DType type);
 /// The type of an element's real part.
 DType real_type_of(DType type);
 /// The complex type with the same precision.
 DType complex_type_of(DType type);
+/// Float for a narrow type, real or complex as that is.
+DType working_type(DType type);
 
 /// "(2, 3, 4)"
 std::string to_string(const Dims& dims);

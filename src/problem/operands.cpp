@@ -12,7 +12,7 @@ std::int64_t distance(const void* from, const void* to) {
                                    reinterpret_cast<std::uintptr_t>(from));
 }
 
-void check_operand(const Layout& planned, const View& view, const Chain& chain,
+void check_operand(const Layout& planned, const View& view, bool is_touched,
                    std::string_view name) {
   if (!planned.describes(view)) {
     throw InvalidArgument(
@@ -20,7 +20,7 @@ void check_operand(const Layout& planned, const View& view, const Chain& chain,
                     name, describe(view.dtype, view.shape, view.strides),
                     describe(planned.dtype, planned.shape, planned.strides)));
   }
-  if (planned.elements == 0 || !chain.touches_memory) return;
+  if (planned.elements == 0 || !is_touched) return;
   if (view.data == nullptr) {
     throw InvalidArgument(fmt::format("{}: the pointer is null. Point it at the data.", name));
   }
@@ -52,13 +52,50 @@ void check_arrays(const Problem& problem, const void* output) {
   }
 }
 
+void check_second(const Problem& problem, const View* second, const void* output) {
+  if (problem.second.has_value() != (second != nullptr)) {
+    throw InvalidArgument(fmt::format("second: the plan was made with {}. Run it with as many.",
+                                      problem.second ? "two inputs" : "one input"));
+  }
+  if (!problem.second) return;
+  check_operand(*problem.second, *second, problem.load.chain.touches_memory, "second");
+  if (problem.load.chain.touches_memory &&
+      overlap(*problem.second, second->data, problem.output, output)) {
+    throw InvalidArgument(fmt::format(
+        "second: the view at {} overlaps the output. Use separate memory.", second->data));
+  }
+}
+
 }  // namespace
+
+void check_device(const View& view, std::string_view name, Device planned) {
+  if (view.device == planned) return;
+  throw InvalidArgument(
+      fmt::format("{}: it is on {}, but the job is on {}. Put both views on the plan's device.",
+                  name, to_string(view.device), to_string(planned)));
+}
+
+void check_view(const Layout& planned, const View& view, std::string_view name, Device device) {
+  check_device(view, name, device);
+  check_operand(planned, view, true, name);
+}
+
+void check_writable(const View& output) {
+  if (output.read_only)
+    throw InvalidArgument("output: it is read-only. Make the view from a pointer to non-const.");
+}
 
 bool check_placement(const Problem& problem, const void* input, const void* output) {
   if (!problem.load.chain.touches_memory || !problem.store.chain.touches_memory) return false;
   if (input == output && problem.allows_in_place) return true;
   const Overlap overlap = mutual_overlap(problem.input, problem.output, distance(input, output));
   if (overlap == Overlap::none) return false;
+  if (problem.sums()) {
+    throw InvalidArgument(
+        fmt::format("output: the view at {} overlaps the input, and a job that sums cannot run in "
+                    "place. Use separate memory.",
+                    output));
+  }
   throw InvalidArgument(fmt::format(
       "output: it {} the input without being in place: the input is {}, and the output, {} bytes "
       "on, is {}. In place needs the same first element and the same layout, with real rows "
@@ -69,26 +106,28 @@ bool check_placement(const Problem& problem, const void* input, const void* outp
       describe(problem.output.dtype, problem.output.shape, problem.output.strides)));
 }
 
-bool check_operands(const Problem& problem, const View& input, const View& output) {
-  check_operand(problem.input, input, problem.load.chain, "input");
-  check_operand(problem.output, output, problem.store.chain, "output");
-  if (output.read_only && problem.store.chain.touches_memory) {
-    throw InvalidArgument("output: it is read-only. Make the view from a pointer to non-const.");
-  }
+bool check_operands(const Problem& problem, const RunViews& views) {
+  const auto& [input, second, output] = views;
+  check_operand(problem.input, input, problem.load.chain.touches_memory, "input");
+  check_operand(problem.output, output, problem.store.chain.touches_memory, "output");
+  if (problem.store.chain.touches_memory) check_writable(output);
+  check_second(problem, second, output.data);
   check_arrays(problem, output.data);
   return check_placement(problem, input.data, output.data);
 }
 
-void check_scratch_is_apart(const Problem& problem, const View& input, const View& output,
-                            const void* scratch, std::size_t bytes) {
+void check_scratch_is_apart(const Problem& problem, const RunViews& views, const void* scratch,
+                            std::size_t bytes) {
   const Layout block = checked_layout(View(nullptr, DType::int8, {bytes}), "scratch");
   const auto check = [&](const Layout& layout, const void* data, const char* name) {
     if (!overlap(layout, data, block, scratch)) return;
     throw InvalidArgument(fmt::format(
         "scratch: its {} bytes at {} overlap the {}. Use separate memory.", bytes, scratch, name));
   };
-  if (problem.load.chain.touches_memory) check(problem.input, input.data, "input");
-  if (problem.store.chain.touches_memory) check(problem.output, output.data, "output");
+  if (problem.load.chain.touches_memory) check(problem.input, views.input.data, "input");
+  if (problem.load.chain.touches_memory && problem.second)
+    check(*problem.second, views.second->data, "second input");
+  if (problem.store.chain.touches_memory) check(problem.output, views.output.data, "output");
   for (const LaneArray& array : problem.lanes) check(array.layout, array.data, array.name);
 }
 

@@ -14,7 +14,7 @@ Kind checked_kind(DType input, DType output, const Options& options) {
   Kind suggested = is_complex(input) ? Kind::c2c : Kind::r2c;
   if (options.filter) {
     if (is_complex(output)) suggested = Kind::c2c;
-  } else if (is_complex(input) && !is_complex(output) && !takes_magnitude(options.store)) {
+  } else if (is_complex(input) && !is_complex(output) && !turns_real(options.store)) {
     suggested = Kind::c2r;
   }
   const Kind kind = options.kind.value_or(suggested);
@@ -33,9 +33,6 @@ Kind checked_kind(DType input, DType output, const Options& options) {
 
 /// Returns whether the job works in double. Integers go with either precision.
 bool checked_precision(DType input, DType output) {
-  const auto is_integer = [](DType type) {
-    return scalar_of(type) == Scalar::int8 || scalar_of(type) == Scalar::int16;
-  };
   const bool is_double = scalar_of(is_integer(input) ? output : input) == Scalar::float64;
   if (is_integer(output) || is_double != (scalar_of(output) == Scalar::float64)) {
     const DType real = is_double ? DType::float64 : DType::float32;
@@ -52,24 +49,34 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
   const DType output = problem.output.dtype;
   problem.load = resolve_steps(options.load, true, problem.input.shape, !is_complex(input), context,
                                problem.lanes);
-  if (problem.kind == Kind::r2c && (is_complex(input) || !problem.load.ends_real)) {
+  if (problem.kind == Kind::r2c && (is_complex(input) || !problem.load.chain.ends_real)) {
     throw InvalidArgument(
         fmt::format("input: {}{} cannot feed an R2C transform, which takes real input. Use fft for "
                     "complex data.",
                     name_of(input), is_complex(input) ? "" : " times a complex factor"));
   }
+  if (problem.load.chain.trend_terms > 0 &&
+      (problem.axes.size() > 1 || problem.kind == Kind::c2r)) {
+    throw InvalidArgument(
+        fmt::format("load: detrend fits the lines of a signal, but this is a {} job on {} axes. "
+                    "Use C2C or R2C on one axis.",
+                    name_of(problem.kind), problem.axes.size()));
+  }
   const bool real_result = problem.kind == (options.filter ? Kind::r2c : Kind::c2r);
-  problem.store = resolve_steps(options.store, false, problem.output.shape, real_result, context,
+  problem.store = resolve_steps(options.store, false, problem.result_shape, real_result, context,
                                 problem.lanes);
-  if (real_result ? is_complex(output) : !is_complex(output) && !problem.store.ends_real) {
+  if (real_result ? is_complex(output) : !is_complex(output) && !problem.store.chain.ends_real) {
     throw InvalidArgument(
         fmt::format("output: {} cannot hold the {} results of this {} job. Make it {}.",
                     name_of(output), real_result ? "real" : "complex", name_of(problem.kind),
                     name_of(real_result ? real_type_of(output) : complex_type_of(output))));
   }
-  if (real_result && !problem.store.ends_real) {
+  if (real_result && !problem.store.chain.ends_real) {
     throw InvalidArgument("store: a complex factor cannot multiply real results. Use a real one.");
   }
+
+  if (problem.sums())
+    problem.split_store = split_at_sum(problem.store.chain, problem.lanes, problem.reduced);
 
   if (!options.filter) return;
   Dims spectrum = problem.input.shape;
@@ -81,6 +88,21 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
                                       name_of(options.filter->dtype),
                                       name_of(complex_type_of(options.filter->dtype))));
   }
+}
+
+Layout checked_second(const View& second, const View& input, const Options& options) {
+  if (second.dtype != input.dtype || second.shape != input.shape) {
+    throw InvalidArgument(
+        fmt::format("second: it is {} {}, but the input is {} {}. Give both one type and one "
+                    "shape; a stride of 0 repeats an axis.",
+                    name_of(second.dtype), to_string(second.shape), name_of(input.dtype),
+                    to_string(input.shape)));
+  }
+  if (options.filter) {
+    throw InvalidArgument(
+        "filter: a job with a second input ends in spectra. Drop one of the two.");
+  }
+  return checked_layout(second, "second");
 }
 
 double scale_of(const Problem& problem, Norm norm) {
@@ -130,10 +152,18 @@ bool lines_coincide(const Problem& problem) {
 
 }  // namespace
 
-Problem make_problem(const View& input, const View& output, const Options& options) {
+std::int64_t Problem::term_count() const {
+  std::int64_t count = 1;
+  for (const std::int64_t axis : reduced) count *= input.shape[axis];
+  return count;
+}
+
+Problem make_problem(const View& input, const View& output, const Options& options,
+                     const View* second) {
   Problem problem;
   problem.input = checked_layout(input, "input");
   problem.output = checked_layout(output, "output");
+  if (second != nullptr) problem.second = checked_second(*second, input, options);
   problem.kind = checked_kind(input.dtype, output.dtype, options);
   problem.is_double = checked_precision(input.dtype, output.dtype);
   problem.direction = options.direction.value_or(problem.kind == Kind::c2r ? Direction::inverse
@@ -141,18 +171,22 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   const bool same_rank = input.shape.size() == output.shape.size();
   problem.axes =
       resolve_axes(input.shape, same_rank ? &output.shape : nullptr, options, problem.kind);
-  add_fusion(problem, options, input.device);
-  if (const Dims needed = result_shape(input.shape, problem.axes); needed != output.shape) {
+  problem.reduced = reduced_axes(input.shape, options);
+  problem.reduction = options.reduction;
+  problem.result_shape = result_shape(input.shape, problem.axes);
+  if (const Dims needed = reduced_shape(problem.result_shape, problem.reduced);
+      needed != output.shape) {
     throw InvalidArgument(
-        fmt::format("output: shape {} is wrong for the {} transform of {}{}. Give it shape {}.",
+        fmt::format("output: shape {} is wrong for the {} transform of {}{}{}. Give it shape {}.",
                     to_string(output.shape), name_of(problem.kind), to_string(input.shape),
                     options.size.empty() && options.crop.empty() ? "" : " with this size and crop",
-                    to_string(needed)));
+                    options.reduce.empty() ? "" : ", reduced", to_string(needed)));
   }
+  add_fusion(problem, options, input.device);
   if (problem.store.chain.touches_memory) check_output_is_distinct(problem.output);
   problem.scale = scale_of(problem, options.norm);
   problem.scratch_limit = options.scratch_limit;
-  problem.allows_in_place = lines_coincide(problem);
+  problem.allows_in_place = !problem.sums() && lines_coincide(problem);
   if (input.data != nullptr && output.data != nullptr) {
     problem.in_place = check_placement(problem, input.data, output.data);
   }

@@ -9,16 +9,23 @@ namespace tilefft {
 struct Problem {
   Layout input;
   Layout output;
+  std::optional<Layout> second;
   /// With a filter, R2C stands for a real convolution.
   Kind kind = Kind::c2c;
   bool is_double = false;
   Direction direction = Direction::forward;
   /// In the order listed, so a real transform halves the last.
   std::vector<TransformAxis> axes;
+  /// The batch axes that are summed, and the output's shape before that.
+  Dims reduced;
+  Dims result_shape;
+  Reduction reduction = Reduction::sum;
   /// The norm's factor.
   double scale = 1;
   SideSteps load;
   SideSteps store;
+  /// Its chain, if the job sums.
+  SplitChain split_store;
   LaneArrays lanes;
   std::size_t scratch_limit = 0;
   /// Whether the two layouts may share their first element.
@@ -27,10 +34,15 @@ struct Problem {
   bool in_place = false;
 
   bool has_filter() const { return lanes[Lane::filter].name != nullptr; }
+  /// A second input counts, as a sum of one product.
+  bool sums() const { return !reduced.empty() || second; }
+  /// In each sum.
+  std::int64_t term_count() const;
 };
 
 /// The pointers may be null.
-Problem make_problem(const View& input, const View& output, const Options& options);
+Problem make_problem(const View& input, const View& output, const Options& options,
+                     const View* second = nullptr);
 
 const char* name_of(Kind kind);
 const char* name_of(Direction direction);

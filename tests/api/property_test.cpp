@@ -15,10 +15,11 @@ class RandomJobs : public ::testing::TestWithParam<std::tuple<Device, int>> {
   static Device device() { return std::get<0>(GetParam()); }
   static int part() { return std::get<1>(GetParam()); }
 
-  static void check(bool windows, bool fused = false) {
+  static void check(bool windows, bool fused = false, bool summed = false) {
     const int trials = device() == cpu() ? 100 : 12;
     for (int trial = 0; trial < trials; ++trial) {
-      const JobTraits traits{.any_length = device() == cpu(), .windows = windows, .fused = fused};
+      const JobTraits traits{
+          .any_length = device() == cpu(), .windows = windows, .fused = fused, .summed = summed};
       expect_correct(random_job(part() * trials + trial, traits), device());
     }
   }
@@ -31,6 +32,10 @@ TEST_P(RandomJobs, AnyAxesOfAnyStridesMatchTheReference) { check(false); }
 TEST_P(RandomJobs, SizeOffsetAndCropEqualPadTransformSlice) { check(true); }
 
 TEST_P(RandomJobs, StepsConversionsAndFiltersMatchTheReference) { check(part() % 2 == 0, true); }
+
+TEST_P(RandomJobs, SumsDetrendsAndSecondInputsMatchTheReference) {
+  check(part() % 4 < 2, part() % 2 == 0, true);
+}
 
 TEST_P(RandomJobs, LargePlanesAndBricksMatchTheReference) {
   const Dims shapes[parts / 2] = {{128, 128}, {256, 256},   {32, 32, 32}, {200, 150},

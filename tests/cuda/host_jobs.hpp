@@ -27,6 +27,25 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(packed_job(DType::float32, {300, 16}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(packed_job(DType::float64, {3, 2048}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(packed_job(DType::complex64, {5, 513}, {.axes = {1}, .kind = Kind::c2r}));
+  for (int seed = 0; seed < 14; ++seed)
+    jobs.push_back(
+        random_job(seed, {.windows = seed % 3 == 0, .fused = seed % 2 == 0, .summed = true}));
+  // Twins that settle more than once, that are separated, and lines that many warps detrend.
+  const auto summed = [](const Dims& shape, Detrend trend, const Step& store) {
+    return packed_job(DType::float32, shape,
+                      {.axes = {1},
+                       .load = {steps::detrend(trend)},
+                       .store = {store},
+                       .kind = Kind::r2c,
+                       .reduce = {0}});
+  };
+  jobs.push_back(summed({5, 1024}, Detrend::constant, steps::squared_magnitude()));
+  jobs.push_back(summed({7, 100, 2}, Detrend::linear, steps::magnitude()));
+  jobs.push_back(summed({3, 2187}, Detrend::linear, steps::squared_magnitude()));
+  jobs.push_back(summed({40001, 4}, Detrend::none, steps::squared_magnitude()));
+  jobs.push_back(
+      packed_job(DType::float64, {3, 600},
+                 {.axes = {1}, .load = {steps::detrend(Detrend::linear)}, .kind = Kind::r2c}));
   // Bricks that take several turns, and clusters with uneven slabs.
   const View filter(nullptr, DType::complex64, {});
   for (Job job :
@@ -49,6 +68,10 @@ inline Hardware hardware_for(const Job& job) {
   Hardware hardware = hardware_of(90);
   if (job.seed == small_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 8;
   return hardware;
+}
+
+inline Problem problem_of(const Job& job) {
+  return make_problem(job.input, job.output, job.options, job.second ? &*job.second : nullptr);
 }
 
 inline PassKernel host_kernel_for(const Job& job, const Pass& pass) {

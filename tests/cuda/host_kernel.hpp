@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cpu/line_runner.hpp"
-#include "cuda/kernels/pass.hpp"
+#include "cuda/kernels/sums.hpp"
 #include "support/host_block.hpp"
 
 namespace tilefft::testing {
@@ -13,6 +13,18 @@ namespace tilefft::testing {
 struct HostCluster : HostBlock {
   /// The shared memory of each block.
   std::vector<std::vector<char>>& shared;
+  /// A place for each thread.
+  std::vector<double>& shuffled;
+
+  template <class Real>
+  Real shuffle_xor(Real value, int mask) const {
+    sync();
+    shuffled[thread()] = value;
+    sync();
+    return static_cast<Real>(shuffled.at(thread() ^ mask));
+  }
+
+  static void prefetch(const void* /*address*/) {}
 
   template <class Value>
   Value load_peer(const Value* address, unsigned peer) const {
@@ -27,7 +39,7 @@ struct HostCallbacks {
 };
 
 using HostKernel = void (*)(const HostCluster&, unsigned index, const void* arguments,
-                            const HostCallbacks&);
+                            const HostCallbacks&, bool totals);
 
 inline std::map<std::string, HostKernel>& host_kernels() {
   static std::map<std::string, HostKernel> kernels;
@@ -37,10 +49,15 @@ inline std::map<std::string, HostKernel>& host_kernels() {
 template <class Spec>
 bool register_host_kernel(const char* literal) {
   const HostKernel kernel = [](const HostCluster& block, unsigned index, const void* arguments,
-                               const HostCallbacks& callbacks) {
-    kernels::run_pass(kernels::BlockContext<Spec, HostCluster, HostCallbacks>{
+                               const HostCallbacks& callbacks, [[maybe_unused]] bool totals) {
+    const kernels::BlockContext<Spec, HostCluster, HostCallbacks> context{
         block, index, *static_cast<const kernels::ArgumentsOf<Spec>*>(arguments), callbacks,
-        block.shared[block.rank()].data()});
+        block.shared[block.rank()].data()};
+    if constexpr (Spec::kernel.sums()) {
+      totals ? kernels::total_sums(context) : kernels::sum_lines(context);
+    } else {
+      kernels::run_pass(context);
+    }
   };
   return host_kernels().emplace(literal, kernel).second;
 }

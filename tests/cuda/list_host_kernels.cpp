@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   using namespace tilefft;
   std::set<std::string> literals;
   for (const testing::Job& job : testing::host_jobs()) {
-    Problem problem = make_problem(job.input, job.output, job.options);
+    Problem problem = testing::problem_of(job);
     problem.in_place = job.in_place;
     const Hardware hardware = testing::hardware_for(job);
     for (const Sweep& sweep : make_schedule(problem, &hardware).sweeps) {

@@ -27,7 +27,8 @@ Outcome run_guarded(const Job& job, Device device, const Values& values,
   GuardedBuffer& sink = separate ? *separate : source;
 
   Outcome outcome;
-  Options options = job.options;
+  Job placed = job;
+  Options& options = placed.options;
   std::list<GuardedBuffer> arrays;
   const auto provide = [&](View& array) {
     GuardedBuffer& buffer = arrays.emplace_back(std::vector{array}, device, margin);
@@ -44,11 +45,14 @@ Outcome run_guarded(const Job& job, Device device, const Values& values,
     }
   }
   if (options.filter) outcome.others.filter = provide(*options.filter);
+  if (placed.second) outcome.others.second = provide(*placed.second);
   source.write(job.input, values);
   outcome.input = source.read(job.input);
   outcome.others.earlier_output = sink.read(job.output);
 
-  transform(source.view(job.input), sink.view(job.output), options);
+  placed.input = source.view(job.input);
+  placed.output = sink.view(job.output);
+  transform.run(placed);
 
   if (job.in_place) {
     EXPECT_TRUE(sink.unchanged_outside(both)) << "memory outside the array was written";
@@ -80,7 +84,31 @@ void expect_fused_result(const Job& job, const Values& actual, const Expected& e
   }
 }
 
+/// The error of each term follows the largest result, to the power that the job raises it to, less
+/// one.
+void expect_summed_result(const Job& job, const Values& actual, const Expected& expected) {
+  const Options& options = job.options;
+  const auto squares =
+      std::count(options.store.begin(), options.store.end(), steps::squared_magnitude());
+  long double terms = 1;
+  for (const std::int64_t axis : options.reduce) terms *= job.input.shape[axis];
+  const long double largest = 1 + expected.largest;
+  const long double tolerance = 16 * expected.bound *
+                                std::pow(largest, (1 + squares) * (job.second ? 2 : 1)) *
+                                (options.reduction == Reduction::sum ? terms : 1);
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    ASSERT_LE(std::abs(actual[i] - expected.values[i]), tolerance)
+        << "element " << i << " is " << actual[i] << ", not " << expected.values[i];
+  }
+}
+
 }  // namespace
+
+Transform::Transform()
+    : run([](const Job& job) {
+        if (!job.second) return run_plan(job.input, job.output, job.options);
+        Plan(job.input, *job.second, job.output, job.options)(job.input, *job.second, job.output);
+      }) {}
 
 void run_plan(const View& input, const View& output, const Options& options) {
   Plan(input, output, options)(input, output);
@@ -105,6 +133,7 @@ void expect_correct(const Job& job, Device device, const Transform& transform) {
       run_guarded(job, device, random_values(job.input, job.seed), transform);
   const Expected expected = reference(job, input, others);
   ASSERT_EQ(actual.size(), expected.values.size());
+  if (job.second || !job.options.reduce.empty()) return expect_summed_result(job, actual, expected);
   if (job.options.filter || job.options.load.size() + job.options.store.size() > 0 ||
       bytes_of(scalar_of(job.output.dtype)) == 2) {
     return expect_fused_result(job, actual, expected);

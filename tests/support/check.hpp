@@ -10,18 +10,25 @@
 
 namespace tilefft::testing {
 
-using Transform = std::function<void(const View& input, const View& output, const Options&)>;
-
 void run_plan(const View& input, const View& output, const Options& options);
+
+/// How to run a job whose views have data. By default, with a new plan.
+struct Transform {
+  Transform();
+  Transform(std::invocable<const Job&> auto body) : run(body) {}
+  Transform(std::invocable<View, View, Options> auto body)
+      : run([=](const Job& job) { body(job.input, job.output, job.options); }) {}
+
+  std::function<void(const Job&)> run;
+};
 
 Values random_values(const View& layout, int seed);
 
 /// Runs the job on guarded memory, and checks that only the output was written.
-Values run_job(const Job& job, Device device, const Values& input,
-               const Transform& transform = run_plan);
+Values run_job(const Job& job, Device device, const Values& input, const Transform& transform = {});
 
 /// Runs the job on random values and checks the L2 and the largest error against the reference.
-void expect_correct(const Job& job, Device device, const Transform& transform = run_plan);
+void expect_correct(const Job& job, Device device, const Transform& transform = {});
 
 /// Each value within `tolerance` times the largest expected one.
 void expect_values(const Values& actual, const Values& expected, long double tolerance = 1e-6);

@@ -127,8 +127,7 @@ void add_fusion(Random& random, Job& job, Dims lengths) {
       lengths[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
     options.filter = random_array(random, complex, lengths);
   }
-  if (!options.store.empty() && takes_magnitude({options.store.back()}) &&
-      options.kind == Kind::c2c) {
+  if (!options.store.empty() && turns_real({options.store.back()}) && options.kind == Kind::c2c) {
     job.output.dtype = real_type_of(complex);
   }
   const auto narrow = [&](View& view, std::initializer_list<DType> types) {
@@ -138,10 +137,43 @@ void add_fusion(Random& random, Job& job, Dims lengths) {
   if (complex == DType::complex64) {
     narrow(job.input, {DType::int8, DType::int16, DType::float16, DType::bfloat16});
     // A square would overflow half.
-    if (!takes_magnitude(options.store)) narrow(job.output, {DType::float16, DType::bfloat16});
+    if (!turns_real(options.store)) narrow(job.output, {DType::float16, DType::bfloat16});
   } else {
     narrow(job.input, {DType::int8, DType::int16});
   }
+}
+
+/// Gives the job a new first axis, sums over it and some other batch axes, and keeps the steps
+/// legal.
+void add_sums(Random& random, Job& job) {
+  Options& options = job.options;
+  const std::int64_t elements = checked_product(job.input.shape, "input");
+  Dims shape{random.between(
+      1, std::min<std::int64_t>(random.pick({3, 9, 150}), 4 * most_elements / elements + 2))};
+  for (const std::int64_t length : job.input.shape) shape.push_back(length);
+  if (options.kind == Kind::c2r && options.size.empty()) {
+    for (const std::int64_t axis : options.axes) options.size.push_back(job.output.shape[axis]);
+  }
+  for (std::int64_t& axis : options.axes) ++axis;
+  job.input.shape = shape;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!is_listed(options.axes, axis) && !random.one_in(axis == 0 ? 8 : 2))
+      options.reduce.push_back(axis);
+  }
+  options.reduction = random.pick({Reduction::sum, Reduction::mean});
+  job.output.shape = output_shape(shape, options);
+  if (!options.filter && random.one_in(3))
+    job.second = View(nullptr, job.input.dtype, shape, distinct_strides(random, shape));
+  if (options.axes.size() == 1 && options.kind != Kind::c2r && random.one_in(2))
+    options.load.insert(options.load.begin(),
+                        steps::detrend(random.pick({Detrend::constant, Detrend::linear})));
+  if (options.store.empty() && !random.one_in(3))
+    options.store = {
+        random.pick({steps::magnitude(), steps::squared_magnitude(), steps::squared_magnitude()})};
+  std::stable_partition(options.store.begin(), options.store.end(),
+                        [](const Step& step) { return step != steps::add_to_output(); });
+  // Sums would overflow half.
+  job.output.dtype = working_type(job.output.dtype);
 }
 
 }  // namespace
@@ -204,6 +236,7 @@ Job random_job(int seed, JobTraits traits) {
   job.output.shape = output_shape(job.input.shape, options);
   if (!traits.windows) options.size = {};
   if (traits.fused) add_fusion(random, job, lengths);
+  if (traits.summed) add_sums(random, job);
 
   job.input.strides = distinct_strides(random, job.input.shape);
   job.output.strides = distinct_strides(random, job.output.shape);
@@ -213,7 +246,7 @@ Job random_job(int seed, JobTraits traits) {
       kind == Kind::c2c || options.filter
           ? same_type
           : !same_type && real_type_of(job.input.dtype) == real_type_of(job.output.dtype);
-  if (!traits.windows && may_share && random.one_in(4)) {
+  if (!traits.windows && !traits.summed && may_share && random.one_in(4)) {
     place_in_place(random, job);
   } else if (random.one_in(5)) {
     const std::int64_t axis = random.between(0, rank - 1);
@@ -233,14 +266,16 @@ std::string to_string(const Job& job) {
   for (const Crop& window : options.crop) crop += fmt::format("{}:{} ", window.start, window.stop);
   return fmt::format(
       "seed {}: {} {} of {} to {}, axes {}, size {}, offset {}, crop ({}), fft_order {}, norm {}, "
-      "in place {}, misaligned {}, scratch limit {}, load {}, store {}, filter {}",
+      "in place {}, misaligned {}, scratch limit {}, load {}, store {}, filter {}, reduce {}, "
+      "second {}",
       job.seed, name_of(*options.direction), name_of(*options.kind),
       describe(job.input.dtype, job.input.shape, job.input.strides),
       describe(job.output.dtype, job.output.shape, job.output.strides),
       tilefft::to_string(options.axes), tilefft::to_string(options.size),
       tilefft::to_string(options.offset), crop, options.fft_order, static_cast<int>(options.norm),
       job.in_place, job.misaligned, options.scratch_limit, types(options.load),
-      types(options.store), options.filter.has_value());
+      types(options.store), options.filter.has_value(), tilefft::to_string(options.reduce),
+      job.second ? tilefft::to_string(job.second->strides) : "none");
 }
 
 }  // namespace tilefft::testing

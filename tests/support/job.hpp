@@ -17,6 +17,7 @@ struct Job {
   /// Starts the views between two complex elements.
   bool misaligned = false;
   int seed = 0;
+  std::optional<View> second{};
 };
 
 /// Packed, in C order. `shape` is the input's.
@@ -29,6 +30,8 @@ struct JobTraits {
   bool windows = false;
   /// Adds load and store steps, narrow types and sometimes a filter. Their arrays have no data.
   bool fused = false;
+  /// Adds a reduce, and sometimes a second input and a detrend.
+  bool summed = false;
 };
 
 /// Any kind, direction, norm, precision and subset of axes, on permuted, gapped, reversed,

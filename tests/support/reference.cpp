@@ -133,6 +133,37 @@ Exact broadcast_at(const Values& values, const Dims& shape, const Dims& index) {
   return values[element];
 }
 
+/// Subtracts the least-squares fit to the elements that `is_kept` marks.
+Values detrended(Values line, const Values& is_kept, Detrend trend) {
+  Exact count = 0, centre = 0, level = 0, spread = 0, slope = 0;
+  for (Index j = 0; j < size_of(line); ++j) {
+    count += is_kept[j];
+    centre += is_kept[j] * Exact(j);
+    level += is_kept[j] * line[j];
+  }
+  const auto distance = [&](Index j) { return Exact(j) - centre / count; };
+  for (Index j = 0; j < size_of(line); ++j) {
+    spread += is_kept[j] * distance(j) * distance(j);
+    slope += is_kept[j] * distance(j) * line[j];
+  }
+  slope = trend == Detrend::linear && count.real() > 1 ? slope / spread : 0;
+  for (Index j = 0; j < size_of(line); ++j) line[j] -= level / count + slope * distance(j);
+  return line;
+}
+
+void detrend(Array& array, const Options& options) {
+  const Index axis = options.axes[0];
+  const Index count = array.shape[axis];
+  const Index length = options.size.empty() ? count : options.size[0];
+  const Index shift =
+      rotation(options, options.offset.empty() ? 0 : options.offset[0], count, length);
+  Values is_kept(count);
+  for (Index j = 0; j < std::min(count, length); ++j) is_kept[modulo(j - shift, count)] = 1;
+  array.map_lines(axis, count, [&](const Values& line) {
+    return detrended(line, is_kept, options.load[0].trend);
+  });
+}
+
 void run_steps(Array& array, const std::vector<Step>& chain, const std::vector<Values>& factors,
                const Values& earlier_output) {
   for (std::size_t i = 0; i < chain.size(); ++i) {
@@ -146,6 +177,8 @@ void run_steps(Array& array, const std::vector<Step>& chain, const std::vector<V
       if (step.type == Type::multiply) value *= broadcast_at(factors[i], step.array.shape, index);
       if (step.type == Type::magnitude) value = std::abs(value);
       if (step.type == Type::squared_magnitude) value = std::norm(value);
+      if (step.type == Type::real_part) value = value.real();
+      if (step.type == Type::angle) value = std::arg(value);
       if (step.type == Type::add_to_output) value += earlier_output[element];
       if (step.type == Type::callback) {
         value = step.callback->cpu(std::complex<double>(value), {index.begin(), index.end()},
@@ -173,26 +206,12 @@ void filter_and_invert(Array& array, const Options& options, const View& layout,
   }
 }
 
-}  // namespace
-
-Dims index_of(Index element, Dims shape) {
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    shape[axis] = std::exchange(element, element / shape[axis]) % shape[axis];
-  }
-  return shape;
-}
-
-Values naive_dft(const Values& line, Direction direction) {
-  return split_dft(line, roots_of(size_of(line), direction), size_of(line));
-}
-
-Values dft(const Values& line, Direction direction) {
-  return fast_dft(line, roots_of(size_of(line), direction));
-}
-
-Expected reference(const Job& job, const Values& input, const OtherValues& others) {
+/// The cropped result before any store step. It fills in all but the values of `expected`.
+Array transformed(const Job& job, const Values& input, const OtherValues& others,
+                  Expected& expected) {
   const Options& options = job.options;
   Array array{job.input.shape, input};
+  if (!options.load.empty() && options.load[0].trend != Detrend::none) detrend(array, options);
   run_steps(array, options.load, others.load, {});
   long double points = 1;
   for (int i = 0; i < options.axes.size(); ++i) {
@@ -216,12 +235,13 @@ Expected reference(const Job& job, const Values& input, const OtherValues& other
   const long double divisor = options.filter || options.norm == scaled_by
                                   ? points
                                   : (options.norm == Norm::ortho ? std::sqrt(points) : 1);
-  Expected expected;
+  long double squares = 0;
   for (Exact& value : array.values) {
     value = (real ? value.real() : value) / divisor;
-    expected.norm += std::norm(value);
+    squares += std::norm(value);
+    expected.largest = std::max(expected.largest, std::abs(value));
   }
-  expected.norm = std::sqrt(expected.norm);
+  expected.norm = std::max(expected.norm, std::sqrt(squares));
   expected.whole_size = array.values.size();
   const bool is_float = job.output.dtype != DType::float64 && job.output.dtype != DType::complex128;
   expected.bound = (is_float ? 1.2e-7L : 2.2e-16L) * std::max(2.0L, std::log2(points));
@@ -234,7 +254,45 @@ Expected reference(const Job& job, const Values& input, const OtherValues& other
       return sliced(halved ? line : shifted(line, options.store), options, crop);
     });
   }
-  run_steps(array, options.store, others.store, others.earlier_output);
+  return array;
+}
+
+}  // namespace
+
+Dims index_of(Index element, Dims shape) {
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    shape[axis] = std::exchange(element, element / shape[axis]) % shape[axis];
+  }
+  return shape;
+}
+
+Values naive_dft(const Values& line, Direction direction) {
+  return split_dft(line, roots_of(size_of(line), direction), size_of(line));
+}
+
+Values dft(const Values& line, Direction direction) {
+  return fast_dft(line, roots_of(size_of(line), direction));
+}
+
+Expected reference(const Job& job, const Values& input, const OtherValues& others) {
+  const Options& options = job.options;
+  Expected expected;
+  Array array = transformed(job, input, others, expected);
+  if (job.second) {
+    const Array second = transformed(job, others.second, others, expected);
+    for (Index i = 0; i < size_of(array.values); ++i)
+      array.values[i] = std::conj(array.values[i]) * second.values[i];
+  }
+  std::vector<Step> store = options.store;
+  const bool adds_to_sum = !options.reduce.empty() && std::erase(store, steps::add_to_output()) > 0;
+  run_steps(array, store, others.store, others.earlier_output);
+  for (const Index axis : options.reduce) {
+    array.map_lines(axis, 1, [&](const Values& line) {
+      const Exact sum = std::accumulate(line.begin(), line.end(), Exact{});
+      return Values{sum / Exact(options.reduction == Reduction::mean ? line.size() : 1)};
+    });
+  }
+  if (adds_to_sum) run_steps(array, {steps::add_to_output()}, {}, others.earlier_output);
   expected.values = array.values;
   return expected;
 }

@@ -28,6 +28,8 @@ struct Expected {
   std::size_t whole_size = 0;
   /// The relative L2 error that the library promises.
   long double bound = 0;
+  /// The largest of that whole result.
+  long double largest = 0;
 };
 
 /// The values of what a job reads besides its input.
@@ -37,6 +39,7 @@ struct OtherValues {
   std::vector<Values> store;
   Values filter;
   Values earlier_output;
+  Values second;
 };
 
 Expected reference(const Job& job, const Values& input, const OtherValues& others = {});

@@ -1,6 +1,9 @@
 // What NVRTC compiles. TILEFFT_KERNEL is the braced value of a `PassKernel`, and the headers
 // load_callback and store_callback are the user's source, or empty.
 #include "cuda/kernels/pass.hpp"
+#ifdef TILEFFT_SUMS
+#include "cuda/kernels/sums.hpp"
+#endif
 
 // clang-format off
 namespace load_side {
@@ -22,9 +25,16 @@ using Complex = tile::complex<Real>;
 using Pair = Choice<Spec::kernel.is_double, double2, float2>::type;
 constexpr int threads = Spec::kernel.thread_count();
 constexpr Chain load_chain = Spec::kernel.lines[0].form.source.chain;
-constexpr Chain store_chain = Spec::kernel.lines[Spec::kernel.lines.size - 1].form.sink.chain;
+constexpr Chain store_chain =
+    Spec::kernel.lines[Spec::kernel.lines.size - 1].form.first_store_chain();
 
 struct ClusterBlock : tile::cuda_block<threads> {
+  static Real shuffle_xor(Real value, int mask) { return __shfl_xor_sync(~0U, value, mask); }
+
+  static void prefetch(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+  }
+
   static void cluster_sync() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
   }
@@ -97,7 +107,22 @@ struct UserCallbacks {
 extern "C" __global__ void __launch_bounds__(threads, Spec::kernel.resident_blocks)
     tilefft_pass(const __grid_constant__ ArgumentsOf<Spec> arguments) {
   extern __shared__ __align__(16) char shared[];
-  run_pass(BlockContext<Spec, ClusterBlock, UserCallbacks>{{}, blockIdx.x, arguments, {}, shared});
+  const BlockContext<Spec, ClusterBlock, UserCallbacks> context{
+      {}, blockIdx.x, arguments, {}, shared};
+#ifdef TILEFFT_SUMS
+  sum_lines(context);
+#else
+  run_pass(context);
+#endif
 }
+
+#ifdef TILEFFT_SUMS
+extern "C" __global__ void __launch_bounds__(total_threads)
+    tilefft_total(const __grid_constant__ ArgumentsOf<Spec> arguments) {
+  __shared__ Complex shared[total_threads];
+  total_sums(BlockContext<Spec, tile::cuda_block<total_threads>, UserCallbacks>{
+      {}, blockIdx.x, arguments, {}, shared});
+}
+#endif
 
 }  // namespace tilefft::kernels

@@ -3,6 +3,7 @@
 // same text runs on the host in the tests.
 #pragma once
 
+#include "cuda/kernels/detrend.hpp"
 #include "planner/line_access.hpp"
 #include "planner/line_kernel.hpp"
 #include "tilefft/tile/block_fft.hpp"
@@ -64,17 +65,18 @@ class LineGroup {
   }
 
   TILEFFT_INLINE void transform(typename Fft::input_tile fetched) const {
-    const auto line = own_reader();
-    tile::update_tile(block_, fetched,
-                      [&](auto /*x*/, Complex& value) { value = line.finish(value); });
-    transform_loaded(fetched);
+    transform_loaded(finish_loads<Site>(block_, own_reader(), fetched, shared_));
   }
 
   TILEFFT_INLINE void transform() const {
     if constexpr (shares_offsets) {
       if (block_.thread() < lines) shared_places()[block_.thread()] = site_.locate(block_.thread());
     }
-    transform_loaded(load());
+    if constexpr (Site::kernel.form.source.chain.trend_terms > 0) {
+      transform(fetch());
+    } else {
+      transform_loaded(load());
+    }
   }
 
  private:

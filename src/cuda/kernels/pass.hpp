@@ -2,8 +2,8 @@
 // planner/line_kernel.hpp explains bricks and clusters.
 //
 // `Spec::kernel` is the `PassKernel`. Besides `thread()` and `sync()`, a `Block` has
-// `cluster_sync()`, and `load_peer(address, rank)` to read a place in another block's shared
-// memory.
+// `shuffle_xor(value, mask)` to swap with another thread of the warp, `cluster_sync()`, and
+// `load_peer(address, rank)` to read a place in another block's shared memory.
 #pragma once
 
 #include "cuda/kernels/lines.hpp"
@@ -23,8 +23,9 @@ template <class Spec>
 using RealOf = typename Choice<Spec::kernel.is_double, double, float>::type;
 
 template <class Spec>
-using ArgumentsOf = typename Choice<Spec::kernel.wide, WideArguments<RealOf<Spec>>,
-                                    NarrowArguments<RealOf<Spec>>>::type;
+using ArgumentsOf = typename Choice<Spec::kernel.sums(), SumArguments<RealOf<Spec>>,
+                                    typename Choice<Spec::kernel.wide, WideArguments<RealOf<Spec>>,
+                                                    NarrowArguments<RealOf<Spec>>>::type>::type;
 
 /// A line that crosses the slabs of a cluster.
 template <class Real, class Block, unsigned Slab>
@@ -33,7 +34,12 @@ struct ClusterMemory {
   const char* first;
   int stride;
 
-  TILEFFT_INLINE tile::complex<Real> load(long_index position) const {
+  TILEFFT_INLINE static tile::complex<Real> prepare(long_index /*position*/,
+                                                    const tile::complex<Real>& value) {
+    return value;
+  }
+
+  TILEFFT_INLINE tile::complex<Real> fetch(long_index position) const {
     const auto at = static_cast<unsigned>(position);
     return block.load_peer(reinterpret_cast<const tile::complex<Real>*>(first + at % Slab * stride),
                            at / Slab);
@@ -112,16 +118,21 @@ class LineSite {
     return place;
   }
 
+  template <int Source = Lane::source>
   TILEFFT_INLINE auto reader(const LineForm& form, const Place& place, const Complex* roots) const {
-    const auto line = memory<Lane::source>(form, place);
+    const auto line = memory<Source>(form, place);
     return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
         form, line, context_.arguments.factors, roots};
   }
 
   TILEFFT_INLINE auto writer(const LineForm& form, const Place& place) const {
+    return writer(form, place, context_.arguments.factors);
+  }
+
+  TILEFFT_INLINE auto writer(const LineForm& form, const Place& place,
+                             const PassFactors<Real>& factors) const {
     const auto line = memory<Lane::sink>(form, place);
-    return LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>{
-        form, line, context_.arguments.factors};
+    return LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>{form, line, factors};
   }
 
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
@@ -162,7 +173,7 @@ class LineSite {
 
   template <int Side>
   TILEFFT_INLINE auto memory(const LineForm& form, const Place& place) const {
-    constexpr bool is_source = Side == Lane::source;
+    constexpr bool is_source = Side != Lane::sink;
     const LineSide& side = is_source ? form.source : form.sink;
     const auto& arguments = context_.arguments;
     if constexpr (is_source ? reads_chip : writes_chip) {
