@@ -1,7 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-add_executable(tilefft_cli arguments.cpp main.cpp commands.cpp npy.cpp output_file.cpp)
+add_executable(tilefft_cli
+  arguments.cpp commands.cpp input_file.cpp main.cpp npy.cpp output_file.cpp sample_type.cpp)
 set_target_properties(tilefft_cli PROPERTIES OUTPUT_NAME tilefft)
 target_include_directories(tilefft_cli PRIVATE ..)
 target_compile_definitions(tilefft_cli PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")

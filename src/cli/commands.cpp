@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/npy.hpp"
+#include "cli/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {
@@ -54,7 +55,7 @@ void run_fft(const std::string& input_path, const std::string& output_path, cons
     return std::pair{transform_on(where, input, options), where};
   });
   write_npy(output_path, output);
-  if (!std::filesystem::is_regular_file(output_path)) return;  // It may be standard output.
+  if (is_standard_output(output_path) || !std::filesystem::is_regular_file(output_path)) return;
   fmt::print("{} -> {} on {}\n", summary(input.view), summary(output.view),
              used == cpu() ? "cpu" : "cuda:0");
 }

@@ -3,9 +3,26 @@
 
 #include <filesystem>
 
+#include "cli/input_file.hpp"
+#include "cli/sample_type.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::cli {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+struct NpyHeader {
+  SampleType type;
+  bool fortran_order = false;
+  Dims shape;
+  std::size_t data_bytes = 0;
+};
+
+/// Leaves `file` at the first element.
+NpyHeader read_npy_header(InputFile& file);
+
+/// What stands before the elements of an array in C order.
+std::string npy_preamble(const View& view);
 
 /// A packed array, in any order of axes, with the memory that holds it.
 struct Array {
@@ -20,8 +37,7 @@ DType with_precision_of(DType type, bool complex);
 /// Packed in C order, and uninitialised.
 Array make_array(DType type, const Dims& shape, Device device = cpu());
 
-/// Keeps Fortran order as strides. As in SciPy, booleans and integers become double and half
-/// becomes float. With `as_complex`, real values gain a zero imaginary part.
+/// Keeps Fortran order as strides. With `as_complex`, real values gain a zero imaginary part.
 Array read_npy(const std::filesystem::path& path, bool as_complex);
 
 /// `array` is in C order, on the CPU.

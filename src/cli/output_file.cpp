@@ -3,11 +3,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <cstring>
+#include <utility>
 
-#include <fmt/format.h>
-
+#include "cli/words.hpp"
 #include "tilefft/error.hpp"
 
 namespace tilefft::cli {
@@ -15,38 +14,64 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::error_code last_error() { return {errno, std::generic_category()}; }
-
-std::error_code write_parts(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  std::ofstream file(path, std::ios::binary);
-  if (!file) return last_error();
-  for (const std::string_view part : parts) file << part;
-  file.close();
-  return file ? std::error_code{} : last_error();
-}
-
-std::error_code replace(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  std::error_code ignored;
-  const fs::file_status before = fs::status(path, ignored);
-  if (fs::exists(before) && !fs::is_regular_file(before)) return write_parts(path, parts);
-  if (fs::exists(before) && access(path.c_str(), W_OK) != 0) return last_error();
-
-  const fs::path target = fs::exists(before) ? fs::canonical(path) : path;
-  const fs::path partial = target.parent_path() / fmt::format(".tilefft-{}.partial", getpid());
-  std::error_code error = write_parts(partial, parts);
-  if (!error && fs::exists(before)) fs::permissions(partial, before.permissions(), ignored);
-  if (!error) fs::rename(partial, target, error);
-  if (error) fs::remove(partial, ignored);
-  return error;
+void check(bool succeeded, const fs::path& path) {
+  if (succeeded) return;
+  const char* const cause = std::strerror(errno);
+  throw Error(fmt::format("{}: cannot write it: {}. Choose another output path.",
+                          printable(path.string()), cause));
 }
 
 }  // namespace
 
-void write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  if (const std::error_code error = replace(path, parts)) {
-    throw Error(fmt::format("{}: cannot write it: {}. Choose another output path.", path.string(),
-                            error.message()));
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  static int opened = 0;
+  std::error_code ignored;
+  const fs::file_status before = fs::status(path_, ignored);
+  if (is_standard_output(path_)) {
+    file_ = fdopen(dup(STDOUT_FILENO), "wb");
+  } else if (fs::exists(before) && !fs::is_regular_file(before)) {
+    file_ = std::fopen(path_.c_str(), "wb");
+  } else {
+    check(access(path_.c_str(), W_OK) == 0 || (errno == ENOENT && !path_.empty()), path_);
+    target_ = fs::exists(before) ? fs::canonical(path_) : path_;
+    partial_ = target_.parent_path() / fmt::format(".tilefft-{}-{}.partial", getpid(), ++opened);
+    file_ = std::fopen(partial_.c_str(), "wbx");
+    if (file_ && fs::exists(before)) fs::permissions(partial_, before.permissions(), ignored);
   }
+  check(file_ != nullptr, path_);
+}
+
+OutputFile::~OutputFile() {
+  if (file_) std::fclose(file_);
+  if (!partial_.empty()) std::remove(partial_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_) == 1, path_);
+}
+
+void OutputFile::close() {
+  if (file_) check(std::fclose(std::exchange(file_, nullptr)) == 0, path_);
+}
+
+void OutputFile::commit() {
+  close();
+  if (!partial_.empty()) check(std::rename(partial_.c_str(), target_.c_str()) == 0, path_);
+  partial_.clear();
+}
+
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+
+void check_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_fifo(path, ignored)) return;  // Opening and closing it would end its reader.
+  const OutputFile trial(path);
+}
+
+void write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  OutputFile file(path);
+  for (const std::string_view part : parts) file.write(part);
+  file.commit();
 }
 
 }  // namespace tilefft::cli

@@ -1,13 +1,39 @@
-// Writes a file so that a failure leaves what was there before.
+// Writes files so that a failure leaves what was there before.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <initializer_list>
 #include <string_view>
 
 namespace tilefft::cli {
 
-/// Writes beside `path` and renames. A device or a pipe is written directly.
+/// Writes beside `path`, and renames on `commit`. A device, a pipe or standard output is written
+/// directly. To replace several files together, `close` them all before the first `commit`.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void close();
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;
+  std::FILE* file_ = nullptr;
+};
+
+/// "-" or "/dev/stdout".
+bool is_standard_output(const std::filesystem::path& path);
+
+/// Throws what writing would, short of a full disk, and leaves no trace.
+void check_writable(const std::filesystem::path& path);
+
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 
 }  // namespace tilefft::cli
