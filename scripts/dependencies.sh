@@ -17,6 +17,7 @@ library    ninja             ninja-build         ninja
 library    fmt/format.h      libfmt-dev          fmt
 library    CLI/CLI.hpp       libcli11-dev        cli11
 library    nlohmann/json.hpp nlohmann-json3-dev  nlohmann_json
+library    sndfile.h         libsndfile1-dev     libsndfile
 tests      gtest/gtest.h     libgtest-dev        gtest
 tests      gmock/gmock.h     libgmock-dev        gmock
 tests      pip3              python3-pip         pip

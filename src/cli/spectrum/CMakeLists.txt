@@ -1,2 +1,22 @@
-target_sources(tilefft_cli PRIVATE command.cpp)
-tilefft_cli_unoptimised(command.cpp)
+target_sources(tilefft_cli PRIVATE
+  read/audio.cpp
+  read/binary.cpp
+  read/demo.cpp
+  read/sigmf.cpp
+  read/source.cpp
+  read/text.cpp
+  read/text_cells.cpp
+  read/text_dialect.cpp
+  read/text_lines.cpp
+  read/text_table.cpp
+  read/time_column.cpp
+  write/axis.cpp
+  write/levels.cpp
+  write/plot.cpp
+  write/report.cpp
+  write/table.cpp
+  average.cpp
+  command.cpp
+  read_ahead.cpp
+  run.cpp)
+tilefft_cli_unoptimised(command.cpp read/sigmf.cpp)
