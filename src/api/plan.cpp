@@ -82,7 +82,7 @@ Plan::Plan(const View& input, const View& second, const View& output, const Opti
 
 std::size_t Plan::scratch_bytes() const { return state_->executor->scratch_bytes(); }
 
-Explanation Plan::explanation() const { return {explain_plan(*state_->executor, state_->device)}; }
+Explanation Plan::explanation() const { return explain_plan(*state_->executor, state_->device); }
 
 std::string Plan::explain() const { return explanation().text(); }
 

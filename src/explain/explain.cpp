@@ -1,46 +1,115 @@
 #include "explain/explain.hpp"
 
+#include <functional>
+
 #include <fmt/format.h>
+
+#include "explain/calls.hpp"
+#include "explain/diagram.hpp"
+#include "planner/kernel_choice.hpp"
 
 namespace tilefft {
 namespace {
 
-std::string describe(const Layout& layout) {
-  return tilefft::describe(layout.dtype, layout.shape, layout.strides);
+/// Up to this length, a CPU plan's tables take a few megabytes and milliseconds.
+constexpr std::int64_t longest_planned_line = 1 << 16;
+
+/// `method(i)` says how pass i is run.
+void add_passes(Explanation& explanation, const Schedule& schedule,
+                const std::function<std::string(std::size_t)>& method) {
+  if (schedule.sweeps.empty()) return;
+  std::vector<PassSummary> passes;
+  for (const Pass& pass : schedule.sweeps[0].passes) {
+    PassSummary summary{name_of(pass.source), name_of(pass.sink), pass.bytes_moved(), {}, 1,
+                        method(passes.size())};
+    for (const PassLeg& leg : pass.legs) {
+      summary.axes.push_back({pass.slots[leg.slot].axis, pass.batch.count * leg.item_lines(),
+                              leg.form.length, leg.form.source.window.count(),
+                              leg.form.sink.window.count(), leg.form.filtered});
+    }
+    passes.push_back(std::move(summary));
+  }
+  explanation.passes = std::move(passes);
+  for (const Sweep& sweep : schedule.sweeps) explanation.chunks += sweep.chunks.count;
+  explanation.bytes_moved = schedule.bytes_moved();
+  explanation.scratch_bytes = schedule.scratch_bytes;
+}
+
+Explanation explain_for_gpu(const Problem& problem, int architecture, bool paired) {
+  const Hardware hardware = hardware_of(architecture);
+  Explanation explanation = explain_layout(problem, cuda(), architecture);
+  try {
+    const Schedule schedule = make_schedule(problem, &hardware);
+    add_passes(explanation, schedule, [&](std::size_t i) {
+      const Pass& pass = schedule.sweeps[0].passes[i];
+      return describe(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+    });
+  } catch (const Unsupported& error) {
+    explanation.refusal = error.what();
+  }
+  return explanation;
+}
+
+Explanation explain_long_lines(const Problem& problem) {
+  Explanation explanation = explain_layout(problem, cpu());
+  const Schedule schedule = make_schedule(problem, nullptr);
+  add_passes(explanation, schedule, [](std::size_t) { return "radices are chosen by the plan"; });
+  if (schedule.sweeps.empty()) return explanation;
+  // The CPU works between two buffers, each of a line at least.
+  std::int64_t line_bytes = 0;
+  for (const Pass& pass : schedule.sweeps[0].passes) {
+    line_bytes =
+        std::max<std::int64_t>(line_bytes, pass.legs[0].form.core_length() * pass.complex_bytes());
+  }
+  explanation.scratch_bytes += 2 * line_bytes;
+  explanation.scratch_is_exact = false;
+  return explanation;
 }
 
 }  // namespace
 
-std::string explain_plan(const Executor& executor, Device device) {
-  const Problem& problem = executor.problem();
-  const Schedule& schedule = executor.schedule();
-  std::string text = fmt::format(
-      "{} {} on {}{}\ninput:  {}\noutput: {}\n", name_of(problem.direction),
-      problem.has_filter() ? fmt::format("{}, filter and inverse", name_of(problem.kind))
-                           : name_of(problem.kind),
-      to_string(device), problem.in_place ? ", in place" : "", describe(problem.input),
-      describe(problem.output));
-  if (schedule.sweeps.empty()) return text + "no passes: the batch is empty\n";
-
-  const std::vector<Pass>& passes = schedule.sweeps[0].passes;
-  for (std::size_t i = 0; i < passes.size(); ++i) {
-    const Pass& pass = passes[i];
-    text += fmt::format("pass {}: {} bytes, from the {} to the {}\n", i + 1, pass.bytes_moved(),
-                        name_of(pass.source), name_of(pass.sink));
-    for (const PassLeg& leg : pass.legs) {
-      text +=
-          fmt::format("  axis {}: {} lines of {} points, {} in and {} out{}\n",
-                      pass.slots[leg.slot].axis, pass.batch.count * leg.item_lines(),
-                      leg.form.length, leg.form.source.window.count(), leg.form.sink.window.count(),
-                      leg.form.filtered ? ", with the filter and the inverse" : "");
-    }
-    text += fmt::format("  {}\n", executor.describe(i));
+Explanation explain_layout(const Problem& problem, Device device, int architecture) {
+  if (architecture != 0 && device == cpu()) device = cuda();
+  const auto view_of = [&](const Layout& layout) {
+    return View(nullptr, layout.dtype, layout.shape, layout.strides, device);
+  };
+  Explanation explanation;
+  explanation.input = view_of(problem.input);
+  explanation.output = view_of(problem.output);
+  explanation.kind = problem.kind;
+  explanation.direction = problem.direction;
+  for (const TransformAxis& axis : problem.axes) {
+    explanation.axes.push_back(axis.axis);
+    explanation.size.push_back(axis.length);
   }
-  long_index chunks = 0;
-  for (const Sweep& sweep : schedule.sweeps) chunks += sweep.chunks.count;
-  if (chunks > 1) text += fmt::format("the batch runs in {} chunks of at most that size\n", chunks);
-  return text + fmt::format("bytes moved: {}\nscratch bytes: {}\n", schedule.bytes_moved(),
-                            executor.scratch_bytes());
+  explanation.transforms = explaining::transform_count(problem);
+  explanation.in_place = problem.in_place;
+  explanation.device = architecture != 0 ? fmt::format("sm_{}", architecture) : to_string(device);
+  explanation.tilefft_call = explaining::tilefft_call(problem, device);
+  explanation.cufft = explaining::cufft_call(problem);
+  explanation.fftw = explaining::fftw_call(problem);
+  explanation.diagram = std::make_shared<const Explanation::Diagram>(problem);
+  return explanation;
+}
+
+Explanation explain_plan(const Executor& executor, Device device) {
+  Explanation explanation = explain_layout(executor.problem(), device);
+  add_passes(explanation, executor.schedule(), [&](std::size_t i) { return executor.describe(i); });
+  explanation.scratch_bytes = executor.scratch_bytes();
+  return explanation;
+}
+
+Explanation explain(const View& input, const View& output, const Options& options,
+                    int architecture) {
+  const Problem problem = make_problem(input, output, options);
+  if (architecture != 0) {
+    return explain_for_gpu(problem, architecture, is_paired(problem, input.data, output.data));
+  }
+  const auto is_long = [](const TransformAxis& axis) { return axis.length > longest_planned_line; };
+  if (input.device == cpu() && std::any_of(problem.axes.begin(), problem.axes.end(), is_long)) {
+    return explain_long_lines(problem);
+  }
+  return Plan(input, output, options).explanation();
 }
 
 }  // namespace tilefft

@@ -1,0 +1,174 @@
+#include "explain/plan_many.hpp"
+
+#include <cstdlib>
+
+#include "explain/explain.hpp"
+#include "explain/words.hpp"
+
+namespace tilefft {
+namespace explaining {
+namespace {
+
+void check_range(const std::string& name, std::int64_t value, std::int64_t least) {
+  if (value >= least && value <= size_limit) return;
+  throw InvalidArgument(fmt::format("{}: {} is out of range. Use {} to 2^56.", name, value,
+                                    least == -size_limit ? "-2^56" : std::to_string(least)));
+}
+
+void check_side(const PlanMany::Side& side, char letter, const Dims& n) {
+  const Dims embed = side.embed.value_or(Dims{});
+  if (!embed.empty() && embed.size() != n.size()) {
+    throw InvalidArgument(fmt::format("{}nembed: {} does not match n={}. Give it {}, or NULL.",
+                                      letter, braced(embed), braced(n),
+                                      counted(n.size(), "number")));
+  }
+  for (const std::int64_t length : embed) check_range(fmt::format("{}nembed", letter), length, 0);
+  check_range(fmt::format("{}stride", letter), side.stride.value_or(0), -size_limit);
+  check_range(fmt::format("{}dist", letter), side.distance.value_or(0), -size_limit);
+  check_range(fmt::format("{}length", letter), side.length.value_or(0), 0);
+}
+
+const PlanMany& checked(const PlanMany& arguments) {
+  if (arguments.n.empty() || arguments.n.size() == max_rank) {
+    throw InvalidArgument(fmt::format("n: it has {}. Give 1 to {}, like n=1024 or n=4,6.",
+                                      counted(arguments.n.size(), "length"), max_rank - 1));
+  }
+  for (const std::int64_t length : arguments.n) check_range("n", length, 1);
+  check_range("howmany", arguments.howmany, 0);
+  check_side(arguments.input, 'i', arguments.n);
+  check_side(arguments.output, 'o', arguments.n);
+  return arguments;
+}
+
+std::int64_t scaled(std::int64_t stride, std::int64_t length, const char* name) {
+  return (stride < 0 ? -1 : 1) * checked_product({std::abs(stride), length}, name);
+}
+
+bool has_embed(const PlanMany::Side& side) { return side.embed && !side.embed->empty(); }
+
+bool is_unsaid(const PlanMany::Side& side) { return !side.embed && !side.stride && !side.distance; }
+
+bool are_placeholders(const PlanMany& given) {
+  if (given.library == PlanMany::Library::fftw ||
+      (!given.input.distance && !given.output.distance)) {
+    return false;
+  }
+  // A distance of 1 could be meant, unless the call is known to be cuFFT's.
+  const std::int64_t most = given.library == PlanMany::Library::cufft ? 1 : 0;
+  const auto is_one = [&](const PlanMany::Side& side) {
+    const auto is_between = [](std::int64_t value, std::int64_t high) {
+      return value >= 0 && value <= high;
+    };
+    return !has_embed(side) && is_between(side.stride.value_or(1), 1) &&
+           is_between(side.distance.value_or(0), most);
+  };
+  return is_one(given.input) && is_one(given.output);
+}
+
+ManySide resolve_side(const PlanMany& given, bool is_input, bool has_placeholders) {
+  const PlanMany::Side& other = is_input ? given.output : given.input;
+  PlanMany::Side own = is_input ? given.input : given.output;
+  ManySide side;
+  side.letter = is_input ? 'i' : 'o';
+  side.name = is_input ? "input" : "output";
+  side.is_real = given.kind == (is_input ? Kind::r2c : Kind::c2r);
+  side.is_halved = given.kind != Kind::c2c && !side.is_real;
+  side.length = own.length;
+  // A side that is not mentioned is taken to follow the other's lead.
+  side.is_null = !has_embed(own) && !(is_unsaid(own) && has_embed(other));
+  if (given.in_place && given.kind == Kind::c2c && is_unsaid(own)) own = other;
+  if (has_placeholders) own = {};
+
+  const int last = given.n.size() - 1;
+  const std::int64_t bins = given.n.back() / 2 + 1;
+  side.lengths = given.n;
+  if (side.is_halved) side.lengths[last] = bins;
+  side.packed = side.lengths;
+  if (side.is_real && given.in_place) side.packed[last] = 2 * bins;
+  side.embed = own.embed && !own.embed->empty() ? *own.embed : side.packed;
+  side.stride = own.stride.value_or(1);
+
+  Dims shape{given.howmany};
+  for (const std::int64_t length : side.lengths) shape.push_back(length);
+  Dims strides = shape;
+  strides[last + 1] = side.stride;
+  for (int i = last; i > 0; --i) strides[i] = scaled(strides[i + 1], side.embed[i], side.name);
+  side.distance = own.distance
+                      ? *own.distance
+                      : scaled(strides[1], std::max(side.embed[0], side.packed[0]), side.name);
+  strides[0] = side.distance;
+  const DType real = given.is_double ? DType::float64 : DType::float32;
+  side.layout = checked_layout(
+      {nullptr, side.is_real ? real : complex_type_of(real), shape, strides}, side.name);
+  return side;
+}
+
+PlanMany with_defaults(const ManyJob& job) {
+  const auto filled = [](const ManySide& side) {
+    return PlanMany::Side{side.is_null ? Dims{} : side.embed, side.stride, side.distance,
+                          side.length};
+  };
+  PlanMany arguments = job.given;
+  arguments.input = filled(job.input);
+  arguments.output = filled(job.output);
+  return arguments;
+}
+
+Options options_for(const PlanMany& given) {
+  const bool inverse =
+      given.kind == Kind::c2r || (given.kind == Kind::c2c && given.direction == Direction::inverse);
+  // Neither library scales.
+  Options options{.norm = inverse ? Norm::forward : Norm::backward,
+                  .direction = inverse ? Direction::inverse : Direction::forward,
+                  .kind = given.kind};
+  for (int axis = 1; axis <= given.n.size(); ++axis) options.axes.push_back(axis);
+  return options;
+}
+
+Explanation explain_job(const ManyJob& job, Device device, int architecture) {
+  const auto view_of = [&](const Layout& layout, void* data) {
+    return View(data, layout.dtype, layout.shape, layout.strides, device);
+  };
+  // Only the equality of the two pointers matters.
+  std::complex<double> anchor;
+  void* data = job.given.in_place ? &anchor : nullptr;
+  const Options options = options_for(job.given);
+  const View input = view_of(job.input.layout, data);
+  const View output = view_of(job.output.layout, data);
+  std::string refusal;
+  try {
+    make_problem(input, output, options);
+  } catch (const InvalidArgument& error) {
+    refusal = error.what();
+  }
+  if (refusal.empty()) return explain(input, output, options, architecture);
+
+  // It can still be drawn, as a sound job whose output is then swapped for the faulty one.
+  Problem problem = make_problem(input, {nullptr, output.dtype, output.shape, {}, device}, options);
+  problem.output = job.output.layout;
+  problem.in_place = job.given.in_place;
+  Explanation explanation = explain_layout(problem, device, architecture);
+  explanation.refusal = "tilefft refuses this layout. " + refusal;
+  explanation.cufft = explanation.fftw = {};
+  return explanation;
+}
+
+}  // namespace
+
+ManyJob::ManyJob(const PlanMany& arguments)
+    : given(checked(arguments)),
+      has_placeholders(are_placeholders(given)),
+      input(resolve_side(given, true, has_placeholders)),
+      output(resolve_side(given, false, has_placeholders)) {}
+
+}  // namespace explaining
+
+Explanation explain(const PlanMany& arguments, Device device, int architecture) {
+  const explaining::ManyJob job(arguments);
+  Explanation explanation = explaining::explain_job(job, device, architecture);
+  explanation.plan_many = explaining::with_defaults(job);
+  add_findings(job, explanation);
+  return explanation;
+}
+
+}  // namespace tilefft

@@ -1,0 +1,53 @@
+// The input or the output of a problem, so that one piece of code can describe either.
+#pragma once
+
+#include "problem/problem.hpp"
+
+namespace tilefft::explaining {
+
+struct Side {
+  const Problem& problem;
+  bool is_input;
+
+  const char* name() const { return is_input ? "input" : "output"; }
+  const Layout& layout() const { return is_input ? problem.input : problem.output; }
+  const Window& window(const TransformAxis& axis) const {
+    return is_input ? axis.input : axis.output;
+  }
+
+  /// The indices that the axis has on this side, stored or not.
+  std::int64_t length(const TransformAxis& axis) const {
+    const bool halved = axis.axis == problem.axes.back().axis && !problem.has_filter() &&
+                        problem.kind == (is_input ? Kind::c2r : Kind::r2c);
+    return halved ? axis.length / 2 + 1 : axis.length;
+  }
+
+  /// Whether every index is stored, in order from position 0.
+  bool is_whole(const TransformAxis& axis) const { return window(axis).head.count == length(axis); }
+};
+
+inline Dims batch_axes(const Problem& problem) {
+  Dims batch;
+  for (int axis = 0; axis < problem.input.shape.size(); ++axis) {
+    const auto is_it = [&](const TransformAxis& other) { return other.axis == axis; };
+    if (std::none_of(problem.axes.begin(), problem.axes.end(), is_it)) batch.push_back(axis);
+  }
+  return batch;
+}
+
+inline std::int64_t transform_count(const Problem& problem) {
+  std::int64_t count = 1;
+  for (const std::int64_t axis : batch_axes(problem)) count *= problem.input.shape[axis];
+  return count;
+}
+
+/// The batch axes along which several transforms are added up.
+inline Dims summed_axes(const Problem& problem) {
+  Dims summed;
+  for (const std::int64_t axis : batch_axes(problem)) {
+    if (problem.input.shape[axis] != problem.output.shape[axis]) summed.push_back(axis);
+  }
+  return summed;
+}
+
+}  // namespace tilefft::explaining

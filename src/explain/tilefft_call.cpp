@@ -1,0 +1,135 @@
+// Spells a problem in tilefft's own API, with only the options that differ from their defaults.
+#include <cmath>
+
+#include "explain/calls.hpp"
+#include "explain/words.hpp"
+
+namespace tilefft::explaining {
+namespace {
+
+/// A window that wraps starts below 0.
+std::int64_t start_of(const Window& window, std::int64_t length) {
+  return window.head.first - (window.wrapped.count > 0 ? length : 0);
+}
+
+Norm norm_of(const Problem& problem) {
+  double points = 1;
+  for (const TransformAxis& axis : problem.axes) points *= static_cast<double>(axis.length);
+  if (problem.has_filter() || points == 1) return Norm::backward;
+  if (problem.scale == 1 / std::sqrt(points)) return Norm::ortho;
+  return (problem.scale == 1) == (problem.direction == Direction::forward) ? Norm::backward
+                                                                           : Norm::forward;
+}
+
+std::string declare_view(const Side& side, Device device) {
+  const Layout& layout = side.layout();
+  const bool has_pointer_type = layout.dtype <= DType::complex128;
+  return fmt::format(
+      "tilefft::View {}{{{}, {}{}, {}{}}};\n", side.is_input ? "in" : "out", side.name(),
+      has_pointer_type ? "" : fmt::format("tilefft::DType::{}, ", name_of(layout.dtype)),
+      braced(layout.shape), braced(layout.strides),
+      device == cpu() ? "" : fmt::format(", tilefft::cuda({})", device.index));
+}
+
+std::string spell(const ElementStep& step, std::complex<double> factor) {
+  switch (step.operation) {
+    case Operation::scale:
+      return step.real ? fmt::format("scale({})", factor.real())
+                       : fmt::format("scale({{{}, {}}})", factor.real(), factor.imag());
+    case Operation::conjugate:
+      return "conjugate()";
+    case Operation::multiply:
+      return "multiply(array)";
+    case Operation::magnitude:
+      return "magnitude()";
+    case Operation::squared_magnitude:
+      return "squared_magnitude()";
+    case Operation::add_to_output:
+      return "add_to_output()";
+    default:
+      return "callback(body)";
+  }
+}
+
+std::string spell(const SideSteps& side) {
+  std::vector<std::string> steps;
+  steps.reserve(side.chain.steps.size);
+  for (int i = 0; i < side.chain.steps.size; ++i) {
+    steps.push_back("tilefft::steps::" + spell(side.chain.steps[i], side.factors[i]));
+  }
+  return braced(steps);
+}
+
+/// The one-call function that does the job, or null if it takes a `Plan`.
+const char* function_for(const Problem& problem) {
+  const bool forward = problem.direction == Direction::forward;
+  if (problem.kind == Kind::c2c) return forward ? "fft" : "ifft";
+  if (problem.kind == Kind::r2c) return forward ? "rfft" : nullptr;
+  return forward ? nullptr : "irfft";
+}
+
+}  // namespace
+
+Options options_of(const Problem& problem) {
+  Options options{.norm = norm_of(problem), .direction = problem.direction, .kind = problem.kind};
+  const Side input{problem, true};
+  const Side output{problem, false};
+  bool sized = false;
+  bool shifted = false;
+  bool cropped = false;
+  for (const TransformAxis& axis : problem.axes) {
+    options.axes.push_back(axis.axis);
+    options.size.push_back(axis.length);
+    options.offset.push_back(start_of(axis.input, axis.length));
+    const std::int64_t start = start_of(axis.output, axis.length);
+    options.crop.push_back({start, start + axis.output.count()});
+    options.fft_order = options.fft_order || axis.input.head.at > 0 || axis.output.head.at > 0;
+    sized = sized || input.length(axis) != problem.input.shape[axis.axis];
+    shifted = shifted || axis.input.head.first != 0;
+    cropped = cropped || !output.is_whole(axis);
+  }
+  // A cropped output does not tell C2R its length.
+  if (!sized && !(cropped && problem.kind == Kind::c2r)) options.size = {};
+  if (!shifted) options.offset = {};
+  if (!cropped) options.crop.clear();
+  options.scratch_limit = problem.scratch_limit;
+  return options;
+}
+
+std::string tilefft_call(const Problem& problem, Device device) {
+  const Options options = options_of(problem);
+  std::vector<std::string> fields;
+  const auto add = [&](bool wanted, const char* name, const std::string& value) {
+    if (wanted) fields.push_back(fmt::format(".{} = {}", name, value));
+  };
+  std::vector<std::string> crops;
+  crops.reserve(options.crop.size());
+  for (const Crop& crop : options.crop) crops.push_back(braced(Dims{crop.start, crop.stop}));
+  const char* function = function_for(problem);
+
+  add(true, "axes", braced(options.axes));
+  add(!options.size.empty(), "size", braced(options.size));
+  add(!options.offset.empty(), "offset", braced(options.offset));
+  add(!crops.empty(), "crop", braced(crops));
+  add(options.fft_order, "fft_order", "true");
+  add(options.norm != Norm::backward, "norm",
+      options.norm == Norm::ortho ? "tilefft::Norm::ortho" : "tilefft::Norm::forward");
+  add(problem.load.chain.steps.size > 0, "load", spell(problem.load));
+  add(problem.store.chain.steps.size > 0, "store", spell(problem.store));
+  add(problem.has_filter(), "filter", "filter");
+  add(function == nullptr, "direction",
+      std::string("tilefft::Direction::") + name_of(problem.direction));
+  add(function == nullptr, "kind",
+      problem.kind == Kind::r2c ? "tilefft::Kind::r2c" : "tilefft::Kind::c2r");
+  add(options.scratch_limit != Options{}.scratch_limit, "scratch_limit",
+      std::to_string(options.scratch_limit));
+
+  const std::string start = fmt::format("tilefft::{}(in, out, {{", function ? function : "Plan");
+  const bool is_long = start.size() + braced(fields).size() + 4 > 80;
+  return fmt::format("{}{}{}{}}}){};\n", declare_view({problem, true}, device),
+                     declare_view({problem, false}, device), start,
+                     fmt::join(fields, is_long ? ",\n" + std::string(start.size(), ' ') : ", "),
+                     function ? "" : "(in, out)");
+}
+
+}  // namespace tilefft::explaining
