@@ -151,7 +151,10 @@ PlanMany PlainJob::arguments(const PlainAxis& howmany) const {
                 .in_place = problem.in_place && obstacles[0].empty() && obstacles[1].empty()};
   for (const PlainAxis& axis : axes) many.n.push_back(axis.n);
   for (const int side : {0, 1}) {
-    Dims embed{axes[0].length[side]};
+    // No address uses the first entry. It is the enclosing array's length, where that shows.
+    const std::int64_t outer = axes[0].stride[side];
+    const bool shows = outer > 0 && howmany.stride[side] % outer == 0;
+    Dims embed{std::max(axes[0].length[side], shows ? howmany.stride[side] / outer : 0)};
     for (std::size_t i = 1; i < axes.size(); ++i) {
       embed.push_back(axes[i - 1].stride[side] / axes[i].stride[side]);
     }

@@ -31,14 +31,14 @@ std::string index_in(const Problem& problem, const Cell& cell) {
 std::string meaning_of_element(const Problem& problem, const Cell& cell) {
   std::string text =
       fmt::format("index {}{} of transform {}", index_in(problem, cell),
-                  problem.axes.size() > 3 ? ", counted with the last axis fastest," : "",
+                  problem.axes.size() > 3 ? " (flattened, the last axis fastest)" : "",
                   transform_name(problem, cell.transform));
   const std::int64_t count = transform_count(problem);
   const Dims batch = batch_axes(problem);
   if (count < 2) return text;
-  return text + fmt::format("; {} to {} run along {}{}", transform_name(problem, 0),
-                            transform_name(problem, count - 1), named_axes(batch),
-                            batch.size() > 1 ? ", the last fastest" : "");
+  return text + fmt::format("; {} {} {} run along {}{}", transform_name(problem, 0),
+                            count == 2 ? "and" : "to", transform_name(problem, count - 1),
+                            named_axes(batch), batch.size() > 1 ? ", the last fastest" : "");
 }
 
 std::string meaning_of(const Problem& problem, const Cell& cell) {
@@ -73,6 +73,9 @@ Explanation::Diagram::Diagram(const Problem& problem)
                       problem.has_filter() ? ", filter and inverse" : "")),
       input(figures_of({problem, true})),
       output(figures_of({problem, false})) {
+  if (!output[0].grid.rows.empty() && output[0].grid == input[0].grid) {
+    output[0] = {"Its picture is the same as the input's.", {}};
+  }
   std::set<std::int64_t> transforms;
   std::map<Mark, Cell> samples;
   std::optional<Cell> shared;

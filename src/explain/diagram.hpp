@@ -23,18 +23,24 @@ struct Cell {
   std::int64_t transform = 0;
   /// Whether other elements have the same address.
   bool shared = false;
+
+  bool operator==(const Cell&) const = default;
 };
 
 struct GridRow {
   std::string label;
   /// Elements that share an address are stacked in lanes. Rows that are left out have none.
   std::vector<std::vector<Cell>> lanes;
+
+  bool operator==(const GridRow&) const = default;
 };
 
 struct Grid {
   /// Their headings, which are empty where columns are left out.
   std::vector<std::string> columns;
   std::vector<GridRow> rows;
+
+  bool operator==(const Grid&) const = default;
 };
 
 struct Figure {

@@ -19,7 +19,7 @@ std::int64_t digits(std::int64_t value) { return std::ssize(std::to_string(value
 /// How many cells of `width` characters fit beside the rows' labels.
 std::int64_t room_for_columns(std::int64_t label_width, std::int64_t width) {
   return std::max<std::int64_t>(
-      (page_width - label_width - 3) / (std::max<std::int64_t>(width, 3) + 1), 5);
+      (page_width - label_width - 3) / (std::max<std::int64_t>(width, 3) + 1), 6);
 }
 
 Cell elided_cell() { return {Mark::elided, "..."}; }
@@ -45,6 +45,7 @@ class MemoryMap {
     Selection columns(width, room(width));
     const std::int64_t row_count = (span_ + width - 1) / width;
     Selection rows(row_count, overlap_ == Overlap::none ? max_rows : max_rows / 2);
+    for (std::int64_t i = 1; row_count == 1 && i < 4; ++i) columns.offer(i);
     for (const std::int64_t offset : landmarks()) {
       if (offset < 0 || offset >= span_) continue;
       columns.offer(offset % width);
@@ -141,10 +142,7 @@ class MemoryMap {
     // A transform keeps its lane along the row, so that overlapping segments read as bars.
     std::map<std::int64_t, std::size_t> lane_of;
     for (std::size_t i = 0; i < columns.size() && start + columns[i] < span_; ++i) {
-      if (columns[i] == Selection::elided) {
-        cell(0, i) = elided_cell();
-        continue;
-      }
+      if (columns[i] == Selection::elided) continue;
       Occupants here = occupants_at(side_, start + columns[i], max_lanes + 1);
       if (here.found.empty()) {
         cell(0, i) = here.unknown   ? Cell{Mark::unknown, "?"}
@@ -158,6 +156,13 @@ class MemoryMap {
         std::size_t& lane = lane_of[occupant.transform];
         while (cell(lane, i).mark != Mark::blank) lane = (lane + 1) % max_lanes;
         cell(lane, i) = cell_of(occupant, here.found.size() > 1);
+      }
+    }
+    for (std::vector<Cell>& lane : row.lanes) {
+      for (std::size_t i = 1; i + 1 < columns.size(); ++i) {
+        const bool is_bridge = lane[i + 1].mark != Mark::blank &&
+                               (lane[i - 1].mark != Mark::blank || &lane == row.lanes.data());
+        if (columns[i] == Selection::elided && is_bridge) lane[i] = elided_cell();
       }
     }
     return row;

@@ -28,6 +28,12 @@ bool is_packed(const ManySide& side) {
   return side.layout.describes({nullptr, side.layout.dtype, side.layout.shape, strides});
 }
 
+/// Whether the side's numbers imply rows of `row` elements or, if they are plain, its buffer does.
+bool suggests_rows_of(const ManyJob& job, const ManySide& side, std::int64_t row) {
+  return has_rows_of(job, side, row) || (side.embed == side.packed && is_packed(side) &&
+                                         side.length == row_count(side) * job.given.howmany * row);
+}
+
 Found null_embeds(const ManyJob& job) {
   if (job.given.library == Library::fftw || (!job.input.is_null && !job.output.is_null) ||
       (is_packed(job.input) && is_packed(job.output))) {
@@ -62,13 +68,10 @@ Found wrong_n(const ManyJob& job) {
   }
   if (job.given.kind == Kind::c2c || n.back() < 5) return {};
   const ManySide& halved = halved_side(job);
-  const bool has_bins_of_n =
-      has_rows_of(job, halved, n.back()) || halved.length == points * howmany;
+
   for (const std::int64_t whole : {2 * n.back() - 2, 2 * n.back() - 1}) {
-    if (!has_bins_of_n || !(has_rows_of(job, samples, whole) ||
-                            samples.length == row_count(samples) * howmany * whole)) {
+    if (!suggests_rows_of(job, halved, n.back()) || !suggests_rows_of(job, samples, whole))
       continue;
-    }
     Dims right = n;
     right[n.size() - 1] = whole;
     return found("is the half spectrum's length", right);
@@ -90,9 +93,8 @@ Found real_padding(const ManyJob& job) {
   const ManySide& halved = halved_side(job);
   const std::int64_t bins = halved.lengths.back();
   if (!job.given.in_place) {
-    const bool is_padded = has_rows_of(job, real, 2 * bins) ||
-                           (real.length == row_count(real) * job.given.howmany * 2 * bins &&
-                            row_count(real) * job.given.howmany > 1 && is_packed(real));
+    const bool is_padded =
+        row_count(real) * job.given.howmany > 1 && suggests_rows_of(job, real, 2 * bins);
     const bool distance_is_enough = job.given.library == Library::fftw && job.given.n.size() == 1;
     if (!real.is_null || !is_padded || (distance_is_enough && !is_packed(real)) ||
         real.stride != 1) {

@@ -125,8 +125,9 @@ class Page {
     if (call.reason.empty() && call.code.empty()) return;
     heading(name);
     if (!call.reason.empty()) prose(call.reason, 2);
+    if (!call.reason.empty() && !call.code.empty()) canvas_.space();
     code(call.code, 2);
-    for (const std::string& note : call.notes) prose(note, 2);
+    for (const std::string& note : call.notes) write(Tone::prose, "  Note: " + note, 8);
   }
 
   const Explanation& job_;

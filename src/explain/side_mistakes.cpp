@@ -186,7 +186,8 @@ class SideCheck {
 
   Found two_batch_axes() const {
     if (side_.distance != 1 || side_.stride < 2 || points_ == 1) return {};
-    const std::int64_t block = side_.stride * (points_ - 1) + side_.stride;
+    if (n_.size() > 1 ? side_.embed != side_.lengths : side_.embed[0] > row_) return {};
+    const std::int64_t block = side_.stride * points_;
     const bool is_forced = howmany_ > side_.stride && howmany_ % side_.stride == 0;
     const std::int64_t length = side_.length.value_or(0);
     const bool is_left_out = howmany_ == side_.stride && length > block && length % block == 0;

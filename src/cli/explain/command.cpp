@@ -42,6 +42,19 @@ Dims in_place_strides(const View& view, std::int64_t halved) {
   return strides;
 }
 
+void check_rows_are_padded(const View& reals, std::int64_t halved, std::int64_t bins) {
+  for (int axis = 0; axis < std::min(reals.shape.size(), reals.strides.size()); ++axis) {
+    const std::int64_t stride = reals.strides[axis];
+    if (axis == halved || reals.shape[axis] < 2 ||
+        (stride % 2 == 0 && std::abs(stride / 2) >= bins))
+      continue;
+    throw InvalidArgument(fmt::format(
+        "--strides: {} on axis {} does not work in place, where real rows are padded to hold their "
+        "spectra. Use an even stride of at least {}, or leave --strides out.",
+        stride, axis, 2 * bins));
+  }
+}
+
 Explanation explain_shape(const ExplainArguments& arguments, Device device) {
   const Options options = arguments.job.resolved();
   const DType dtype =
@@ -61,6 +74,7 @@ Explanation explain_shape(const ExplainArguments& arguments, Device device) {
   if (arguments.strides.empty() && output_leads) {
     input.strides = follow(output);
   } else if (arguments.output_strides.empty()) {
+    if (options.kind == Kind::r2c) check_rows_are_padded(input, halved, output.shape[halved]);
     output.strides = follow(input);
   }
   // Only the equality of the two pointers matters.
