@@ -64,7 +64,7 @@ class Terminal final : public Canvas {
   std::string boxed(const Cell& cell, std::size_t width) const {
     // Pale grounds from the 256-colour cube, under black text.
     static constexpr std::array grounds{153, 223, 157, 218, 183, 229, 159, 216, 147, 187};
-    const std::string label = fmt::format("{:<{}}", cell.label, width);
+    std::string label = fmt::format("{:<{}}", cell.label, width);
     if (cell.mark == Mark::blank || cell.mark == Mark::stored) return label;
     if (cell.mark != Mark::element) return painted(label, faint);
     const std::size_t colour = job_.diagram->colour_of(cell.transform) % grounds.size();
