@@ -139,8 +139,8 @@ class MemoryMap {
       if (lane >= row.lanes.size()) row.lanes.resize(lane + 1, std::vector<Cell>(columns.size()));
       return row.lanes[lane][column];
     };
-    // A transform keeps its lane along the row, so that overlapping segments read as bars.
-    std::map<std::int64_t, std::size_t> lane_of;
+    // Each line of a transform keeps its lane, so that overlapping segments read as bars.
+    std::map<std::vector<std::int64_t>, std::size_t> lane_of;
     for (std::size_t i = 0; i < columns.size() && start + columns[i] < span_; ++i) {
       if (columns[i] == Selection::elided) continue;
       Occupants here = occupants_at(side_, start + columns[i], max_lanes + 1);
@@ -153,7 +153,9 @@ class MemoryMap {
         cell(max_lanes - 1, i) = {Mark::more, "etc", 0, true};
       }
       for (const Occupant& occupant : here.found) {
-        std::size_t& lane = lane_of[occupant.transform];
+        std::vector line(occupant.index.begin(), occupant.index.end());
+        line.back() = occupant.transform;
+        std::size_t& lane = lane_of[line];
         while (cell(lane, i).mark != Mark::blank) lane = (lane + 1) % max_lanes;
         cell(lane, i) = cell_of(occupant, here.found.size() > 1);
       }

@@ -200,6 +200,11 @@ void add_reminders(const ManyJob& job, const Explanation& explanation,
                      job.input.span()));
   remind(has_segments, "no_average",
          "Each segment gets its own spectrum: nothing is averaged. tilefft's reduce can sum them.");
+  remind(given.in_place && explanation.mistakes.empty() &&
+             !coincide(job, given.n.size() + (given.kind == Kind::c2c ? 1 : 0)),
+         "in_place_overlap",
+         "The two layouts differ, though the call is in place. FFTW allows that, and tilefft does "
+         "not.");
   remind(given.library == Library::fftw, "measure",
          "FFTW_MEASURE overwrites both arrays, so fill them after planning.");
   remind(given.library != Library::fftw && !int_overflow(job) &&

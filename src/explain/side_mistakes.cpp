@@ -10,6 +10,11 @@ using Found = std::optional<Finding>;
 /// Products of numbers that are each up to 2^56.
 using Wide = __int128_t;
 
+Dims backwards(Dims dims) {
+  std::reverse(dims.begin(), dims.end());
+  return dims;
+}
+
 class SideCheck {
  public:
   SideCheck(const ManyJob& job, const ManySide& side)
@@ -70,8 +75,7 @@ class SideCheck {
   }
 
   Found reversed_n() const {
-    Dims reversed = n_;
-    std::reverse(reversed.begin(), reversed.end());
+    const Dims reversed = backwards(n_);
     if (reversed == n_) return {};
     Dims lengths = reversed;
     if (side_.is_halved) lengths[n_.size() - 1] = reversed.back() / 2 + 1;
@@ -82,12 +86,15 @@ class SideCheck {
     const bool by_distance = points != points_ && howmany_ > 1 && side_.distance == points &&
                              side_.embed == side_.lengths && !fits_;
     if (!by_distance && (holds(side_.lengths) || !holds(lengths))) return {};
-    return found("reversed_n",
-                 "n={} and {} disagree, as if one were given fastest axis first. Both start with "
-                 "the slowest axis, as (height, width) does: use n={}{}.",
-                 braced(n_),
-                 by_distance ? fmt::format("{}dist={}", side_.letter, side_.distance) : embed(),
-                 braced(reversed), by_distance ? "" : ", or reverse the embed");
+    return found(
+        "reversed_n",
+        "n={} and {} disagree, as if one were given fastest axis first. Both start with "
+        "the slowest axis, as (height, width) does: use n={}{}.",
+        braced(n_), by_distance ? fmt::format("{}dist={}", side_.letter, side_.distance) : embed(),
+        braced(reversed),
+        by_distance
+            ? ""
+            : fmt::format(", or {}nembed={}", side_.letter, braced(backwards(side_.embed))));
   }
 
   Found wrong_unit() const {
@@ -176,10 +183,13 @@ class SideCheck {
       return found("swapped_stride", "{} look swapped. For rows that follow each other, use {}.",
                    steps(side_.stride, 1), steps(1, points_));
     }
-    if (side_.stride != 1 || side_.distance != howmany_ || howmany_ > points_ ||
-        (side_.length && *side_.length != howmany_ * points_)) {
-      return {};
+    if (side_.length && *side_.length != howmany_ * points_) return {};
+    if (side_.stride == howmany_ && side_.distance == points_) {
+      return found("swapped_stride",
+                   "{} mix two layouts. For {} interleaved channels use {}, and for rows {}.",
+                   steps(howmany_, points_), howmany_, steps(howmany_, 1), steps(1, points_));
     }
+    if (side_.stride != 1 || side_.distance != howmany_ || howmany_ > points_) return {};
     return found("swapped_stride", "{} look swapped. For {} interleaved channels, use {}.",
                  steps(1, howmany_), howmany_, steps(howmany_, 1));
   }

@@ -125,6 +125,7 @@ n=1024 howmany=32 idist=1026 odist=1026 type=r2c inplace=1 | wrong_unit | odist=
 n=1024 howmany=32 odist=1026 type=r2c | wrong_unit | odist=513
 n=1024 howmany=32 istride=1024 idist=1 | swapped_stride | istride=1 idist=1024
 n=1024 howmany=2 istride=1 idist=2 | swapped_stride | istride=2 idist=1
+n=1024 howmany=2 istride=2 idist=1024 | swapped_stride | istride=2 idist=1,
 n=4,6 inembed=8,1 | misused_embed | inembed={4, 8}
 n=4,6 howmany=2 inembed=8,6 idist=32 | misused_embed | inembed={4, 8}
 n=8,8 inembed=4,4 | small_embed | inembed={8, 8}
@@ -167,6 +168,7 @@ n=1024 howmany=4 inembed=1024 onembed=1024 odist=1024 olength=4096 type=r2c |
 n=100 howmany=8 inembed=100 idist=800 | wrong_unit
 n=3 howmany=2 inembed=3 istride=4 idist=12 | two_batch_axes
 n=1024 howmany=32 type=c2r | unscaled overwritten_input
+n=8 howmany=4 inembed=8 onembed=8 ostride=4 odist=1 inplace=1 | in_place_overlap
 n=1024 howmany=4194304 | int_overflow
 """
 
@@ -195,7 +197,7 @@ def test_overlapping_outputs_are_drawn(tilefft):
         ("--shape 4,6 --strides 6,1 --real --in-place", "padded"),
         ("--shape 8 --arch 12", "sm_12"),
         ("--shape 8 --svg missing/out.svg", "cannot write"),
-        ("--shape 8 --plan-many n=8", "excludes"),
+        ("--shape 8 --plan-many n=8", "--shape: --plan-many already"),
         ("--plan-many howmany=3", "n: it has 0 lengths"),
         ("--plan-many 1024", "has no name"),
         ("--plan-many n=0", "n: 0 is out of range"),

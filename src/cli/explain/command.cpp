@@ -136,16 +136,13 @@ void add_explain_command(CLI::App& app, DeviceChoice& device) {
              "The input's type; by default complex64, or float32 with --real");
   arguments->job.declare(command);
   const std::vector<CLI::Option*> layout_flags = command.get_options();
-  CLI::Option* plan_many =
-      command
-          .add_option("--plan-many", arguments->plan_many,
-                      "Instead of all the above, cuFFT's or FFTW's arguments to draw and check: n, "
-                      "howmany, inembed, istride, idist, onembed, ostride, odist, type; and "
-                      "ilength, olength, inplace, data, library, to check more")
-          ->type_name("n=1024");
-  for (CLI::Option* flag : layout_flags) {
-    if (flag != command.get_help_ptr()) plan_many->excludes(flag);
-  }
+  command
+      .add_option("--plan-many", arguments->plan_many,
+                  "Instead of all the above, cuFFT's or FFTW's arguments to draw and check: n, "
+                  "howmany, inembed, istride, idist, onembed, ostride, odist, type; and "
+                  "ilength, olength, inplace, data, library, to check more")
+      ->type_name("n=1024");
+
   command.add_flag("--in-place", arguments->in_place, "The output replaces the input");
   add_device(command, device);
   command.add_option("--arch", arguments->architecture,
@@ -153,7 +150,14 @@ void add_explain_command(CLI::App& app, DeviceChoice& device) {
   command.add_option("--svg", arguments->svg, "Also write it as a picture")->type_name("OUT.svg");
   command.add_flag("--json", arguments->json, "Print JSON instead of text");
   command.add_flag("--diagram-only", arguments->diagram_only, "Leave out the passes and the calls");
-  command.callback([arguments, &device] { run_explain(*arguments, device); });
+  command.callback([arguments, layout_flags, &device] {
+    for (const CLI::Option* flag : layout_flags) {
+      if (arguments->plan_many.empty() || flag->count() == 0) continue;
+      throw InvalidArgument(fmt::format(
+          "{}: --plan-many already gives the layout. Drop one of the two.", flag->get_name()));
+    }
+    run_explain(*arguments, device);
+  });
 }
 
 }  // namespace tilefft::cli
