@@ -64,10 +64,11 @@ struct PassSummary {
     bool filtered = false;
   };
 
-  /// "input", "output" or "scratch"
+  /// "input", "second input", "output" or "scratch"
   std::string source;
   std::string sink;
   std::int64_t bytes = 0;
+  /// None for a pass that only sums.
   std::vector<Axis> axes;
   /// How many lines are added into each line that it writes.
   std::int64_t summed = 1;
@@ -92,11 +93,14 @@ struct TILEFFT_API Explanation {
   /// Layouts: the pointers are null.
   View input;
   View output;
+  std::optional<View> second;
   Kind kind = Kind::c2c;
   Direction direction = Direction::forward;
   Dims axes;
   /// The logical length of each of `axes`.
   Dims size;
+  /// The batch axes that are summed or averaged.
+  Dims reduce;
   std::int64_t transforms = 0;
   bool in_place = false;
   /// "cpu", "cuda:0" or "sm_90"
@@ -108,7 +112,8 @@ struct TILEFFT_API Explanation {
   std::int64_t chunks = 0;
   std::int64_t bytes_moved = 0;
   std::size_t scratch_bytes = 0;
-  /// False where `scratch_bytes` is a lower bound: for a very long line on the CPU, with no plan.
+  /// False where only a plan can tell, and `scratch_bytes` is a lower bound: for a very long line
+  /// on the CPU, and for a sum on a GPU that is known only by its architecture.
   bool scratch_is_exact = true;
 
   std::string tilefft_call;

@@ -30,6 +30,7 @@ std::vector<std::string> extras_of(const Side& side) {
   if (!shortened.empty())
     extras.push_back((side.is_input ? "pad " : "crop ") + named_axes(shortened));
   if (!rotated.empty()) extras.push_back("rotate " + named_axes(rotated));
+  if (side.is_input && problem.load.chain.trend_terms > 0) extras.emplace_back("detrend");
   if ((side.is_input ? problem.load : problem.store).chain.steps.size > 0) {
     extras.emplace_back(side.is_input ? "run load steps" : "run store steps");
   }
@@ -37,8 +38,12 @@ std::vector<std::string> extras_of(const Side& side) {
     extras.push_back(fmt::format("{} {} in a {} transform", side.is_input ? "read" : "write",
                                  name_of(side.layout().dtype), name_of(problem.kind)));
   }
-  if (const Dims summed = summed_axes(problem); !side.is_input && !summed.empty()) {
-    extras.push_back("sum over " + named_axes(summed));
+  if (!side.is_input && problem.second) {
+    extras.emplace_back("multiply the spectra of two inputs (transform each)");
+  }
+  if (!side.is_input && !problem.reduced.empty()) {
+    extras.push_back(
+        fmt::format("take the {} over {}", reduction_name(problem), named_axes(problem.reduced)));
   }
   if (problem.kind == (side.is_input ? Kind::c2r : Kind::r2c) &&
       (problem.direction == Direction::inverse) != side.is_input) {

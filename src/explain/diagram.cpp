@@ -70,11 +70,19 @@ std::string meaning_of(const Problem& problem, const Cell& cell) {
 
 Explanation::Diagram::Diagram(const Problem& problem)
     : job(fmt::format("{} {}{}", name_of(problem.direction), name_of(problem.kind),
-                      problem.has_filter() ? ", filter and inverse" : "")),
+                      problem.has_filter() ? ", filter and inverse"
+                                           : (problem.second ? " of two inputs" : ""))),
       input(figures_of({problem, true})),
       output(figures_of({problem, false})) {
-  if (!output[0].grid.rows.empty() && output[0].grid == input[0].grid) {
-    output[0] = {"Its picture is the same as the input's.", {}};
+  if (problem.second) {
+    Problem swapped = problem;
+    swapped.input = *problem.second;
+    second = {figures_of({swapped, true})[0]};
+  }
+  for (std::vector<Figure>* other : {&second, &output}) {
+    if (other->empty() || input[0].grid.rows.empty() || other->front().grid != input[0].grid)
+      continue;
+    other->front() = {"Its picture is the same as the input's.", {}};
   }
   std::set<std::int64_t> transforms;
   std::map<Mark, Cell> samples;
@@ -96,8 +104,8 @@ Explanation::Diagram::Diagram(const Problem& problem)
     Cell& sample = samples.emplace(cell.mark, cell).first->second;
     if (!cell.shared && (sample.shared || index_in(problem, sample).back() == '0')) sample = cell;
   };
-  for_each_cell(input, note);
-  for_each_cell(output, note);
+  for (const std::vector<Figure>* figures : {&input, &second, &output})
+    for_each_cell(*figures, note);
   drawn_.assign(transforms.begin(), transforms.end());
 
   for (const auto& [mark, cell] : samples) {
@@ -106,9 +114,10 @@ Explanation::Diagram::Diagram(const Problem& problem)
     if (shared)
       legend.push_back({*shared, "a shared cell: the elements stacked here have one address"});
     if (!sum) continue;
-    legend.push_back({*sum, fmt::format("a sum, of transform {} and those after it along {}",
-                                        transform_name(problem, sum->transform),
-                                        named_axes(summed_axes(problem)))});
+    legend.push_back(
+        {*sum, fmt::format("the {} of {}: {} and the others along {}", reduction_name(problem),
+                           counted(problem.term_count(), "transform"),
+                           transform_name(problem, sum->transform), named_axes(problem.reduced))});
   }
 }
 

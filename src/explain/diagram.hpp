@@ -64,6 +64,7 @@ struct Explanation::Diagram {
   /// "forward C2C"
   std::string job;
   std::vector<explaining::Figure> input;
+  std::vector<explaining::Figure> second;
   std::vector<explaining::Figure> output;
   /// Of the marks that occur.
   std::vector<explaining::LegendEntry> legend;

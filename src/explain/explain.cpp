@@ -20,17 +20,19 @@ void add_passes(Explanation& explanation, const Schedule& schedule,
   if (schedule.sweeps.empty()) return;
   std::vector<PassSummary> passes;
   for (const Pass& pass : schedule.sweeps[0].passes) {
-    PassSummary summary{name_of(pass.source), name_of(pass.sink), pass.bytes_moved(), {}, 1,
-                        method(passes.size())};
+    PassSummary summary{name_of(pass.source), name_of(pass.sink),   pass.bytes_moved(), {},
+                        pass.terms.count,     method(passes.size())};
     for (const PassLeg& leg : pass.legs) {
-      summary.axes.push_back({pass.slots[leg.slot].axis, pass.batch.count * leg.item_lines(),
-                              leg.form.length, leg.form.source.window.count(),
-                              leg.form.sink.window.count(), leg.form.filtered});
+      if (pass.slots[leg.slot].axis == no_axis) continue;
+      const std::int64_t items = pass.batch.count * pass.terms.count * (pass.sum().crossed ? 2 : 1);
+      summary.axes.push_back({pass.slots[leg.slot].axis, items * leg.item_lines(), leg.form.length,
+                              leg.form.source.window.count(), leg.form.sink.window.count(),
+                              leg.form.filtered});
     }
     passes.push_back(std::move(summary));
   }
   explanation.passes = std::move(passes);
-  for (const Sweep& sweep : schedule.sweeps) explanation.chunks += sweep.chunks.count;
+  explanation.chunks = schedule.chunk_count();
   explanation.bytes_moved = schedule.bytes_moved();
   explanation.scratch_bytes = schedule.scratch_bytes;
 }
@@ -38,6 +40,7 @@ void add_passes(Explanation& explanation, const Schedule& schedule,
 Explanation explain_for_gpu(const Problem& problem, int architecture, bool paired) {
   const Hardware hardware = hardware_of(architecture);
   Explanation explanation = explain_layout(problem, cuda(), architecture);
+  explanation.scratch_is_exact = !problem.sums();
   try {
     const Schedule schedule = make_schedule(problem, &hardware);
     add_passes(explanation, schedule, [&](std::size_t i) {
@@ -76,6 +79,8 @@ Explanation explain_layout(const Problem& problem, Device device, int architectu
   Explanation explanation;
   explanation.input = view_of(problem.input);
   explanation.output = view_of(problem.output);
+  if (problem.second) explanation.second = view_of(*problem.second);
+  explanation.reduce = problem.reduced;
   explanation.kind = problem.kind;
   explanation.direction = problem.direction;
   for (const TransformAxis& axis : problem.axes) {
@@ -103,7 +108,9 @@ Explanation explain(const View& input, const View& output, const Options& option
                     int architecture) {
   const Problem problem = make_problem(input, output, options);
   if (architecture != 0) {
-    return explain_for_gpu(problem, architecture, is_paired(problem, input.data, output.data));
+    const PerBuffer<char*> buffers{
+        {static_cast<char*>(input.data), static_cast<char*>(output.data)}};
+    return explain_for_gpu(problem, architecture, is_paired(problem, buffers));
   }
   const auto is_long = [](const TransformAxis& axis) { return axis.length > longest_planned_line; };
   if (input.device == cpu() && std::any_of(problem.axes.begin(), problem.axes.end(), is_long)) {

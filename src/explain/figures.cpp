@@ -126,7 +126,7 @@ class MemoryMap {
       index = {flat};
     }
     const std::string name = transform_name(side_.problem, occupant.transform);
-    const bool is_sum = !side_.is_input && !summed_axes(side_.problem).empty();
+    const bool is_sum = !side_.is_input && !side_.problem.reduced.empty();
     return {Mark::element,
             fmt::format("{}{}{}{}{}", name, name.size() > 1 ? ":" : "", fmt::join(index, ","),
                         is_sum ? "+" : "", shared ? "*" : ""),

@@ -34,6 +34,7 @@ class Page {
                       fmt::join(job_.size, " x "), job_.size == Dims{1} ? "" : "s",
                       named_axes(job_.axes)));
     side("input:  ", job_.input, job_.diagram->input);
+    if (job_.second) side("second: ", *job_.second, job_.diagram->second);
     side("output: ", job_.output, job_.diagram->output);
     legend(job_.diagram->legend);
   }
@@ -59,8 +60,10 @@ class Page {
       code(fmt::format("the batch runs in {} chunks of at most that size", job_.chunks));
     }
     code(fmt::format("bytes moved: {}", job_.bytes_moved));
-    code(fmt::format("scratch bytes: {}{}", job_.scratch_bytes,
-                     job_.scratch_is_exact ? "" : " or more"));
+    const char* more = job_.input.device == cpu()
+                           ? " or more"
+                           : ", and partial sums that depend on the GPU's size";
+    code(fmt::format("scratch bytes: {}{}", job_.scratch_bytes, job_.scratch_is_exact ? "" : more));
   }
 
   void calls() {

@@ -9,7 +9,6 @@ struct Side {
   const Problem& problem;
   bool is_input;
 
-  const char* name() const { return is_input ? "input" : "output"; }
   const Layout& layout() const { return is_input ? problem.input : problem.output; }
   const Window& window(const TransformAxis& axis) const {
     return is_input ? axis.input : axis.output;
@@ -41,13 +40,9 @@ inline std::int64_t transform_count(const Problem& problem) {
   return count;
 }
 
-/// The batch axes along which several transforms are added up.
-inline Dims summed_axes(const Problem& problem) {
-  Dims summed;
-  for (const std::int64_t axis : batch_axes(problem)) {
-    if (problem.input.shape[axis] != problem.output.shape[axis]) summed.push_back(axis);
-  }
-  return summed;
+/// "sum" or "mean"
+inline const char* reduction_name(const Problem& problem) {
+  return problem.reduction == Reduction::sum ? "sum" : "mean";
 }
 
 }  // namespace tilefft::explaining

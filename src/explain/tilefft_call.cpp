@@ -21,21 +21,23 @@ Norm norm_of(const Problem& problem) {
                                                                            : Norm::forward;
 }
 
-std::string declare_view(const Side& side, Device device) {
-  const Layout& layout = side.layout();
+std::string declare_view(const char* name, const char* pointer, const Layout& layout,
+                         Device device) {
   const bool has_pointer_type = layout.dtype <= DType::complex128;
   return fmt::format(
-      "tilefft::View {}{{{}, {}{}, {}{}}};\n", side.is_input ? "in" : "out", side.name(),
+      "tilefft::View {}{{{}, {}{}, {}{}}};\n", name, pointer,
       has_pointer_type ? "" : fmt::format("tilefft::DType::{}, ", name_of(layout.dtype)),
       braced(layout.shape), braced(layout.strides),
       device == cpu() ? "" : fmt::format(", tilefft::cuda({})", device.index));
 }
 
-std::string spell(const ElementStep& step, std::complex<double> factor) {
+std::string spell(const ElementStep& step, const SideSteps& side) {
   switch (step.operation) {
-    case Operation::scale:
+    case Operation::scale: {
+      const std::complex<double> factor = side.factors[step.lane];
       return step.real ? fmt::format("scale({})", factor.real())
                        : fmt::format("scale({{{}, {}}})", factor.real(), factor.imag());
+    }
     case Operation::conjugate:
       return "conjugate()";
     case Operation::multiply:
@@ -44,6 +46,10 @@ std::string spell(const ElementStep& step, std::complex<double> factor) {
       return "magnitude()";
     case Operation::squared_magnitude:
       return "squared_magnitude()";
+    case Operation::real_part:
+      return "real_part()";
+    case Operation::angle:
+      return "angle()";
     case Operation::add_to_output:
       return "add_to_output()";
     default:
@@ -53,15 +59,18 @@ std::string spell(const ElementStep& step, std::complex<double> factor) {
 
 std::string spell(const SideSteps& side) {
   std::vector<std::string> steps;
-  steps.reserve(side.chain.steps.size);
-  for (int i = 0; i < side.chain.steps.size; ++i) {
-    steps.push_back("tilefft::steps::" + spell(side.chain.steps[i], side.factors[i]));
+  if (side.chain.trend_terms > 0) {
+    steps.push_back(fmt::format("tilefft::steps::detrend({})",
+                                side.chain.trend_terms > 1 ? "tilefft::Detrend::linear" : ""));
   }
+  for (const ElementStep& step : side.chain.steps)
+    steps.push_back("tilefft::steps::" + spell(step, side));
   return braced(steps);
 }
 
 /// The one-call function that does the job, or null if it takes a `Plan`.
 const char* function_for(const Problem& problem) {
+  if (problem.second) return nullptr;
   const bool forward = problem.direction == Direction::forward;
   if (problem.kind == Kind::c2c) return forward ? "fft" : "ifft";
   if (problem.kind == Kind::r2c) return forward ? "rfft" : nullptr;
@@ -92,6 +101,8 @@ Options options_of(const Problem& problem) {
   if (!sized && !(cropped && problem.kind == Kind::c2r)) options.size = {};
   if (!shifted) options.offset = {};
   if (!cropped) options.crop.clear();
+  options.reduce = problem.reduced;
+  options.reduction = problem.reduction;
   options.scratch_limit = problem.scratch_limit;
   return options;
 }
@@ -114,22 +125,30 @@ std::string tilefft_call(const Problem& problem, Device device) {
   add(options.fft_order, "fft_order", "true");
   add(options.norm != Norm::backward, "norm",
       options.norm == Norm::ortho ? "tilefft::Norm::ortho" : "tilefft::Norm::forward");
-  add(problem.load.chain.steps.size > 0, "load", spell(problem.load));
+  add(problem.load.chain.steps.size + problem.load.chain.trend_terms > 0, "load",
+      spell(problem.load));
   add(problem.store.chain.steps.size > 0, "store", spell(problem.store));
   add(problem.has_filter(), "filter", "filter");
   add(function == nullptr, "direction",
       std::string("tilefft::Direction::") + name_of(problem.direction));
   add(function == nullptr, "kind",
-      problem.kind == Kind::r2c ? "tilefft::Kind::r2c" : "tilefft::Kind::c2r");
+      problem.kind == Kind::c2c   ? "tilefft::Kind::c2c"
+      : problem.kind == Kind::r2c ? "tilefft::Kind::r2c"
+                                  : "tilefft::Kind::c2r");
+  add(!options.reduce.empty(), "reduce", braced(options.reduce));
+  add(options.reduction == Reduction::mean, "reduction", "tilefft::Reduction::mean");
   add(options.scratch_limit != Options{}.scratch_limit, "scratch_limit",
       std::to_string(options.scratch_limit));
 
-  const std::string start = fmt::format("tilefft::{}(in, out, {{", function ? function : "Plan");
+  std::string views = declare_view("in", "input", problem.input, device);
+  if (problem.second) views += declare_view("other", "second", *problem.second, device);
+  views += declare_view("out", "output", problem.output, device);
+  const char* names = problem.second ? "in, other, out" : "in, out";
+  const std::string start = fmt::format("tilefft::{}({}, {{", function ? function : "Plan", names);
   const bool is_long = start.size() + braced(fields).size() + 4 > 80;
-  return fmt::format("{}{}{}{}}}){};\n", declare_view({problem, true}, device),
-                     declare_view({problem, false}, device), start,
+  return fmt::format("{}{}{}}}){};\n", views, start,
                      fmt::join(fields, is_long ? ",\n" + std::string(start.size(), ' ') : ", "),
-                     function ? "" : "(in, out)");
+                     function ? "" : fmt::format("({})", names));
 }
 
 }  // namespace tilefft::explaining

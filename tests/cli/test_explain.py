@@ -59,6 +59,7 @@ def test_in_place_fills_in_the_other_side(explained, flags, strides):
         "--shape 512,512,512 --axes 1 --arch 90",
         "--shape 64,64,64 --size 128,128,128 --crop -8:8,0:64,0:1 --fft-order",
         "--shape 10000000,1024 --strides 1,1 --axes 1 --real --dtype int16",
+        "--shape 1000000,1024 --strides 512,1 --real --reduce 0 --arch 90",
         "--shape 1000000,1000000 --strides 0,-7 --axes 1",
         "--shape 1000000000000037",
         f"--shape {TWOS} --axes 0,5,10,15",

@@ -130,6 +130,33 @@ TEST(Diagrams, SayWhatTheyLeaveOut) {
   EXPECT_THAT(text, HasSubstr("#999999:1023"));
 }
 
+TEST(Explanations, ShowASumOverSegments) {
+  const View segments(nullptr, DType::float32, {5, 8}, {4, 1});
+  const View power(nullptr, DType::float32, {1, 5});
+  const Explanation job = explain(segments, power,
+                                  {.axes = {1},
+                                   .load = {steps::detrend()},
+                                   .store = {steps::squared_magnitude()},
+                                   .reduce = {0},
+                                   .reduction = Reduction::mean});
+  EXPECT_THAT(job.text(), HasSubstr("0  A0+ A1+ A2+ A3+ A4+\n"));
+  EXPECT_THAT(job.text(), HasSubstr("the mean of 5 transforms"));
+  EXPECT_THAT(job.text(), HasSubstr("axis 1: 5 lines of 8 points"));
+  EXPECT_THAT(job.text(), HasSubstr("sums 5 lines"));
+  EXPECT_THAT(job.tilefft_call, HasSubstr(".load = {tilefft::steps::detrend()}"));
+  EXPECT_THAT(job.tilefft_call, HasSubstr(".reduce = {0}"));
+  EXPECT_THAT(job.cufft.reason, HasSubstr("take the mean over axis 0"));
+}
+
+TEST(Explanations, ShowASecondInput) {
+  const View first(nullptr, DType::complex64, {2, 4});
+  const View second(nullptr, DType::complex64, {2, 4}, {1, 2});
+  const std::string text = Plan(first, second, first, {.axes = {1}}).explain();
+  EXPECT_THAT(text, HasSubstr("0  A0  B0  A1  B1"));
+  EXPECT_THAT(text, HasSubstr("tilefft::Plan(in, other, out, {"));
+  EXPECT_THAT(text, HasSubstr("FFTW cannot multiply the spectra of two inputs"));
+}
+
 TEST(Explanations, NeedNoTablesForALongLine) {
   const View line(nullptr, DType::complex64, {std::int64_t{1} << 40});
   EXPECT_EQ(explain(line, line).bytes_moved, std::int64_t{16} << 40);

@@ -135,6 +135,7 @@ void add_explain_command(CLI::App& app, DeviceChoice& device) {
   add_choice(command, "--dtype", arguments->dtype, every_type(),
              "The input's type; by default complex64, or float32 with --real");
   arguments->job.declare(command);
+  add_dims(command, "--reduce", arguments->job.options.reduce, "0", "Batch axes to sum over");
   const std::vector<CLI::Option*> layout_flags = command.get_options();
   command
       .add_option("--plan-many", arguments->plan_many,

@@ -73,6 +73,7 @@ std::string to_json(const Explanation& job) {
                   {"output", json_of(job.output)},
                   {"axes", list_of(job.axes)},
                   {"size", list_of(job.size)},
+                  {"reduce", list_of(job.reduce)},
                   {"transforms", job.transforms},
                   {"refusal", or_null(job.refusal)},
                   {"passes", json_of(job.passes)},
