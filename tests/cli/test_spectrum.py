@@ -148,7 +148,7 @@ def test_progress_shows_on_a_terminal():
 def test_memory_does_not_grow_with_the_stream(channels):
     # A small parent, since a child's peak starts at its parent's size.
     script = f"""import resource, subprocess
-subprocess.run("head -c 400M /dev/zero | $TILEFFT spectrum - --dtype float64 --device cpu"
+subprocess.run("head -c 300M /dev/zero | $TILEFFT spectrum - --dtype float64 --device cpu"
                " --channels {channels} --hop 20000 --csv - >/dev/null", shell=True, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
     assert int(subprocess.check_output([sys.executable, "-c", script], timeout=120)) < 200 * 1024

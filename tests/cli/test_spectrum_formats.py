@@ -1,9 +1,12 @@
 """Audio, .npy, raw samples and SigMF."""
 
-import ctypes.util
+import ctypes
 import io
 import json
+import os
+import re
 import struct
+import subprocess
 
 import numpy as np
 import pytest
@@ -26,7 +29,8 @@ def read_with_scipy(path):
 
 def with_libsndfile(path, samples=None, kind=0):
     """Writes `samples` if there are any, and reads the file back: SciPy has only WAV."""
-    library = ctypes.CDLL(ctypes.util.find_library("sndfile") or "libsndfile.so.1")
+    linked = subprocess.check_output(["ldd", os.environ["TILEFFT"]], text=True)
+    library = ctypes.CDLL(re.search(r"libsndfile\S* => (.+) \(", linked)[1])
     library.sf_open.restype = ctypes.c_void_p
     info = (ctypes.c_int32 * 8)()  # Frames take the first two, then come rate, channels and format.
 
@@ -231,6 +235,7 @@ def test_half_a_sigmf_recording_names_the_other_half(spectrum, sigmf, tmp_path, 
         (b"PK\x03\x04 and the rest", ".xlsx"),
         (b'{"global": {"core:datatype": ', "not valid JSON"),
         (wav(np.zeros(0, "i2")), "no samples"),
+        (wav(np.zeros(0, "i2")) + b"LIST\4\0\0\0INFO", "no samples"),
         (np.zeros(0), "empty"),
         (np.zeros((2, 2, 2)), "3 axes"),
         (np.zeros((1100, 1100), "i1"), "1100 channels"),

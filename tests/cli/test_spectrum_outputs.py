@@ -16,7 +16,7 @@ def words_in(plot):
 def test_the_demo_finds_its_tones(tilefft, tmp_path):
     result = tilefft("spectrum", "--demo", "--plot", "demo.svg")
     peaks = re.findall(r"([\d.]+) Hz +\S+ dB/Hz", result.stdout)
-    assert peaks[:2] == ["437.5", "1250"]
+    assert peaks[:2] == ["375", "1250"]
     assert "3000" in peaks
     assert max(map(len, result.stdout.splitlines())) <= 80
     labels = {"Frequency (Hz)", "Power spectral density (dB/Hz)", "1250 Hz"}

@@ -75,12 +75,18 @@ def test_a_time_column_gives_the_rate(spectrum, name, step, arguments, rate):
         (with_first_column("note", ["fine"] * 40), 'no numbers: column 1 ("note")'),
         (CLEAN + "1,\nNA,nan\n", "2 missing values, the first on line 42"),
         ("1.5 2.5 3.5\n", "more columns than rows"),
+        ("volts\nabout 1.5\n2.5\n3.5\n", 'line 2, "about 1.5", is taken as a title'),
+        ("0\n1.5\n0.5\n", "--skip-lines 1"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_doubts_are_told(spectrum, text, warning):
     spectrum.table(text)
     assert warning in spectrum.stderr
+
+
+def test_column_numbers_above_fractions_are_a_header(spectrum):
+    assert spectrum.matches_welch("0,1\n" + ROWS, SAMPLES)
 
 
 def test_columns_are_chosen_by_name_or_number(spectrum):

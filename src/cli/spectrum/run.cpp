@@ -80,7 +80,9 @@ std::vector<Output> checked_outputs(const SpectrumRequest& request) {
   if (request.npy) outputs.push_back({"--npy", *request.npy, write_array});
   if (request.plot) outputs.push_back({"--plot", *request.plot, write_plot});
   const auto place = [](const fs::path& path) {
-    return is_standard_output(path) ? fs::path("-") : fs::weakly_canonical(fs::absolute(path));
+    std::error_code is_unnamed;  // Such as the pipe behind /dev/fd/63.
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path), is_unnamed);
+    return is_standard_output(path) ? fs::path("-") : (is_unnamed ? path : resolved);
   };
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     check_writable(outputs[i].path);
@@ -134,14 +136,21 @@ void run_spectrum(SpectrumRequest request, DeviceChoice device) {
   }
 
   std::list<OutputFile> files;
-  bool is_piped = false;
-  for (const Output& output : outputs) {
+  const Output* piped = nullptr;
+  const auto write = [&](const Output& output) {
     output.write(spectrum, files.emplace_back(output.path));
     files.back().close();
-    is_piped |= is_standard_output(output.path);
+  };
+  for (const Output& output : outputs) {
+    if (is_standard_output(output.path)) {
+      piped = &output;
+    } else {
+      write(output);
+    }
   }
   for (OutputFile& file : files) file.commit();
-  if (is_piped) return;
+  // Last, since a reader that stops early, such as head, ends this process.
+  if (piped) return write(*piped);
   fmt::print("{}", report(spectrum));
   if (!outputs.empty()) fmt::print("\n");
   for (const Output& output : outputs) fmt::print("wrote {}\n", printable(output.path.string()));

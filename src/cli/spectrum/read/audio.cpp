@@ -36,6 +36,8 @@ class Audio : public Source {
       open();
     } else if (info_.frames < most_believed_frames) {
       promised_ = info_.frames;
+    } else if (file->size() && (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG) {
+      cause_ = "Its last page is incomplete.";
     }
   }
 
@@ -90,15 +92,18 @@ class Audio : public Source {
   }
 
   /// A WAV header cannot say more than 4 GiB, and a program that writes to a pipe cannot go back to
-  /// correct it, so it leaves 0 or a size from 2 GiB up. The samples then run to the end.
+  /// correct it, so it leaves 0 or a size just under 2 or 4 GiB. The samples then run to the end.
   bool is_open_ended() {
     const int container = info_.format & SF_FORMAT_TYPEMASK;
     const int encoding = info_.format & SF_FORMAT_SUBMASK;
     if (container != SF_FORMAT_WAV && container != SF_FORMAT_WAVEX) return false;
     if (encoding > SF_FORMAT_ALAW) return false;  // Those are compressed in blocks.
     const std::int64_t bytes = promised_bytes();
-    return bytes == 0 || file->size() > 0xffffffffLL ||
-           (bytes >= 0x7fff0000 && (!file->size() || bytes > *file->size()));
+    const std::string_view head = file->head(header_room);
+    const std::string_view next = head.substr(std::min(file->position(), std::ssize(head)), 4);
+    if (bytes == 0) return !is_one_of(next, {"LIST", "id3 ", "ID3 ", "JUNK"});
+    return file->size() > 0xffffffffLL || (bytes >= 0x7fff0000 && bytes <= 0x80000000) ||
+           bytes >= 0xffff0000;
   }
 
   /// The size of the samples in a WAV header, or -1.
@@ -112,7 +117,8 @@ class Audio : public Source {
   bool was_shortened() {
     std::string log(1 << 14, '\0');
     sf_command(sound_.get(), SFC_GET_LOG_INFO, log.data(), static_cast<int>(log.size()));
-    for (const char* line : {"\ndata : ", "\n SSND : ", "\n  Data Size   : ", "\n  Riff size : "}) {
+    for (const char* line :
+         {"\ndata : ", "\n SSND : ", "\n  Data Size   : ", "\n  Riff size : ", "\nriff : "}) {
       const std::size_t at = log.find(line);
       long long said = 0;
       long long found = 0;

@@ -12,7 +12,7 @@ namespace {
 class Demo : public Source {
  public:
   Demo() {
-    signal.format = "tones at 440, 1250 and 3000 Hz in noise";
+    signal.format = "tones at 375, 1250 and 3000 Hz in noise";
     signal.set_channels(1);
     signal.rate = rate;
   }
@@ -22,7 +22,7 @@ class Demo : public Source {
     for (std::int64_t i = 0; i < frames; ++i, ++done_) {
       const double turn = 2 * std::numbers::pi * static_cast<double>(done_) / rate;
       rumble_ = 0.7 * rumble_ + noise_(random_);
-      values[i] = 0.5 * std::sin(440 * turn) + 0.05 * std::sin(1250 * turn) +
+      values[i] = 0.5 * std::sin(375 * turn) + 0.05 * std::sin(1250 * turn) +
                   0.002 * std::sin(3000 * turn) + rumble_;
     }
     return frames;

@@ -48,6 +48,7 @@ class TableFinder {
     find_first_row();
     find_numeric_columns(table_.first_row);
     table_.width = numeric_.back() + 1;
+    warn_of_a_doubtful_start();
     find_names(comments);
     choose_time();
     choose_channels();
@@ -81,10 +82,18 @@ class TableFinder {
     }
   }
 
-  /// "time,1,2", or pandas's ",0,1".
+  /// A bare 0 at the top of a column of fractions, which is how pandas names a column by default.
+  bool is_lone_zero(std::size_t row) const {
+    return row == 0 && rows_.size() > 1 && cell(0, 0) == "0" &&
+           cell(1, 0).find('.') != std::string::npos;
+  }
+
+  /// "time,1,2", or pandas's ",0,1" and "0,1".
   bool is_numbered_header(std::size_t row) const {
     const double first = number(row, 1).value_or(-1);
-    if (number(row, 0) || (first != 0 && first != 1)) return false;
+    if (first != 0 && first != 1) return false;
+    if (number(row, 0) && (!is_lone_zero(row) || first != 1 || steps_in(0, row).mostly_rise()))
+      return false;
     for (std::size_t column = 1; column < rows_[row].size(); ++column) {
       if (cell(row, column) != fmt::to_string(first + column - 1)) return false;
     }
@@ -113,6 +122,26 @@ class TableFinder {
     while (row < rows_.size() && (!is_data(row) || is_numbered_header(row))) ++row;
     row = std::min(row, rows_.size() - 1);
     while (row > 0 && has_numbers(row - 1) && !is_numbered_header(row - 1)) --row;
+  }
+
+  void warn_of_a_doubtful_start() {
+    if (rows_[0].size() == 1 && is_lone_zero(table_.first_row)) {
+      table_.warnings.push_back(fmt::format(
+          "the 0 on line {0} is taken as a sample. If it is a header, give --skip-lines {0}.",
+          lines_[0].number));
+    }
+    for (std::size_t row = 0; row < table_.first_row; ++row) {
+      const std::string_view first = cell(row, 0);
+      const std::string_view last_word = first.substr(first.rfind(' ') + 1);
+      const bool ends_in_fraction = last_word.find(table_.dialect.decimal) != first.npos &&
+                                    parse_number(last_word, table_.dialect);
+      const bool has_wide_digits = first.find("０") != first.npos || first.find("．") != first.npos;
+      if (!ends_in_fraction && !has_wide_digits) continue;
+      table_.warnings.push_back(
+          fmt::format("line {}, {}, is taken as a title or a header. If it is data, correct it.",
+                      lines_[row].number, in_quotes(lines_[row].text)));
+      return;
+    }
   }
 
   bool is_header(const Cells& cells) const {
@@ -164,9 +193,11 @@ class TableFinder {
                             in_quotes(word), columns_.size(), names));
   }
 
-  Steps steps_in(std::size_t column) const {
+  Steps steps_in(std::size_t column) const { return steps_in(column, table_.first_row); }
+
+  Steps steps_in(std::size_t column, std::size_t from) const {
     Steps steps;
-    for (std::size_t row = table_.first_row; row < rows_.size(); ++row) {
+    for (std::size_t row = from; row < rows_.size(); ++row) {
       steps.add(number(row, column).value_or(NAN), lines_[row].number);
     }
     return steps;

@@ -21,6 +21,12 @@ constexpr const char* colours[Levels::most_named] = {"#0b62a4", "#d55e00", "#008
 constexpr const char* grey = "#c4c4c4";
 constexpr const char* centred = R"(text-anchor="middle")";
 
+struct Label {
+  double x;
+  double y;
+  double half_width;
+};
+
 class Plot {
  public:
   explicit Plot(const Spectrum& spectrum)
@@ -93,7 +99,7 @@ class Plot {
     }
   }
 
-  /// The strongest of all channels first, leaving out any whose label would cover another.
+  /// The strongest of all channels, strongest first.
   void draw_peaks() {
     std::vector<std::pair<Peak, const char*>> peaks;
     for (std::int64_t channel = 0; channel < named_; ++channel) {
@@ -101,34 +107,36 @@ class Plot {
     }
     std::stable_sort(peaks.begin(), peaks.end(),
                      [](const auto& a, const auto& b) { return a.first.value > b.first.value; });
-    struct Label {
-      double x, y, half_width;
-    };
-    std::vector<Label> labels;
+    peaks.resize(std::min(std::ssize(peaks), std::max(spectrum_.request.peaks, named_)));
     for (const auto& [peak, colour] : peaks) {
-      if (std::ssize(labels) == std::max(spectrum_.request.peaks, named_)) break;
       const double x = x_of(peak.frequency);
       const double y = y_of(peak.decibels);
       if (!(x >= left - 1 && y >= top && y <= bottom)) continue;
-      const std::string words = spectrum_.signal.rate ? levels_.unit.with_name(peak.frequency, 5)
-                                                      : fmt::format("{:.4g}", peak.frequency);
-      const double half = letter_width * static_cast<double>(words.size()) / 2 + 2;
-      const Label label{std::clamp(x, left + half, left + width - half), y - 9, half};
-      if (std::any_of(labels.begin(), labels.end(), [&](const Label& other) {
-            return std::abs(other.x - label.x) < other.half_width + half &&
-                   std::abs(other.y - label.y) < 22;
-          })) {
-        continue;
-      }
-      labels.push_back(label);
       svg_.add(
           R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" fill="white" stroke="{}" stroke-width="1.5"/>)",
           x, y, colour);
+      const std::string words = spectrum_.signal.rate ? levels_.unit.with_name(peak.frequency, 5)
+                                                      : fmt::format("{:.4g}", peak.frequency);
+      draw_label(x, y - 12, words, colour);
+    }
+  }
+
+  /// Above the point, or else to its right or left, wherever it covers no earlier label.
+  void draw_label(double point_x, double y, const std::string& words, const char* colour) {
+    const double half = letter_width * static_cast<double>(words.size()) / 2 + 2;
+    for (const double shift : {0.0, half - 4, 4 - half}) {
+      const double x = std::clamp(point_x + shift, left + half, left + width - half);
+      if (std::any_of(labels_.begin(), labels_.end(), [&](const Label& other) {
+            return std::abs(other.x - x) < other.half_width + half && std::abs(other.y - y) < 15;
+          })) {
+        continue;
+      }
+      labels_.push_back({x, y, half});
       svg_.add(
           R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="14" fill="white" opacity="0.8"/>)",
-          label.x - half + 1, label.y - 11, 2 * half - 2);
-      svg_.text(label.x, label.y, words,
-                fmt::format(R"({} font-size="12" fill="{}")", centred, colour));
+          x - half + 1, y - 11, 2 * half - 2);
+      svg_.text(x, y, words, fmt::format(R"({} font-size="12" fill="{}")", centred, colour));
+      return;
     }
   }
 
@@ -153,6 +161,7 @@ class Plot {
   const Spectrum& spectrum_;
   Levels levels_;
   std::int64_t named_;
+  std::vector<Label> labels_;
   Svg svg_;
 };
 
