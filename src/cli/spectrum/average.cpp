@@ -9,12 +9,11 @@ namespace {
 SpectrumAccumulator make_accumulator(const SpectrumRequest& request, View first_piece,
                                      Device device) {
   const std::int64_t segment = request.segment;
-  // A signal that is too short is one segment, whatever the hop.
-  const auto hop = first_piece.shape[0] < segment ? std::nullopt : request.hop;
+  const std::int64_t hop = request.hop.value_or(segment - segment / 2);
   first_piece.device = device;
   if (request.of) {
     return {first_piece, MeanSpectrumOptions{.segment = segment,
-                                             .hop = hop.value_or(segment - segment / 2),
+                                             .hop = hop,
                                              .window = request.window,
                                              .of = *request.of,
                                              .axis = 0,
@@ -23,7 +22,7 @@ SpectrumAccumulator make_accumulator(const SpectrumRequest& request, View first_
   }
   return {first_piece, WelchOptions{.window = request.window,
                                     .nperseg = segment,
-                                    .noverlap = hop ? std::optional(segment - *hop) : std::nullopt,
+                                    .noverlap = segment - hop,
                                     .nfft = request.nfft,
                                     .detrend = request.detrend.value_or(Detrend::constant),
                                     .scaling = request.scaling.value_or(Scaling::density),
