@@ -17,12 +17,13 @@ add_custom_target(benchmarks DEPENDS tilefft_bench_cpu)
 
 if(TILEFFT_CUDA)
   find_path(VKFFT_INCLUDE_DIR vkFFT.h REQUIRED)
-  add_library(bench_kernels STATIC gpu/helper_kernels.cu)
+  add_library(bench_kernels STATIC gpu/helper_kernels.cu gpu/segment_kernels.cu)
   target_include_directories(bench_kernels PRIVATE .)
   target_link_libraries(bench_kernels PRIVATE tilefft::tile)
   add_executable(tilefft_bench
-    gpu/candidates.cpp gpu/cases.cpp gpu/cufft_peer.cpp gpu/cufft_pipelines.cpp gpu/cufft_plan.cpp
-    gpu/latency.cpp gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp gpu/vkfft_peer.cpp)
+    gpu/candidates.cpp gpu/cases.cpp gpu/cufft_averages.cpp gpu/cufft_peer.cpp
+    gpu/cufft_pipelines.cpp gpu/cufft_plan.cpp gpu/latency.cpp
+ gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp gpu/vkfft_peer.cpp)
   set_source_files_properties(gpu/vkfft_peer.cpp PROPERTIES COMPILE_OPTIONS -O0)
   add_dependencies(benchmarks tilefft_bench)
   target_include_directories(tilefft_bench SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})

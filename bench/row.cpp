@@ -61,7 +61,9 @@ Operands::Operands(Job& job, Device device)
 Contender tilefft_contender(const Job& job) {
   const Plan plan(job.input, job.output, job.options);
   const auto scratch = std::make_shared<Memory>(plan.scratch_bytes(), job.input.device);
-  return {"tilefft", plan.explain(), plan.scratch_bytes(), [=] {
+  std::string method;
+  for (const PassSummary& pass : plan.explanation().passes) method += pass.method + '\n';
+  return {"tilefft", method, plan.scratch_bytes(), [=] {
             plan(job.input, job.output, nullptr, {scratch->data(), scratch->bytes()});
           }};
 }

@@ -1,4 +1,4 @@
-add_executable(example_middle_axis middle_axis.cpp)
+add_executable(example_middle_axis welch middle_axis.cpp)
 target_link_libraries(example_middle_axis PRIVATE tilefft::tilefft)
 add_test(NAME Example.MiddleAxis COMMAND example_middle_axis)
 set_tests_properties(Example.MiddleAxis PROPERTIES PASS_REGULAR_EXPRESSION "out.0..0..0. = .12,0.")

@@ -26,7 +26,7 @@ std::vector<PassKernel> pick(const Pass& pass, const Hardware& hardware, std::si
     std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
     for (const LineKernel& line : kernel.lines) {
       traits.insert(traits.end(), {line.fft.lines, line.fft.stages.size, line.load.used,
-                                   line.store.used, line.loads_ahead});
+                                   line.store.used, line.loads_ahead, line.prefetches});
     }
     if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
   }
@@ -54,7 +54,8 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   const Problem problem = make_problem(job.input, job.output, job.options);
   const Schedule schedule = make_schedule(problem, &gpu.hardware());
   const std::vector<Pass>& passes = schedule.sweeps[0].passes;
-  const Memory scratch(schedule.scratch_bytes, cuda());
+  // With room for any kernel's partial sums.
+  const Memory scratch(schedule.scratch_bytes + (std::size_t{64} << 20), cuda());
   const PerBuffer<char*> buffers{{static_cast<char*>(job.input.data),
                                   static_cast<char*>(job.output.data),
                                   static_cast<char*>(scratch.data())}};

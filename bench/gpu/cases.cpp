@@ -63,6 +63,24 @@ Case convolution(DType type, int rank, std::int64_t length) {
   return {power(length, rank), testing::packed_job(type, pad.input.shape, options)};
 }
 
+/// What `welch` runs on 1 GiB of samples, without its weights. The window is left to be filled in.
+Case averaged(DType type, std::int64_t segment, std::int64_t hop, Detrend trend = Detrend::none) {
+  const DType real = real_type_of(type);
+  Options options{.axes = {1},
+                  .load = {steps::multiply({nullptr, real, {segment}})},
+                  .store = {steps::squared_magnitude()},
+                  .kind = is_complex(type) ? Kind::c2c : Kind::r2c,
+                  .reduce = {0},
+                  .reduction = Reduction::mean};
+  if (trend != Detrend::none) options.load.insert(options.load.begin(), steps::detrend(trend));
+  Job job = testing::packed_job(
+      type, {(2 * row_bytes / size_of(type) - segment) / hop + 1, segment}, options);
+  job.input.strides[0] = hop;
+  job.output.dtype = real;
+  return {fmt::format("{}, hop {}{}", segment, hop, trend == Detrend::none ? "" : ", detrended"),
+          job};
+}
+
 }  // namespace
 
 std::map<std::string, std::vector<Case>> throughput_cases() {
@@ -95,6 +113,15 @@ std::map<std::string, std::vector<Case>> throughput_cases() {
          {std::pair{32, 3}, {64, 3}, {128, 3}, {64, 2}, {128, 2}, {100, 2}, {256, 2}}) {
       suites["bricks"].push_back({power(side, rank), cubes(type, rank, side, side)});
     }
+  }
+  for (const int segment : {64, 128, 256, 400, 512, 1000, 1024, 2048, 4096, 8192, 16384}) {
+    for (const int hop : {segment, segment / 2})
+      suites["welch"].push_back(averaged(DType::float32, segment, hop));
+  }
+  for (const int segment : {200, 256, 1024, 3000, 4096}) {
+    suites["averages"].push_back(averaged(DType::float32, segment, segment / 2, Detrend::constant));
+    for (const DType type : {DType::float64, DType::complex64})
+      suites["averages"].push_back(averaged(type, segment, segment / 2));
   }
   return suites;
 }

@@ -25,6 +25,7 @@ Contender loop(const Job& job, const char* method, const std::shared_ptr<CufftPl
 }  // namespace
 
 std::vector<Contender> cufft_contenders(const Job& job) {
+  if (!job.options.reduce.empty()) return cufft_averages(job);
   if (job.options.axes.size() > 1 || !job.options.size.empty()) return cufft_pipelines(job);
   const std::int64_t axis = job.options.axes[0];
   const long long length = job.input.shape[axis];

@@ -15,6 +15,7 @@ struct GpuOperands : Operands {
   explicit GpuOperands(Job& job);
 
   Memory filter;
+  Memory window;
 };
 
 /// Users' callbacks beside the built-in steps that do the same.

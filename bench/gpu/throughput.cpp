@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "api/copy.hpp"
 #include "gpu/helper_kernels.hpp"
 #include "gpu/peers.hpp"
 #include "gpu/suites.hpp"
@@ -20,11 +21,20 @@ void fill_half_spectrum(const View& spectrum, const Options& options) {
   rfft(real, spectrum, {.axes = options.axes, .norm = Norm::ortho});
 }
 
+/// Points `view` at the memory that it returns.
+Memory make_hann(View& view) {
+  Memory memory(packed_bytes(view), cuda());
+  view = View(memory.data(), view.dtype, view.shape, {}, cuda());
+  copy_values({get_window({"hann"}, view.shape[0]).data(), view.shape}, view, nullptr);
+  return memory;
+}
+
 }  // namespace
 
 GpuOperands::GpuOperands(Job& job) : Operands(job, cuda()) {
   fill_random(job.input);
   if (job.options.kind == Kind::c2r) fill_half_spectrum(job.input, job.options);
+  if (!job.options.reduce.empty()) window = make_hann(job.options.load.back().array);
   if (!job.options.filter) return;
   View& view = *job.options.filter;
   filter = Memory(packed_bytes(view), cuda());

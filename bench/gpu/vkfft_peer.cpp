@@ -116,7 +116,7 @@ Contender out_of_place(const Job& job, int coalesced) {
 
 std::vector<Contender> vkfft_contenders(const Job& job) {
   // Its convolution cannot write past the part of the buffer that the input fills.
-  if (job.options.filter) return {};
+  if (job.options.filter || !job.options.reduce.empty()) return {};
   const bool strided = job.input.strides[job.options.axes[0]] > 1;
   std::vector widths{0};
   if (strided) widths.push_back(128);

@@ -183,7 +183,9 @@ Work summing_work(const LineKernel& line, const SidePattern& source, bool is_dou
   Work work;
   work.threads = fft.thread_count();
   const int warps = warps_of(work.threads);
-  work.memory = sources * fft.lines * source.line_bytes / copy_bytes_per_cycle;
+  // Without loads that are always in flight, memory never runs at its full speed.
+  work.memory = sources * fft.lines * source.line_bytes / copy_bytes_per_cycle *
+                (line.loads_ahead || trend_groups > 0 ? 1 : 1.1);
   work.cache = sources * load.cache_cycles +
                cores * tile_cycles * (2.4 * exchanges + 0.5 * chain.steps.size) +
                cores * warps * chain.trend_terms * std::min(trend_groups, 32) +
@@ -191,7 +193,7 @@ Work summing_work(const LineKernel& line, const SidePattern& source, bool is_dou
   work.arithmetic = cores * (arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1) +
                              warp_values * (1 + chain.trend_terms) + 20 * warps);
   work.latency = cores * ((line.loads_ahead  ? 100
-                           : line.prefetches ? 500
+                           : line.prefetches ? 900
                                              : 1200) +
                           100 * exchanges + (trend_groups > 1 ? 200 : 0));
   work.per_warp = (work.cache + work.arithmetic) / warps;

@@ -56,6 +56,8 @@ struct Summation {
   /// Two real lines share one core, as its real and imaginary parts. Quadratic terms need no
   /// separating: what mixes the two cancels between the sums of bins k and N - k.
   bool twins = false;
+  /// The terms lie along several axes that do not merge.
+  bool scattered = false;
   /// The sink as a term meets it: with the steps before the sum. The sink itself has the rest.
   LineSide term{};
 };

@@ -72,7 +72,8 @@ struct LineReader {
 
   template <class Index>
   TILEFFT_INLINE Complex finish(Index k, const Complex& fetched) const {
-    if (form.source.packing == Packing::plain) return with_sign(prepared(k, fetched));
+    if (form.source.packing == Packing::plain)
+      return is_stored(form, form.source, k) ? with_sign(prepared(k, fetched)) : Complex{0, 0};
     if (form.source.packing != Packing::pairs) return fetched;
     if (form.source.paired) return prepared(2 * k, fetched);
     return {prepared(2 * k, {fetched.re, 0}).re, prepared(2 * k + 1, {fetched.im, 0}).re};

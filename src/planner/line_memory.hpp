@@ -168,8 +168,8 @@ struct SteppedMemory {
       const long_index bytes = step.real ? sizeof(Real) : sizeof(Complex);
       const char* factor = bases[step.lane] + offsets[step.lane] +
                            position * (step.contiguous ? bytes : strides[step.lane]);
-      return step.real ? scaled(value, tile::load_table(reinterpret_cast<const Real*>(factor)))
-                       : value * tile::load_table(reinterpret_cast<const Complex*>(factor));
+      return step.real ? scaled(value, *reinterpret_cast<const Real*>(factor))
+                       : value * *reinterpret_cast<const Complex*>(factor);
     } else if constexpr (Kind == Operation::magnitude) {
       return {magnitude_of(value), 0};
     } else if constexpr (Kind == Operation::squared_magnitude) {

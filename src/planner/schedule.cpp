@@ -246,6 +246,7 @@ class Scheduler {
         first.source.contiguous = false;
       place_side(last, last.sum.term, legs.back().axis, sink, working_type_,
                  problem_.split_store.before_sum);
+      last.sum.scattered = pass.terms.axes.size > 1;
       set_sum_factors(problem_, pass);
     }
     return pass;

@@ -48,7 +48,7 @@ bool can_sum(const Problem& problem, const LineForm& form, const Hardware* hardw
 
 LineForm summing(const Problem& problem, LineForm form, bool reads_input,
                  const Hardware* hardware) {
-  form.sum = {true, problem.second.has_value(), is_quadratic(problem), false, form.sink};
+  form.sum = {true, problem.second.has_value(), is_quadratic(problem), false, false, form.sink};
   if (hardware == nullptr) return form;
   form.source.packing = form.sink.packing = form.sum.term.packing = Packing::plain;
   form.sum.twins = reads_input && allows_twins(problem);

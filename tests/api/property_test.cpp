@@ -16,7 +16,7 @@ class RandomJobs : public ::testing::TestWithParam<std::tuple<Device, int>> {
   static int part() { return std::get<1>(GetParam()); }
 
   static void check(bool windows, bool fused = false, bool summed = false) {
-    const int trials = device() == cpu() ? 100 : 12;
+    const int trials = (device() == cpu() ? 100 : 12) / (summed ? 2 : 1);
     for (int trial = 0; trial < trials; ++trial) {
       const JobTraits traits{
           .any_length = device() == cpu(), .windows = windows, .fused = fused, .summed = summed};

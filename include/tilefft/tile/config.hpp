@@ -12,6 +12,14 @@
 #define TILEFFT_INLINE inline
 #endif
 
+// For a function that shrinks once its constants fold, and is called from an unrolled loop. Left to
+// itself the compiler folds it first and inlines it second, which is up to ten times quicker.
+#ifdef __CUDACC__
+#define TILEFFT_FOLD_FIRST __host__ __device__ inline
+#else
+#define TILEFFT_FOLD_FIRST inline
+#endif
+
 // Marks a constexpr template that calls its argument, which nvcc would otherwise refuse for a
 // lambda written inside a kernel.
 #if defined(__NVCC__)

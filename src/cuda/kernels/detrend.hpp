@@ -58,6 +58,24 @@ TILEFFT_INLINE void sum_over_line(const Block& block, Complex (&values)[Count], 
   }
 }
 
+template <class Site, class Real = typename Site::Real>
+struct KnownTrend {
+  TILEFFT_FOLD_FIRST static Trend<Real> add(Trend<Real> sums, int k, tile::complex<Real> value) {
+    constexpr LineTrend<Real> line(Site::kernel.form.source);
+    line.add(sums, k, value);
+    return sums;
+  }
+  TILEFFT_FOLD_FIRST static Trend<Real> fit(const Trend<Real>& sums) {
+    constexpr LineTrend<Real> line(Site::kernel.form.source);
+    return line.fit(sums);
+  }
+  TILEFFT_FOLD_FIRST static auto without(const Trend<Real>& trend, int k,
+                                         tile::complex<Real> value) {
+    constexpr LineTrend<Real> line(Site::kernel.form.source);
+    return line.without(trend, k, value);
+  }
+};
+
 template <class Site, class Block, class Reader, class Tile>
 TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile fetched,
                                  [[maybe_unused]] typename Tile::DataType* shared) {
@@ -65,15 +83,16 @@ TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile 
   using Complex = tile::complex<Real>;
   constexpr int terms = Site::kernel.form.source.chain.trend_terms;
   if constexpr (terms > 0) {
-    constexpr LineTrend<Real> line(Site::kernel.form.source);
+    using Known = KnownTrend<Site>;
     Trend<Real> own;
-    tile::visit_tile(block, fetched, [&](auto x, Complex value) { line.add(own, x[1], value); });
+    tile::visit_tile(block, fetched,
+                     [&](auto x, Complex value) { own = Known::add(own, x[1], value); });
     Complex sums[terms] = {own.level};
     if constexpr (terms > 1) sums[1] = own.slope;
     sum_over_line<Site>(block, sums, shared);
-    const Trend<Real> trend = line.fit({sums[0], sums[terms - 1]});
+    const Trend<Real> trend = Known::fit({sums[0], sums[terms - 1]});
     tile::update_tile(block, fetched,
-                      [&](auto x, Complex& value) { value = line.without(trend, x[1], value); });
+                      [&](auto x, Complex& value) { value = Known::without(trend, x[1], value); });
   }
   tile::update_tile(block, fetched,
                     [&](auto x, Complex& value) { value = reader.finish(x[1], value); });

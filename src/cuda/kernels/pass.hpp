@@ -120,19 +120,19 @@ class LineSite {
 
   template <int Source = Lane::source>
   TILEFFT_INLINE auto reader(const LineForm& form, const Place& place, const Complex* roots) const {
-    const auto line = memory<Source>(form, place);
-    return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
-        form, line, context_.arguments.factors, roots};
+    if constexpr (kernel.form.source.is_stepped()) {
+      return SteppedLine<Source>{*this, place, roots};
+    } else {
+      return line_reader<Source>(form, place, roots);
+    }
   }
 
   TILEFFT_INLINE auto writer(const LineForm& form, const Place& place) const {
-    return writer(form, place, context_.arguments.factors);
-  }
-
-  TILEFFT_INLINE auto writer(const LineForm& form, const Place& place,
-                             const PassFactors<Real>& factors) const {
-    const auto line = memory<Lane::sink>(form, place);
-    return LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>{form, line, factors};
+    if constexpr (kernel.form.sink.is_stepped()) {
+      return SteppedLine<Lane::sink>{*this, place, nullptr};
+    } else {
+      return line_writer(form, place);
+    }
   }
 
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
@@ -170,6 +170,52 @@ class LineSite {
   static constexpr int chip_stride = Spec::kernel.chip_strides[Slot] * value_bytes;
 
   TILEFFT_INLINE const Place& strides() const { return context_.arguments.strides[slot]; }
+
+  /// A reader or a writer that is made anew for each element, so that its steps fold before they
+  /// are unrolled. Plain lines gain no time by that, and lose the stepping of addresses by
+  /// additions.
+  template <int Side>
+  struct SteppedLine {
+    const LineSite& site;
+    Place place;
+    const Complex* roots;
+
+    TILEFFT_INLINE Complex operator()(int k) const { return finish(k, fetch(k)); }
+    TILEFFT_FOLD_FIRST Complex fetch(int k) const {
+      constexpr LineForm form = kernel.form;
+      return site.template line_reader<Side>(form, place, roots).fetch(k);
+    }
+    TILEFFT_FOLD_FIRST Complex finish(int k, Complex fetched) const {
+      constexpr LineForm form = kernel.form;
+      return site.template line_reader<Side>(form, place, roots).finish(k, fetched);
+    }
+    TILEFFT_FOLD_FIRST Complex prepare(int k, Complex result) const {
+      constexpr LineForm form = kernel.form;
+      return site.line_writer(form, place).prepare(k, result);
+    }
+    TILEFFT_FOLD_FIRST void write(int k, Complex value) const {
+      constexpr LineForm form = kernel.form;
+      site.line_writer(form, place).write(k, value);
+    }
+  };
+
+  template <int Source>
+  TILEFFT_INLINE auto line_reader(const LineForm& form, const Place& place,
+                                  const Complex* roots) const {
+    const auto line = memory<Source>(form, place);
+    return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
+        form, line, context_.arguments.factors, roots};
+  }
+
+  TILEFFT_INLINE auto line_writer(const LineForm& form, const Place& place) const {
+    const auto line = memory<Lane::sink>(form, place);
+    using Writer = LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>;
+    if constexpr (kernel.form.sum.used) {
+      return Writer{form, line, context_.arguments.sum_factors};
+    } else {
+      return Writer{form, line, context_.arguments.factors};
+    }
+  }
 
   template <int Side>
   TILEFFT_INLINE auto memory(const LineForm& form, const Place& place) const {

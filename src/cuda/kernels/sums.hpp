@@ -61,6 +61,7 @@ class SumStreams {
       : context_(context),
         site_(context, 0),
         form_(form),
+
         reading_(own_stream<typename Fft::input_distribution>()),
         adding_(own_stream<typename Fft::output_distribution>()) {}
 
@@ -77,11 +78,11 @@ class SumStreams {
       for (int i = 0; i < terms_between_settling && turn < count; ++i, turn += step) {
         const Lines fetched = Site::kernel.loads_ahead ? next : fetch<Lane::source>(turn);
         if constexpr (Site::kernel.prefetches) prefetch(turn + step);
-        const Lines lines = finish<Lane::source>(turn, fetched);
+        const Lines lines = finish(turn, fetched);
         if constexpr (Site::kernel.loads_ahead) next = fetch<Lane::source>(turn + step);
         const Spectra first = transform(lines);
         if constexpr (crossed) {
-          add(sums, turn, first, transform(finish<Lane::second>(turn, fetch<Lane::second>(turn))));
+          add(sums, turn, first, transform(finish(turn, fetch<Lane::second>(turn))));
         } else {
           add(sums, turn, first, first);
         }
@@ -114,11 +115,15 @@ class SumStreams {
   /// So do terms that do not exist.
   TILEFFT_INLINE Offsets locate(const Stream& stream, long_index turn) const {
     const Batch& terms = arguments().terms;
-    return stream.item.plus(
-        1, terms.offsets_of(has_term(stream, turn) ? turn + stream.first_term : terms.count - 1));
+    const long_index term = has_term(stream, turn) ? turn + stream.first_term : terms.count - 1;
+    if constexpr (Site::kernel.form.sum.scattered) {
+      return stream.item.plus(1, terms.offsets_of(term));
+    } else {
+      return stream.item.plus(term, terms.axes[0].stride);
+    }
   }
 
-  template <int Source>
+  template <int Source = Lane::source>
   TILEFFT_INLINE auto reader(long_index turn) const {
     return site_.template reader<Source>(form_, locate(reading_, turn), nullptr);
   }
@@ -130,8 +135,9 @@ class SumStreams {
     const bool has_twin = has_term(reading_, turn + 1);
     return tile::generate_tile<Complex, typename Fft::input_distribution>(
         context_.block, [&](auto x) {
-          if (!twins) return line.fetch(x[1]);
-          return Complex{line.fetch(x[1]).re, has_twin ? twin.fetch(x[1]).re : Real{0}};
+          Complex value = line.fetch(x[1]);
+          if constexpr (twins) value.im = has_twin ? twin.fetch(x[1]).re : 0;
+          return value;
         });
   }
 
@@ -153,9 +159,15 @@ class SumStreams {
     }
   }
 
-  template <int Source>
   TILEFFT_INLINE Lines finish(long_index turn, const Lines& fetched) const {
-    return finish_loads<Site>(context_.block, reader<Source>(turn), fetched, site_.shared());
+    return finish_loads<Site>(context_.block, reader(turn), fetched, site_.shared());
+  }
+
+  TILEFFT_FOLD_FIRST Complex add_term(const Offsets& line, Complex sum, int k, Complex first,
+                                      Complex second = {}) const {
+    constexpr LineForm form = Site::kernel.form;
+    return make_term<KnownSide<form.sum.term>>(form, arguments(), line, context_.callbacks.store)
+        .add(sum, k, first, second);
   }
 
   TILEFFT_INLINE Spectra transform(const Lines& lines) const {
@@ -176,8 +188,7 @@ class SumStreams {
     }
     if (block.thread() >= Distribution::thread_count || !adding_.exists) return;
     if (!has_term(adding_, turn)) return;
-    const auto term = make_term<KnownSide<Site::kernel.form.sum.term>>(
-        form_, arguments(), locate(adding_, turn), context_.callbacks.store);
+    const Offsets line = locate(adding_, turn);
     const auto origin = Distribution::calculate_index(block.thread());
     TILEFFT_UNROLL
     for (int d = 0; d < Distribution::register_count; ++d) {
@@ -185,13 +196,14 @@ class SumStreams {
       Complex& sum = sums.thread_buf_[d];
       const Complex& value = first.thread_buf_[d];
       if constexpr (!separates) {
-        sum = term.add(sum, k, value, second.thread_buf_[d]);
+        sum = add_term(line, sum, k, value, second.thread_buf_[d]);
       } else if (2 * k <= length) {
         const Complex mirror = conj(
             site_
                 .shared()[layout.offset(tile::multi_index<2>{origin[0], k == 0 ? 0 : length - k})]);
-        sum = term.add(sum, k, value + mirror, {});
-        if (has_term(adding_, turn + 1)) sum = term.add(sum, k, times_minus_i(value - mirror), {});
+        sum = add_term(line, sum, k, value + mirror);
+        if (has_term(adding_, turn + 1))
+          sum = add_term(line, sum, k, times_minus_i(value - mirror));
       }
     }
   }
@@ -215,6 +227,7 @@ class SumStreams {
   const BlockContext<Spec, Block, Callbacks>& context_;
   Site site_;
   const LineForm& form_;
+
   /// The thread's stream in the first stage, and in the last.
   Stream reading_;
   Stream adding_;
@@ -266,8 +279,8 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
     if (thread < half) sum = sum + shared[thread + half];
   }
   if (thread >= columns || !exists || !carry_over(arguments, element, sum)) return;
-  const auto line = LineSite<Spec, 0, Block, Callbacks>(context, 0)
-                        .writer(form, arguments.batch.offsets_of(item), arguments.sum_factors);
+  const LineSite<Spec, 0, Block, Callbacks> site(context, 0);
+  const auto line = site.writer(form, arguments.batch.offsets_of(item));
   line.write(k, line.prepare(k, sum));
 }
 
