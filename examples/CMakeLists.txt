@@ -1,4 +1,4 @@
-add_executable(example_middle_axis welch middle_axis.cpp)
+add_executable(example_middle_axis middle_axis.cpp)
 target_link_libraries(example_middle_axis PRIVATE tilefft::tilefft)
 add_test(NAME Example.MiddleAxis COMMAND example_middle_axis)
 set_tests_properties(Example.MiddleAxis PROPERTIES PASS_REGULAR_EXPRESSION "out.0..0..0. = .12,0.")
@@ -7,6 +7,10 @@ add_executable(example_convolve convolve.cpp)
 target_link_libraries(example_convolve PRIVATE tilefft::tilefft)
 add_test(NAME Example.Convolve COMMAND example_convolve)
 set_tests_properties(Example.Convolve PROPERTIES PASS_REGULAR_EXPRESSION "0 1 2 1 0 6 8 8 8 6")
+
+add_executable(example_welch welch.cpp)
+target_link_libraries(example_welch PRIVATE tilefft::tilefft)
+add_test(NAME Example.Welch COMMAND example_welch)
 
 if(TILEFFT_CUDA)
   add_executable(example_block_fft block_fft.cu)

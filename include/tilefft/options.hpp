@@ -22,6 +22,18 @@ enum class Norm { backward, ortho, forward };
 
 enum class Reduction { sum, mean };
 
+/// How hard a GPU plan works to find its kernels. The choice can change the rounding.
+enum class Effort {
+  /// `quick` for a small job, unless its lengths are powers of two, and otherwise `compile`.
+  automatic,
+  /// Where it can, a kernel whose length is a run-time value. It is compiled once for all jobs.
+  quick,
+  /// Kernels compiled for the job, as a cost model picks them.
+  compile,
+  /// Times the model's best few on buffers of its own, and remembers the winners on disk.
+  measure
+};
+
 /// The results `start`, `start + 1`, ... before `stop`, modulo the transform's length.
 struct Crop {
   std::int64_t start = 0;
@@ -60,6 +72,7 @@ struct Options {
   /// Batch axes to sum or average over, after the store steps. The output has length 1 on them.
   Dims reduce{};
   Reduction reduction = Reduction::sum;
+  Effort effort = Effort::automatic;
 
   bool operator==(const Options&) const = default;
 };
