@@ -1,11 +1,13 @@
 """Redraws the tables and plots of docs/performance.md from bench/results/*.json.
 
-A suite's part of the page lies between `<!-- SUITE -->` and `<!-- end -->`.
+A suite's part of the page lies between `<!-- SUITE -->` and `<!-- end -->`. It is left as it is
+if the suite has no results.
 """
 
 import json
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -14,8 +16,11 @@ from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "bench" / "results"
 PAGE = ROOT / "docs" / "performance.md"
 COLOURS = {"tilefft": "#0b62c4", "cuFFT": "#3f9b0b", "VkFFT": "#d9730d", "FFTW": "#8e44ad"}
+MARKERS = dict(zip(COLOURS, "osD^", strict=True))
+SINGLE = ("complex64", "float32")
 
 
 @dataclass(frozen=True)
@@ -24,17 +29,32 @@ class Result:
     agrees: bool
     scratch_bytes: int
     error: float | None
+    host_us: float
 
 
 @dataclass(frozen=True)
 class Row:
     name: str
     dtype: str
+    bytes: int
     best: dict[str, Result]
 
     def ratio(self, library: str) -> float:
         """How many times longer `library` takes than tilefft."""
         return self.best[library].ms / self.best["tilefft"].ms
+
+    def gigabytes_per_second(self, library: str) -> float:
+        """Of input plus output."""
+        return self.bytes / self.best[library].ms / 1e6
+
+    @property
+    def family(self) -> str:
+        """A row of the sweep is named by its family and its length."""
+        return self.name.split()[0]
+
+    @property
+    def length(self) -> int:
+        return int(self.name.split()[1])
 
 
 def read_row(row: dict[str, Any]) -> Row:
@@ -46,10 +66,16 @@ def read_row(row: dict[str, Any]) -> Row:
             entry.get("agrees", True),
             entry.get("scratch_bytes", 0),
             entry.get("error"),
+            entry.get("host_us", 0),
         )
         if entry["library"] not in best or result.ms < best[entry["library"]].ms:
             best[entry["library"]] = result
-    return Row(row["name"], row["dtype"], best)
+    return Row(row["name"], row["dtype"], row["bytes"], best)
+
+
+def peers_of(rows: list[Row]) -> list[str]:
+    libraries = dict.fromkeys(library for row in rows for library in row.best)
+    return [library for library in libraries if library not in ("tilefft", "copy")]
 
 
 def table(header: list[str], lines: list[list[str]]) -> str:
@@ -83,8 +109,7 @@ def error_summary(rows: list[Row], library: str) -> str:
 
 
 def throughput_text(rows: list[Row]) -> str:
-    libraries = dict.fromkeys(library for row in rows for library in row.best)
-    peers = [library for library in libraries if library not in ("tilefft", "copy")]
+    peers = peers_of(rows)
     lines = []
     for row in rows:
         ours = row.best["tilefft"]
@@ -100,10 +125,80 @@ def throughput_text(rows: list[Row]) -> str:
             ]
         )
     header = ["job", "input", "tilefft, ms", *peers, "of a copy", "scratch, MiB", "error"]
-    sentences = [*(summary(rows, peer) for peer in peers), error_summary(rows, peers[0])]
+    sentences = [summary(rows, peer) for peer in peers]
+    sentences += [error_summary(rows, peer) for peer in peers[:1]]
     return (
         f"{' '.join(sentences).strip()}\n\n<details><summary>Every row</summary>\n\n"
         f"{table(header, lines)}\n\n</details>"
+    )
+
+
+def mean_cells(rows: list[Row], peer: str) -> list[str]:
+    """The geometric mean of the peer's time over ours, and the row where that is lowest."""
+    entered = [row for row in rows if peer in row.best]
+    if not entered:
+        return ["", ""]
+    counts = {
+        "absent": len(rows) - len(entered),
+        "†": sum(not row.best[peer].agrees for row in entered),
+    }
+    notes = "".join(f", {count} {what}" for what, count in counts.items() if count)
+    lowest = min(entered, key=lambda row: row.ratio(peer))
+    return [
+        f"{geometric_mean(row.ratio(peer) for row in entered):.2f}×{notes}",
+        f"{lowest.ratio(peer):.2f}× ({lowest.name}, {lowest.dtype})",
+    ]
+
+
+def means_text(rows: list[Row]) -> str:
+    groups = {
+        "all": rows,
+        **{row.family: [other for other in rows if other.family == row.family] for row in rows},
+        "float": [row for row in rows if row.dtype in SINGLE],
+        "double": [row for row in rows if row.dtype not in SINGLE],
+    }
+    peers = peers_of(rows)
+    titles = [title for peer in peers for title in (f"{peer}'s time over ours", "lowest")]
+    return table(
+        ["lengths", "rows", *titles],
+        [
+            [name, str(len(group)), *(cell for peer in peers for cell in mean_cells(group, peer))]
+            for name, group in groups.items()
+            if group
+        ],
+    )
+
+
+def small_text(rows: list[Row]) -> str:
+    def cell(row: Row, library: str) -> str:
+        if library not in row.best:
+            return ""
+        result = row.best[library]
+        return f"{1000 * result.ms:.2f} / {result.host_us:.2f}{'' if result.agrees else ' †'}"
+
+    libraries = ["tilefft", *peers_of(rows)]
+    return "Microseconds per call, on the GPU / on the host.\n\n" + table(
+        ["job", "input", *libraries],
+        [[row.name, row.dtype, *(cell(row, library) for library in libraries)] for row in rows],
+    )
+
+
+def first_calls_text(rows: list[dict[str, Any]]) -> str:
+    lines = [
+        [
+            row["name"],
+            row["dtype"],
+            result["library"],
+            f"{result['lengths']} of {row['lengths']}",
+            f"{result['ms'] / 1000:.2f}",
+            f"{result['ms'] / result['lengths']:.1f}",
+            f"{result['slowest_ms']:.0f}",
+        ]
+        for row in rows
+        for result in row["results"]
+    ]
+    return table(
+        ["job", "input", "library", "lengths done", "in all, s", "mean, ms", "slowest, ms"], lines
     )
 
 
@@ -126,34 +221,89 @@ def draw(rows: list[Row], path: Path) -> None:
     figure = Figure(figsize=(10, 1.2 + 0.27 * longest), layout="constrained")
     for index, (dtype, panel) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), index)
-        for (library, colour), marker in zip(COLOURS.items(), "osD^", strict=True):
+        for library, colour in COLOURS.items():
             places = [i for i, row in enumerate(panel) if library in row.best]
             shares = [100 * panel[i].best["copy"].ms / panel[i].best[library].ms for i in places]
             if places:
                 order = 3 if library == "tilefft" else 2
-                axes.plot(shares, places, marker, color=colour, label=library, zorder=order)
+                axes.plot(
+                    shares, places, MARKERS[library], color=colour, label=library, zorder=order
+                )
         axes.set_yticks(range(len(panel)), [row.name for row in panel])
         axes.set(title=f"{dtype} input", xlabel="% of copy speed", xlim=(0, 108))
         axes.set_ylim(longest - 0.5, -0.5)
         axes.grid(color="0.9")
+    save(figure, path)
+
+
+def draw_sweep(rows: list[Row], path: Path) -> None:
+    """One panel per family and input type, with bandwidth against length."""
+    families = list(dict.fromkeys(row.family for row in rows))
+    dtypes = sorted({row.dtype for row in rows}, key=lambda name: (name[0], name not in SINGLE))
+    figure = Figure(figsize=(11, 0.8 + 2.2 * len(families)), layout="constrained")
+    grid = figure.subplots(len(families), len(dtypes), sharex=True, sharey=True, squeeze=False)
+    for axes, (family, dtype) in zip(grid.flat, product(families, dtypes), strict=True):
+        panel = [row for row in rows if (row.family, row.dtype) == (family, dtype)]
+        panel.sort(key=lambda row: row.length)
+        for library in ["copy", *peers_of(rows), "tilefft"]:
+            entered = [row for row in panel if library in row.best]
+            axes.plot(
+                [row.length for row in entered],
+                [row.gigabytes_per_second(library) for row in entered],
+                color=COLOURS.get(library, "0.6"),
+                marker=MARKERS.get(library, ""),
+                markersize=3,
+                linewidth=1,
+                label=library,
+            )
+        axes.set_xscale("log", base=2)
+        axes.set_xticks([2**exponent for exponent in range(1, 27, 5)])
+        axes.set_title(f"{family}, {dtype}", fontsize="medium")
+        axes.grid(color="0.9")
+    figure.axes[0].set_ylim(bottom=0)
+    figure.supxlabel("length")
+    figure.supylabel("GB/s of input plus output")
+    save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     path.parent.mkdir(exist_ok=True)
     figure.savefig(path, metadata={"Date": None})
 
 
-def section(suite: str) -> str:
-    report = json.loads((ROOT / "bench" / "results" / f"{suite}.json").read_text())
+def findings(suite: str, entries: list[dict[str, Any]]) -> list[str]:
+    """The paragraphs on a suite's finished rows. It draws the plot that they show."""
+    if suite == "latency":
+        return [latency_text(entries)]
+    if suite == "first_calls":
+        return [first_calls_text(entries)]
+    rows = [read_row(entry) for entry in entries]
+    if suite == "small":
+        return [small_text(rows)]
+    if suite == "callbacks":
+        return [throughput_text(rows)]
+    plot = PAGE.parent / "plots" / f"{suite}.svg"
+    if suite == "sweep":
+        draw_sweep(rows, plot)
+        image = "![Bandwidth against length](plots/sweep.svg)"
+        return [image, means_text(rows), throughput_text(rows)]
+    draw(rows, plot)
+    return [f"![Speed as a share of a copy's](plots/{suite}.svg)", throughput_text(rows)]
+
+
+def section(suite: str, before: str) -> str:
+    path = RESULTS / f"{suite}.json"
+    if not path.exists():
+        return before
+    report = json.loads(path.read_text())
     machine = report["machine"]
     versions = [f"{key} {value}" for key, value in machine.items() if key in COLOURS]
     parts = [f"*{'; '.join([machine['device'].strip(), *versions])}.*"]
-    if suite == "latency":
-        parts.append(latency_text(report["rows"]))
-    else:
-        rows = [read_row(row) for row in report["rows"]]
-        if suite != "callbacks":
-            draw(rows, PAGE.parent / "plots" / f"{suite}.svg")
-            parts.append(f"![Speed as a share of a copy's](plots/{suite}.svg)")
-        parts.append(throughput_text(rows))
+    if finished := [row for row in report["rows"] if "failed" not in row]:
+        parts += findings(suite, finished)
+    if failed := [f"{row['name']} ({row['dtype']})" for row in report["rows"] if "failed" in row]:
+        parts.append(f"**tilefft failed on:** {'; '.join(failed)}.")
     return "\n\n".join([f"<!-- {suite} -->", *parts, "<!-- end -->"])
 
 
@@ -161,7 +311,7 @@ def main() -> None:
     rcParams.update({"svg.hashsalt": "tilefft", "svg.fonttype": "none"})
     pattern = re.compile(r"<!-- (\w+) -->.*?<!-- end -->", re.DOTALL)
     page = PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(pattern.sub(lambda match: section(match[1]), page), encoding="utf-8")
+    PAGE.write_text(pattern.sub(lambda match: section(match[1], match[0]), page), encoding="utf-8")
 
 
 if __name__ == "__main__":
