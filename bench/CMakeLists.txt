@@ -4,8 +4,9 @@ find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_DOUBLE NAMES libfftw3.a fftw3 REQUIRED)
 find_library(FFTW_FLOAT NAMES libfftw3f.a fftw3f REQUIRED)
 
-add_library(bench_common OBJECT main.cpp cpu_suite.cpp row.cpp)
-set_source_files_properties(main.cpp row.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_library(bench_common OBJECT main.cpp cpu_suite.cpp row.cpp scheduler.cpp worker.cpp)
+set_source_files_properties(main.cpp row.cpp scheduler.cpp worker.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(bench_common PUBLIC . ${FFTW_INCLUDE_DIR})
 target_link_libraries(bench_common PUBLIC
   tilefft_jobs CLI11::CLI11 nlohmann_json::nlohmann_json ${FFTW_DOUBLE} ${FFTW_FLOAT})
@@ -22,8 +23,8 @@ if(TILEFFT_CUDA)
   target_link_libraries(bench_kernels PRIVATE tilefft::tile)
   add_executable(tilefft_bench
     gpu/candidates.cpp gpu/cases.cpp gpu/cufft_averages.cpp gpu/cufft_peer.cpp
-    gpu/cufft_pipelines.cpp gpu/cufft_plan.cpp gpu/latency.cpp
- gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp gpu/vkfft_peer.cpp)
+    gpu/cufft_pipelines.cpp gpu/cufft_plan.cpp gpu/first_calls.cpp gpu/latency.cpp
+    gpu/plain_cases.cpp gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp gpu/vkfft_peer.cpp)
   set_source_files_properties(gpu/vkfft_peer.cpp PROPERTIES COMPILE_OPTIONS -O0)
   add_dependencies(benchmarks tilefft_bench)
   target_include_directories(tilefft_bench SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})

@@ -92,6 +92,14 @@ void add_rows(const Settings& settings, nlohmann::json& rows) {
   }
 }
 
+nlohmann::json measure_rows(const Settings& settings) {
+  nlohmann::json rows = nlohmann::json::array();
+  if (settings.precompile != 0) return rows;
+  add_rows<float>(settings, rows);
+  add_rows<double>(settings, rows);
+  return rows;
+}
+
 nlohmann::json describe_machine() {
   std::ifstream file("/proc/cpuinfo");
   std::string line;
@@ -104,14 +112,6 @@ nlohmann::json describe_machine() {
 
 }  // namespace
 
-Suite cpu_suite() {
-  return {[](const Settings& settings) {
-            nlohmann::json rows = nlohmann::json::array();
-            add_rows<float>(settings, rows);
-            add_rows<double>(settings, rows);
-            return rows;
-          },
-          describe_machine};
-}
+Suite cpu_suite() { return {std::bind_front(as_one_task, measure_rows), describe_machine}; }
 
 }  // namespace tilefft::bench

@@ -1,6 +1,7 @@
 #include "row.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -10,7 +11,8 @@
 namespace tilefft::bench {
 namespace {
 
-constexpr int rounds = 11;
+constexpr int fewest_rounds = 3;
+constexpr int most_rounds = 11;
 constexpr std::int64_t sample_points = 1 << 14;
 
 /// The job cut down to its first few batch items.
@@ -32,7 +34,30 @@ Job sample_of(Job job) {
   return job;
 }
 
-double sample_error(const testing::Values& actual, const testing::Expected& expected) {
+/// The median time of each, from rounds in which they take turns.
+std::vector<double> time_in_turns(const std::vector<Contender>& contenders, const Bench& bench,
+                                  const Turn& turn) {
+  std::vector<std::vector<double>> times(contenders.size());
+  for (int round = 0; round < most_rounds; ++round) {
+    for (std::size_t i = 0; i < contenders.size(); ++i) {
+      const double spent = std::accumulate(times[i].begin(), times[i].end(), 0.0);
+      if (round >= fewest_rounds && spent >= bench.enough_milliseconds) continue;
+      turn.enter(contenders[i].library);
+      times[i].push_back(bench.milliseconds(contenders[i].run));
+    }
+  }
+  std::vector<double> medians(times.size());
+  std::transform(times.begin(), times.end(), medians.begin(), median);
+  return medians;
+}
+
+}  // namespace
+
+std::size_t packed_bytes(const View& view) { return checked_layout(view, "view").end; }
+
+double tolerance_of(DType type) { return real_type_of(type) == DType::float32 ? 1e-5 : 1e-13; }
+
+double relative_error(const testing::Values& actual, const testing::Expected& expected) {
   long double error = 0;
   long double norm = 0;
   for (std::size_t i = 0; i < actual.size(); ++i) {
@@ -41,10 +66,6 @@ double sample_error(const testing::Values& actual, const testing::Expected& expe
   }
   return static_cast<double>(std::sqrt(error / norm));
 }
-
-}  // namespace
-
-std::size_t packed_bytes(const View& view) { return checked_layout(view, "view").end; }
 
 double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -69,62 +90,67 @@ Contender tilefft_contender(const Job& job) {
 }
 
 nlohmann::json measure_row(const Case& row, const Bench& bench,
-                           const std::vector<Contender>& contenders) {
+                           const std::vector<Contender>& contenders, const Turn& turn) {
   const Job& job = row.job;
+  const std::size_t bytes = packed_bytes(job.input) + packed_bytes(job.output);
+  const std::size_t half = bytes / 2 / 256 * 256;
+  // Holds tilefft's result, to compare the others with, and then receives the copy.
+  const Memory spare(std::max(half, packed_bytes(job.output)), job.input.device);
+  View ours = job.output;
+  ours.data = spare.data();
+
+  turn.enter("tilefft");
   const Job sample = sample_of(job);
   const bool sampled = sample.input.shape[0] > 0;
   testing::OtherValues others;
   if (job.options.filter) others.filter = bench.read(*job.options.filter);
   const auto expected =
       sampled ? testing::reference(sample, bench.read(sample.input), others) : testing::Expected{};
-  const std::size_t bytes = packed_bytes(job.input) + packed_bytes(job.output);
-  // Holds tilefft's result, to compare the others with, and then the two ends of the copy.
-  const Memory spare(bytes, job.input.device);
-  View ours = job.output;
-  ours.data = spare.data();
-  const double tolerance = real_type_of(ours.dtype) == DType::float32 ? 1e-5 : 1e-13;
+  const double tolerance = tolerance_of(ours.dtype);
 
   nlohmann::json results = nlohmann::json::array();
-  std::vector<std::function<void()>> runs;
+  std::string distances;
   int agreeing = 0;
   for (const Contender& contender : contenders) {
+    turn.enter(contender.library);
     bench.poison(job.output);
     if (contender.prepare) contender.prepare();
     contender.run();
     View result = contender.result.data == nullptr ? job.output : contender.result;
-    if (runs.empty()) bench.copy(ours.data, result.data, packed_bytes(ours));
+    if (results.empty()) bench.copy(ours.data, result.data, packed_bytes(ours));
     const double distance = bench.distance(result, ours);
     const bool agrees = distance <= tolerance;
+    distances += fmt::format(", {} {:.1e}", contender.library, distance);
     agreeing += agrees ? 1 : 0;
     results.push_back({{"library", contender.library},
                        {"method", contender.method},
                        {"scratch_bytes", contender.scratch_bytes},
                        {"agrees", agrees}});
     result.shape = sample.output.shape;
-    if (sampled && agrees) results.back()["error"] = sample_error(bench.read(result), expected);
-    runs.push_back(contender.run);
+    if (sampled && agrees) results.back()["error"] = relative_error(bench.read(result), expected);
   }
-  if (agreeing < std::min<int>(2, static_cast<int>(contenders.size())) ||
-      results[0].value("error", 0.0) > tolerance) {
-    throw Error(row.name + ": tilefft's output is wrong");
+  turn.enter("tilefft");
+  const double error = results[0].value("error", 0.0);
+  if (agreeing < std::min<int>(2, static_cast<int>(contenders.size())) || error > tolerance) {
+    throw Error(fmt::format("{}: tilefft's output is wrong. Distances from it: the reference {}{}",
+                            row.name, sampled ? fmt::format("{:.1e}", error) : "unknown",
+                            distances));
   }
-  results.push_back({{"library", "copy"}, {"method", "half the bytes of input and output"}});
-  const std::size_t half = bytes / 2 / 256 * 256;
-  runs.emplace_back(
-      [&] { bench.copy(static_cast<char*>(spare.data()) + half, spare.data(), half); });
 
-  std::vector<std::vector<double>> times(runs.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < runs.size(); ++i) times[i].push_back(bench.milliseconds(runs[i]));
-  }
+  const View& larger = packed_bytes(job.input) >= half ? job.input : job.output;
+  std::vector<Contender> timed = contenders;
+  timed.push_back({"copy", "half the bytes of input and output", 0,
+                   [&] { bench.copy(spare.data(), larger.data, half); }});
+  results.push_back({{"library", timed.back().library}, {"method", timed.back().method}});
+  turn.wait();
+  const std::vector<double> times = time_in_turns(timed, bench, turn);
   std::string line = fmt::format("{:<35}{:<11}", row.name, name_of(job.input.dtype));
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    results[i]["ms"] = median(times[i]);
-    line += fmt::format(" {} {:.3f}{}", results[i]["library"].get<std::string>(), median(times[i]),
+  for (std::size_t i = 0; i < timed.size(); ++i) {
+    results[i]["ms"] = times[i];
+    line += fmt::format(" {} {:.4f}{}", timed[i].library, times[i],
                         results[i].value("agrees", true) ? "" : " (wrong)");
   }
   fmt::print("{}\n", line);
-  std::fflush(stdout);
   return {{"name", row.name},
           {"dtype", name_of(job.input.dtype)},
           {"bytes", bytes},

@@ -9,6 +9,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "support/reference.hpp"
+#include "task.hpp"
 
 namespace tilefft::bench {
 
@@ -41,17 +42,24 @@ struct Bench {
   /// Fills memory with NaN.
   std::function<void(const View&)> poison;
   std::function<void(void*, const void*, std::size_t)> copy;
+  /// A contender is timed no further once its times add up to this, and it has three.
+  double enough_milliseconds = std::numeric_limits<double>::infinity();
 };
 
 /// Checks every contender's output, then times them all in turns. `job`'s views point at packed
 /// data, and the first contender is tilefft. Throws if that one is wrong. A peer that is wrong is
-/// timed all the same, and marked.
+/// timed all the same, and marked. Only the timing waits for the turn.
 nlohmann::json measure_row(const Case& row, const Bench& bench,
-                           const std::vector<Contender>& contenders);
+                           const std::vector<Contender>& contenders, const Turn& turn = {});
 
 Contender tilefft_contender(const Job& job);
 
 std::size_t packed_bytes(const View& view);
+
+/// The relative L2 distance within which two results agree.
+double tolerance_of(DType type);
+
+double relative_error(const testing::Values& actual, const testing::Expected& expected);
 
 double median(std::vector<double> values);
 

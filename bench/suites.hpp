@@ -7,12 +7,16 @@
 
 namespace tilefft::bench {
 
+inline constexpr std::uint64_t default_seed = 1;
+
 struct Settings {
   /// Runs only the rows whose name and element type, joined by a space, match this pattern.
   std::string filter;
   std::vector<std::string> peers{"cuFFT", "VkFFT"};
   /// For the candidates suite: how many kernels to time for each row.
   int candidates = 12;
+  /// For the suites that draw their lengths.
+  std::uint64_t seed = default_seed;
 
   /// If set, fills the kernel cache for this architecture in place of timing anything.
   int precompile = 0;
@@ -21,11 +25,15 @@ struct Settings {
 };
 
 struct Suite {
-  std::function<nlohmann::json(const Settings&)> rows;
-  /// The device and the peers' versions.
-  std::function<nlohmann::json()> machine;
+  /// Only lists them: it runs in the process that forks the workers.
+  std::function<std::vector<Task>(const Settings&)> tasks;
+  /// The device, its `memory_bytes` if tasks share it, and the peers' versions.
+  nlohmann::json (*machine)() = nullptr;
   bool by_default = true;
 };
+
+/// For a suite that measures all its rows in one process.
+std::vector<Task> as_one_task(nlohmann::json (*rows)(const Settings&), const Settings& settings);
 
 Suite cpu_suite();
 std::map<std::string, Suite> gpu_suites();

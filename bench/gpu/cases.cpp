@@ -7,18 +7,12 @@
 namespace tilefft::bench {
 namespace {
 
-/// Far past any L2 cache.
-constexpr std::int64_t row_bytes = std::int64_t{512} << 20;
-
 Case middle_axis(DType type, const Dims& shape) {
   return {to_string(shape), testing::packed_job(type, shape, {.axes = {1}})};
 }
 
 Case rows_of(DType type, std::int64_t length) {
-  const std::int64_t count = (row_bytes / size_of(type) + length - 1) / length;
-  return {std::to_string(length),
-          testing::packed_job(type, {count, length},
-                              {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c})};
+  return {std::to_string(length), plain_job(type, {length})};
 }
 
 /// A batch of squares or cubes of side `length`, transformed at `size`, with 1 GiB of spectra.
@@ -83,8 +77,9 @@ Case averaged(DType type, std::int64_t segment, std::int64_t hop, Detrend trend 
 
 }  // namespace
 
-std::map<std::string, std::vector<Case>> throughput_cases() {
-  std::map<std::string, std::vector<Case>> suites;
+std::map<std::string, std::vector<Case>> throughput_cases(std::uint64_t seed) {
+  std::map<std::string, std::vector<Case>> suites{{"sweep", sweep_cases(seed)},
+                                                  {"large", large_cases()}};
   for (const DType type : {DType::complex64, DType::complex128}) {
     for (const Dims& shape :
          {Dims{512, 512, 512}, Dims{65536, 256, 8}, Dims{1024, 1000, 128}, Dims{4096, 64, 500},

@@ -65,6 +65,12 @@ __global__ void copy_kernel(float4* to, const float4* from, std::size_t count) {
   if (i < count) to[i] = from[i];
 }
 
+__global__ void stall_kernel(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
+
 __device__ double squares[2];
 
 template <class Real>
@@ -217,6 +223,9 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
                     rest, cudaMemcpyDefault);
   }
 }
+
+// At about 2 GHz.
+void stall(int milliseconds) { stall_kernel<<<1, 1>>>(milliseconds * 2000000LL); }
 
 void fill_random(const View& view) {
   if (is_double(view.dtype)) {

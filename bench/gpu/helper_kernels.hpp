@@ -11,6 +11,9 @@ namespace tilefft::bench {
 /// Copies between aligned buffers. cudaMemcpy is as fast at best, and on some buffers 17% slower.
 void copy_bytes(void* to, const void* from, std::size_t bytes);
 
+/// Keeps the stream busy, and memory idle.
+void stall(int milliseconds);
+
 /// Fills a packed view with values from -1 to 1.
 void fill_random(const View& view);
 

@@ -1,13 +1,38 @@
-// The suites that need a GPU. Each returns its rows.
+// The suites that need a GPU.
 #pragma once
 
 #include "../suites.hpp"
 
 namespace tilefft::bench {
 
+/// The least input of a throughput row: far past any L2 cache.
+inline constexpr std::int64_t row_bytes = std::int64_t{512} << 20;
+
+/// Whether no prime factor is above 13.
+bool is_smooth(std::int64_t length);
+
+/// C2C or R2C of a packed batch. Without `batch`, it has as many items as reach `row_bytes`.
+Job plain_job(DType type, const Dims& lengths, std::int64_t batch = 0);
+
+std::vector<Case> sweep_cases(std::uint64_t seed);
+std::vector<Case> large_cases();
+std::vector<Case> small_cases();
 /// The throughput suites, by name.
-std::map<std::string, std::vector<Case>> throughput_cases();
-nlohmann::json throughput_suite(const std::vector<Case>& cases, const Settings& settings);
+std::map<std::string, std::vector<Case>> throughput_cases(std::uint64_t seed = default_seed);
+
+/// Checks and times a row whose contenders are ready.
+using Measure = nlohmann::json (*)(const Case&, const std::vector<Contender>&, const Turn&);
+nlohmann::json measure_throughput(const Case& row, const std::vector<Contender>& contenders,
+                                  const Turn& turn);
+/// The GPU's time for each of many calls in a row, and the host's.
+nlohmann::json measure_calls(const Case& row, const std::vector<Contender>& contenders,
+                             const Turn& turn);
+
+/// One task for each selected case, with tilefft and the peers as its contenders.
+std::vector<Task> contest_tasks(const std::vector<Case>& cases, Measure measure,
+                                const Settings& settings);
+
+std::vector<Task> first_calls_tasks(const Settings& settings);
 
 /// A job's arrays on the GPU, filled with random values. Half spectra are those of real data, on
 /// which alone the peers' results are defined.

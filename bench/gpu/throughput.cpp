@@ -29,6 +29,39 @@ Memory make_hann(View& view) {
   return memory;
 }
 
+/// The arrays, and a guess at three libraries' scratch and tables. A long line with a large prime
+/// factor is convolved at two to four times its length.
+std::size_t estimated_bytes(const Job& job) {
+  const std::size_t larger = std::max(packed_bytes(job.input), packed_bytes(job.output));
+  if (!job.options.size.empty()) return 12 * larger;
+  if (!job.options.reduce.empty()) return 8 * larger;
+  const std::int64_t length = job.input.shape[job.options.axes.back()];
+  if (is_smooth(length) || length <= 2048) return 5 * larger;
+  const std::size_t as_complex = is_complex(job.input.dtype) ? larger : 2 * larger;
+  return 3 * larger + 8 * as_complex + 18 * as_complex / job.input.shape[0];
+}
+
+nlohmann::json run_contest(Case row, Measure measure, const Settings& settings, Turn& turn) {
+  turn.enter("tilefft");
+  if (settings.precompile != 0) {
+    precompile(row.job.input, row.job.output, row.job.options, settings.precompile);
+    return nlohmann::json::array();
+  }
+  const GpuOperands operands(row.job);
+  std::vector contenders{tilefft_contender(row.job)};
+  synchronize();
+  for (const std::string& name : settings.peers) {
+    if (name == "none" || turn.absent.contains(name)) continue;
+    turn.enter(name);
+    const auto ways = (name == "cuFFT" ? cufft_contenders : vkfft_contenders)(row.job);
+    // Planning may run kernels, whose faults must not be found later and blamed on another.
+    synchronize();
+    if (ways.empty()) turn.absent[name] = "has no plan for this job";
+    contenders.insert(contenders.end(), ways.begin(), ways.end());
+  }
+  return measure(row, contenders, turn);
+}
+
 }  // namespace
 
 GpuOperands::GpuOperands(Job& job) : Operands(job, cuda()) {
@@ -43,24 +76,20 @@ GpuOperands::GpuOperands(Job& job) : Operands(job, cuda()) {
   if (job.options.kind == Kind::r2c) fill_half_spectrum(view, job.options);
 }
 
-nlohmann::json throughput_suite(const std::vector<Case>& cases, const Settings& settings) {
-  nlohmann::json rows = nlohmann::json::array();
-  for (Case row : cases) {
+nlohmann::json measure_throughput(const Case& row, const std::vector<Contender>& contenders,
+                                  const Turn& turn) {
+  return measure_row(row, gpu_bench(), contenders, turn);
+}
+
+std::vector<Task> contest_tasks(const std::vector<Case>& cases, Measure measure,
+                                const Settings& settings) {
+  std::vector<Task> tasks;
+  for (const Case& row : cases) {
     if (!settings.selects(row)) continue;
-    if (settings.precompile != 0) {
-      precompile(row.job.input, row.job.output, row.job.options, settings.precompile);
-      continue;
-    }
-    const GpuOperands operands(row.job);
-    std::vector contenders{tilefft_contender(row.job)};
-    for (const std::string& name : settings.peers) {
-      if (name == "none") continue;
-      const auto peer = name == "cuFFT" ? cufft_contenders : vkfft_contenders;
-      for (const Contender& contender : peer(row.job)) contenders.push_back(contender);
-    }
-    rows.push_back(measure_row(row, gpu_bench(), contenders));
+    tasks.push_back({row.name, name_of(row.job.input.dtype), estimated_bytes(row.job),
+                     std::bind_front(run_contest, row, measure, settings)});
   }
-  return rows;
+  return tasks;
 }
 
 nlohmann::json callbacks_suite(const Settings& settings) {

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <chrono>
+
 #include <fmt/format.h>
 
 #include "gpu/helper_kernels.hpp"
@@ -10,13 +12,15 @@
 namespace tilefft::bench {
 namespace {
 
-double milliseconds(const std::function<void()>& run) {
+constexpr double enough_milliseconds = 25;
+
+/// `before` keeps the GPU busy while `run` is queued, so the time is the GPU's alone.
+double event_milliseconds(const std::function<void()>& before, const std::function<void()>& run) {
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
   cudaEventCreate(&start);
   cudaEventCreate(&stop);
-  // The first run keeps the GPU busy while the second is queued, so the time is the GPU's alone.
-  run();
+  before();
   cudaEventRecord(start);
   run();
   cudaEventRecord(stop);
@@ -43,17 +47,40 @@ testing::Values read_as(const View& view) {
 }  // namespace
 
 Bench gpu_bench() {
-  return {milliseconds,
+  return {[](const std::function<void()>& run) { return event_milliseconds(run, run); },
           [](const View& view) {
             return real_type_of(view.dtype) == DType::float32 ? read_as<float>(view)
                                                               : read_as<double>(view);
           },
-          device_distance,
+          [](const View& a, const View& b) {
+            synchronize();
+            return device_distance(a, b);
+          },
           [](const View& view) { cudaMemsetAsync(view.data, 0xFF, packed_bytes(view)); },
-          copy_bytes};
+          copy_bytes,
+          enough_milliseconds};
 }
 
+double queued_milliseconds(const std::function<void()>& run) {
+  const auto calls = [&] {
+    for (int call = 0; call < burst; ++call) run();
+  };
+  return event_milliseconds([] { stall(5); }, calls) / burst;
+}
+
+double host_milliseconds(const std::function<void()>& run) {
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+void synchronize() { require_success(cudaDeviceSynchronize(), "the GPU's work"); }
+
 void require_success(int status, std::string_view what) {
+  // cuFFT has the same number for it.
+  if (status == cudaErrorMemoryAllocation)
+    throw OutOfMemory(fmt::format("{} ran out of memory", what));
   if (status != 0) throw DeviceError(fmt::format("{} failed with status {}", what, status));
 }
 

@@ -49,6 +49,7 @@ class VkfftPlan {
     config.inputBuffer = &input_;
     config.buffer = &output_;
     status_ = initializeVkFFT(&application_, config);
+    if (status_ == VKFFT_ERROR_FAILED_TO_ALLOCATE) throw OutOfMemory("VkFFT ran out of memory");
   }
   VkfftPlan(const VkfftPlan&) = delete;
   VkfftPlan& operator=(const VkfftPlan&) = delete;
