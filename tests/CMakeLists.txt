@@ -27,7 +27,8 @@ tilefft_test(library_tests
   problem/overlap_test.cpp)
 add_subdirectory(explain)
 if(TILEFFT_CUDA)
-  target_sources(library_tests PRIVATE cuda/gpu_test.cpp cuda/kernel_cache_test.cpp)
+  target_sources(library_tests PRIVATE
+    cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
 endif()
 
