@@ -6,23 +6,28 @@ add_library(tilefft_objects OBJECT
   problem/operands.cpp
   problem/overlap.cpp
   problem/problem.cpp
+  planner/any_length.cpp
   planner/banks.cpp
   planner/batch.cpp
+  planner/chirp.cpp
   planner/factorize.cpp
   planner/hardware.cpp
   planner/kernel_choice.cpp
   planner/kernel_cost.cpp
   planner/kernel_literal.cpp
+  planner/pass_builder.cpp
   planner/route.cpp
   planner/schedule.cpp
   planner/search_bricks.cpp
   planner/search_lines.cpp
   planner/search_sums.cpp
+  planner/split.cpp
+  planner/stockham.cpp
   planner/summation.cpp
   cpu/executor.cpp
   cpu/line_fft.cpp
   cpu/line_runner.cpp
-  cpu/stockham.cpp
+  
   api/accumulator.cpp
   api/convolution.cpp
   api/copy.cpp
@@ -52,12 +57,17 @@ if(TILEFFT_CUDA)
     DEPENDS ${kernel_paths} ${embed}
     VERBATIM)
   target_sources(tilefft_objects PRIVATE
+    cuda/any_length_executor.cpp
+    cuda/chirp_table.cpp
     cuda/compiler.cpp
     cuda/disk_cache.cpp
     cuda/driver.cpp
     cuda/executor.cpp
     cuda/gpu.cpp
+    cuda/gpu_executor.cpp
     cuda/loaded_kernel.cpp
+    cuda/measure.cpp
+    cuda/module.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
   # Headers only: the driver and NVRTC are loaded at run time.
   target_include_directories(tilefft_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

@@ -21,14 +21,17 @@ tilefft_test(library_tests
   api/property_test.cpp
   api/spectra_test.cpp
   api/steps_test.cpp
+  api/trig_test.cpp
   planner/kernel_choice_test.cpp
   planner/scalars_test.cpp
   planner/schedule_test.cpp
+  planner/split_test.cpp
   problem/overlap_test.cpp)
 add_subdirectory(explain)
 if(TILEFFT_CUDA)
   target_sources(library_tests PRIVATE
-    cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp)
+    cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp
+                 cuda/long_lines_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
 endif()
 

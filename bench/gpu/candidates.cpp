@@ -1,10 +1,9 @@
 // Times the kernels that the planner ranks below its choice. A row whose first is far from its
 // fastest shows where the cost model is wrong.
-#include <set>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cuda/chirp_table.hpp"
 #include "cuda/disk_cache.hpp"
 #include "cuda/loaded_kernel.hpp"
 #include "gpu/suites.hpp"
@@ -18,27 +17,12 @@ namespace {
 using cuda_backend::Gpu;
 using cuda_backend::LoadedKernel;
 
-/// The best-ranked kernels, leaving out those that differ from a better one only in their radices.
-std::vector<PassKernel> pick(const Pass& pass, const Hardware& hardware, std::size_t count) {
-  std::set<std::vector<int>> seen;
-  std::vector<PassKernel> picked;
-  for (const PassKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
-    std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
-    for (const LineKernel& line : kernel.lines) {
-      traits.insert(traits.end(), {line.fft.lines, line.fft.stages.size, line.load.used,
-                                   line.store.used, line.loads_ahead, line.prefetches});
-    }
-    if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
-  }
-  return picked;
-}
-
 void precompile_candidates(const Job& job, const Settings& settings) {
   const Problem problem = make_problem(job.input, job.output, job.options);
   const Hardware hardware = hardware_of(settings.precompile);
   const Schedule schedule = make_schedule(problem, &hardware);
   for (const Pass& pass : schedule.sweeps[0].passes) {
-    for (const PassKernel& kernel : pick(pass, hardware, settings.candidates)) {
+    for (const PassKernel& kernel : varied_kernels(pass, hardware, settings.candidates)) {
       cuda_backend::fill_cache(cuda_backend::make_request(problem, kernel, hardware.architecture));
     }
   }
@@ -60,12 +44,15 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
                                   static_cast<char*>(job.output.data),
                                   static_cast<char*>(scratch.data())}};
 
+  const auto chirp =
+      passes[0].chirp.padded > 0 ? cuda_backend::make_chirp_table(gpu, passes[0]) : nullptr;
   std::vector<std::shared_ptr<const LoadedKernel>> kernels;
   kernels.reserve(passes.size());
   for (const Pass& pass : passes)
     kernels.push_back(LoadedKernel::get(gpu, problem, choose_kernel(pass, gpu.hardware())));
   const auto run = [&](std::optional<std::size_t> only) {
-    for_each_launch(schedule, buffers, [&](const Launch& launch) {
+    for_each_launch(schedule, buffers, [&](Launch launch) {
+      launch.chirp = static_cast<char*>(chirp.get());
       const std::size_t pass = launch.index % passes.size();
       if (pass == only.value_or(pass)) kernels[pass]->launch(problem, launch, nullptr);
     });
@@ -79,7 +66,8 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   for (std::size_t i = 0; i < passes.size(); ++i) {
     nlohmann::json results = nlohmann::json::array();
     std::vector<double> times;
-    for (const PassKernel& kernel : pick(passes[i], gpu.hardware(), settings.candidates)) {
+    for (const PassKernel& kernel :
+         varied_kernels(passes[i], gpu.hardware(), settings.candidates)) {
       kernels[i] = LoadedKernel::get(gpu, problem, kernel);
       bench.poison(job.output);
       run({});

@@ -17,6 +17,17 @@ TILEFFT_API void rfft(const View& input, const View& output, const Options& opti
 TILEFFT_API void irfft(const View& input, const View& output, const Options& options = {},
                        Stream stream = nullptr);
 
+/// `options.type` says which. The two parts of complex data are transformed alike, if there are no
+/// steps.
+TILEFFT_API void dct(const View& input, const View& output, const Options& options = {},
+                     Stream stream = nullptr);
+TILEFFT_API void idct(const View& input, const View& output, const Options& options = {},
+                      Stream stream = nullptr);
+TILEFFT_API void dst(const View& input, const View& output, const Options& options = {},
+                     Stream stream = nullptr);
+TILEFFT_API void idst(const View& input, const View& output, const Options& options = {},
+                      Stream stream = nullptr);
+
 /// The shape that the output of this job must have. Set `options.kind` for a real transform; C2R
 /// without a `size` takes the even length, 2 (n - 1).
 TILEFFT_API Dims output_shape(const Dims& input_shape, const Options& options = {});

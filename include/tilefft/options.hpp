@@ -12,7 +12,9 @@ namespace tilefft {
 enum class Kind {
   c2c,  ///< the whole spectrum, of complex or real input
   r2c,  ///< real input; the last axis listed is halved
-  c2r   ///< real output, from such a half spectrum
+  c2r,  ///< real output, from such a half spectrum
+  dct,  ///< real to real along every axis listed, as in scipy.fft
+  dst
 };
 
 enum class Direction { forward, inverse };
@@ -73,6 +75,10 @@ struct Options {
   Dims reduce{};
   Reduction reduction = Reduction::sum;
   Effort effort = Effort::automatic;
+  /// Of a DCT or DST: 1 to 4. The inverse direction is the inverse of that type.
+  int type = 2;
+  /// Scales the ends so that the matrix is orthogonal, up to the norm. By default, for `ortho`.
+  std::optional<bool> orthogonalize{};
 
   bool operator==(const Options&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "api/copy.hpp"
 #include "problem/problem.hpp"
 #include "problem/recent.hpp"
 
@@ -37,6 +38,27 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output, stream);
 }
 
+/// The real and imaginary parts, along a new last axis.
+View parts_of(View view) {
+  view.dtype = real_type_of(view.dtype);
+  for (std::int64_t& stride : view.strides) stride *= 2;
+  return with_axis(view, 2, 1);
+}
+
+void transform_reals(std::string_view function, Kind kind, Direction direction, const View& input,
+                     const View& output, Options options, Stream stream) {
+  if (!is_complex(input.dtype) || !is_complex(output.dtype) ||
+      options.load.size() + options.store.size() > 0) {
+    return transform(function, kind, direction, input, output, std::move(options), stream);
+  }
+  checked_layout(input, "input");
+  checked_layout(output, "output");
+  options.axes = listed_axes(input.shape.size(), options);
+  options.reduce = reduced_axes(input.shape, options);
+  transform(function, kind, direction, parts_of(input), parts_of(output), std::move(options),
+            stream);
+}
+
 }  // namespace
 
 void fft(const View& input, const View& output, const Options& options, Stream stream) {
@@ -53,6 +75,22 @@ void rfft(const View& input, const View& output, const Options& options, Stream 
 
 void irfft(const View& input, const View& output, const Options& options, Stream stream) {
   transform("irfft", Kind::c2r, Direction::inverse, input, output, options, stream);
+}
+
+void dct(const View& input, const View& output, const Options& options, Stream stream) {
+  transform_reals("dct", Kind::dct, Direction::forward, input, output, options, stream);
+}
+
+void idct(const View& input, const View& output, const Options& options, Stream stream) {
+  transform_reals("idct", Kind::dct, Direction::inverse, input, output, options, stream);
+}
+
+void dst(const View& input, const View& output, const Options& options, Stream stream) {
+  transform_reals("dst", Kind::dst, Direction::forward, input, output, options, stream);
+}
+
+void idst(const View& input, const View& output, const Options& options, Stream stream) {
+  transform_reals("idst", Kind::dst, Direction::inverse, input, output, options, stream);
 }
 
 Dims output_shape(const Dims& input_shape, const Options& options) {

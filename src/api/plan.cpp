@@ -1,5 +1,7 @@
 #include "tilefft/plan.hpp"
 
+#include <mutex>
+
 #include <fmt/format.h>
 
 #include "cpu/backend.hpp"
@@ -39,6 +41,9 @@ void check_scratch(const Scratch& scratch, std::size_t needed) {
 struct Plan::State {
   Device device;
   std::unique_ptr<Executor> executor;
+  /// Made when first needed, if the plan is run in place and `executor` cannot be.
+  mutable std::unique_ptr<Executor> in_place_executor;
+  mutable std::once_flag made_in_place;
 
   State(const RunViews& views, const Options& options) : device(views.input.device) {
     check_devices(views, device);
@@ -65,6 +70,16 @@ struct Plan::State {
       throw InvalidArgument(
           "output: it is apart from the input, but this plan was made in place and works in its "
           "input. Make a plan from these two views.");
+    }
+    if (schedule.needs_output_apart && in_place) {
+      const PerBuffer<char*> buffers = buffers_of(views, nullptr);
+      std::call_once(made_in_place, [&] {
+        Problem same = problem;
+        same.in_place = true;
+        in_place_executor =
+            cuda_backend::make_executor(same, device.index, is_paired(same, buffers));
+      });
+      return in_place_executor->run(buffers, stream);
     }
     if (scratch.data != nullptr && executor->scratch_bytes() > 0) {
       check_scratch(scratch, executor->scratch_bytes());

@@ -1,6 +1,5 @@
 // The front doors to `SpectrumRunner`.
-#include <mutex>
-#include <set>
+#include <tuple>
 
 #include "api/spectrum_runner.hpp"
 #include "cuda/backend.hpp"
@@ -12,14 +11,6 @@ namespace {
 constexpr std::size_t runners_kept = 16;
 
 using Shared = std::shared_ptr<const SpectrumRunner>;
-
-/// A graph reads the runner's window and weights, and may outlive the cache's entry.
-void keep_forever(const Shared& runner) {
-  static std::mutex mutex;
-  static auto& kept = *new std::set<Shared>;
-  const std::lock_guard lock(mutex);
-  kept.insert(runner);
-}
 
 }  // namespace
 

@@ -60,6 +60,12 @@ void JobArguments::declare(CLI::App& app) {
   app.add_flag("--fft-order", options.fft_order, "Store a window that wraps with index 0 first");
   app.add_flag("--inverse", inverse, "The inverse transform");
   app.add_flag("--real", real, "Real data and half a spectrum, on the last axis listed");
+  add_choice(app, "--effort", options.effort,
+             {{"auto", Effort::automatic},
+              {"quick", Effort::quick},
+              {"compile", Effort::compile},
+              {"measure", Effort::measure}},
+             "How hard a GPU works to find its kernels");
   add_choice(app, "--norm", options.norm,
              {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}},
              "Which direction is scaled; by default backward");

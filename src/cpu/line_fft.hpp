@@ -1,11 +1,10 @@
 // The forward FFT of any length in O(N log N).
-// A length with a large prime factor uses Bluestein's identity, j k = (j^2 + k^2 - (k - j)^2) / 2,
-// which makes the transform a convolution with a chirp, done at a smooth length of 2 N - 1 or more.
+// A length with a large prime factor is a convolution with a chirp (see planner/chirp.hpp).
 #pragma once
 
 #include <string>
 
-#include "cpu/stockham.hpp"
+#include "planner/stockham.hpp"
 
 namespace tilefft::cpu_backend {
 
@@ -26,9 +25,9 @@ class LineFft {
 
  private:
   Stockham<Real> smooth_;
-  /// Both are empty for a smooth length.
-  std::vector<Complex> chirp_;
-  std::vector<Complex> chirp_spectrum_;
+  std::int64_t length_;
+  /// Empty for a smooth length.
+  std::vector<Complex> chirp_tables_;
 };
 
 extern template class LineFft<float>;

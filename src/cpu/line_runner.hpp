@@ -4,6 +4,7 @@
 
 #include "cpu/line_fft.hpp"
 #include "planner/line_access.hpp"
+#include "planner/line_mapping.hpp"
 #include "planner/schedule.hpp"
 
 namespace tilefft::cpu_backend {
@@ -45,7 +46,11 @@ class LineRunner {
   const Complex* transform(const WideArguments<Real>& arguments, const Offsets& line, int source,
                            const HostCallback& callback, Complex* work) const;
   Complex result(const Complex* core, long_index k) const {
-    return line_result(form_, fold_roots_.data(), k, [core](long_index at) { return core[at]; });
+    return line_result(form_, roots_.data(), k, [core](long_index at) { return core[at]; });
+  }
+  Complex twiddle(bool is_source, const Offsets& line, long_index k) const {
+    return root_from((is_source ? form_.source : form_.sink).roots,
+                     roots_.data() + form_.side_roots_at(is_source), line[Lane::start] * k);
   }
   void sum(const Problem& problem, const Launch& launch, Complex* work) const;
   const Complex* filter(const WideArguments<Real>& arguments, const Offsets& line,
@@ -53,7 +58,7 @@ class LineRunner {
 
   LineForm form_;
   LineFft<Real> fft_;
-  std::vector<Complex> fold_roots_;
+  std::vector<Complex> roots_;
 };
 
 extern template class LineRunner<float>;

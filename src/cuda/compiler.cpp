@@ -100,14 +100,25 @@ std::string without_backtraces(const std::string& log) {
   return kept;
 }
 
+CompileRequest request_for(std::string_view header, const std::string& definition,
+                           int architecture) {
+  return {
+      {"-std=c++20", "-default-device", "-device-int128", fmt::format("-arch=sm_{}", architecture),
+       fmt::format("--pre-include=cuda/kernels/{}", header), "-DTILEFFT_" + definition},
+      {},
+      {}};
+}
+
 }  // namespace
 
+CompileRequest any_length_request(bool is_double, int architecture) {
+  return request_for("any_length.cuh", is_double ? "REAL=double" : "REAL=float", architecture);
+}
+
 CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture) {
-  CompileRequest request;
-  request.options = {"-std=c++20", "-default-device", "-device-int128",
-                     fmt::format("-arch=sm_{}", architecture),
-                     "-DTILEFFT_KERNEL=" + to_literal(kernel)};
+  CompileRequest request = request_for("entry.cuh", "KERNEL=" + to_literal(kernel), architecture);
   if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");
+  if (kernel.lines[0].form.fits_trend) request.options.emplace_back("-DTILEFFT_TRENDS");
   if (kernel.lines[0].form.source.chain.rank > 0) {
     request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
     request.load_callback = problem.load.callback->cuda;
@@ -128,8 +139,8 @@ std::string compile(const CompileRequest& request) {
     texts.push_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtc().nvrtcCreateProgram(&program, "#include \"cuda/kernels/entry.cuh\"\n", "tilefft.cu",
-                                   static_cast<int>(names.size()), texts.data(), names.data()));
+  check(nvrtc().nvrtcCreateProgram(&program, "", "tilefft.cu", static_cast<int>(names.size()),
+                                   texts.data(), names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
       &program, nvrtc().nvrtcDestroyProgram);
 

@@ -21,6 +21,9 @@ struct CompileRequest {
 
 CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture);
 
+/// For the kernel whose length is a run-time value.
+CompileRequest any_length_request(bool is_double, int architecture);
+
 /// The cubin. If a callback is there to blame, a failure is an `InvalidArgument`.
 std::string compile(const CompileRequest& request);
 

@@ -1,15 +1,17 @@
 // Runs a schedule on a GPU: one launch per pass and chunk, on the caller's stream, with no waiting.
 #include <future>
-#include <map>
 
 #include <fmt/format.h>
 
 #include "cuda/backend.hpp"
+#include "cuda/chirp_table.hpp"
 #include "cuda/disk_cache.hpp"
+#include "cuda/gpu_executor.hpp"
 #include "cuda/loaded_kernel.hpp"
+#include "cuda/measure.hpp"
+#include "planner/any_length.hpp"
 #include "planner/kernel_choice.hpp"
-#include "planner/kernel_literal.hpp"
-#include "planner/summation.hpp"
+#include "problem/recent.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -27,142 +29,122 @@ std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware&
   return kernels;
 }
 
-/// Calls `prepare` once for each distinct kernel, in parallel since it may have to compile.
-template <class Prepare>
-auto prepare_each(const std::vector<PassKernel>& kernels, const Prepare& prepare) {
-  using Result = decltype(prepare(kernels[0]));
-  std::map<std::string, std::shared_future<Result>> started;
-  std::vector<std::shared_future<Result>> pending;
-  for (const PassKernel& kernel : kernels) {
-    auto& task = started[to_literal(kernel)];
-    if (!task.valid()) {
-      task =
-          std::async(pending.empty() ? std::launch::deferred : std::launch::async, prepare, kernel);
-    }
-    pending.push_back(task);
+/// One for each chirp of the job.
+std::vector<const Pass*> chirped_passes(const Schedule& schedule) {
+  std::vector<const Pass*> passes;
+  if (schedule.sweeps.empty()) return passes;
+  for (const Pass& pass : schedule.sweeps[0].passes) {
+    const auto is_alike = [&](const Pass* other) { return other->chirp == pass.chirp; };
+    if (pass.chirp.padded > 0 && std::none_of(passes.begin(), passes.end(), is_alike))
+      passes.push_back(&pass);
   }
-  std::vector<Result> results;
-  results.reserve(pending.size());
-  for (const auto& task : pending) results.push_back(task.get());
-  return results;
+  return passes;
 }
 
-class CudaExecutor final : public Executor {
+class CompiledExecutor final : public GpuExecutor {
  public:
-  CudaExecutor(const Problem& problem, Gpu& gpu, bool paired)
-      : Executor(problem, make_schedule(problem, &gpu.hardware())),
-        gpu_(gpu),
+  CompiledExecutor(const Problem& problem, Gpu& gpu, bool paired)
+      : GpuExecutor(problem, make_schedule(problem, &gpu.hardware()), gpu),
         planned_paired_(paired) {
-    kernels(paired);
+    std::vector<PassKernel> chosen = choose_kernels(schedule(), gpu.hardware(), paired);
+    const std::vector<const Pass*> chirped = chirped_passes(schedule());
+    auto tables = std::async(chirped.empty() ? std::launch::deferred : std::launch::async, [&] {
+      for (const Pass* pass : chirped)
+        chirps_.emplace_back(pass->chirp, make_chirp_table(gpu, *pass));
+    });
+    if (problem.effort == Effort::measure) {
+      tables.wait();
+      measure_kernels(
+          gpu, problem, schedule(), paired, [&](const Pass& pass) { return chirp_table(pass); },
+          chosen);
+    }
+    planned_ = LoadedKernel::get_each(gpu, problem, chosen);
+    tables.get();
     if (!problem.sums()) return;
     // The scratch must serve either alignment.
-    for (const bool variant : {paired, !paired}) {
-      for (const Sweep& sweep : schedule().sweeps) {
-        const Pass& pass = sweep.passes.back();
-        const PassKernel kernel =
-            choose_kernel(variant ? pass : without_pairing(pass), gpu.hardware());
-        partial_bytes_ =
-            std::max(partial_bytes_, grid_of(pass, kernel, gpu.multiprocessors()).partial_bytes);
-      }
-    }
+    reserve_partial_sums(chosen);
+    reserve_partial_sums(choose_kernels(schedule(), gpu.hardware(), !paired));
   }
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
 
   std::string describe(std::size_t pass) const override {
-    return tilefft::describe(kernels(planned_paired_)[pass]->kernel());
-  }
-
-  void run(PerBuffer<char*> buffers, Stream stream) const override {
-    const Gpu::Current current(gpu_);
-    if (problem().load.chain.touches_memory)
-      check_reachable(buffers, Buffer::input, problem().input.lowest, problem().input.end);
-    if (const auto& second = problem().second; second && problem().load.chain.touches_memory)
-      check_reachable(buffers, Buffer::second, second->lowest, second->end);
-    if (problem().store.chain.touches_memory)
-      check_reachable(buffers, Buffer::output, problem().output.lowest, problem().output.end);
-    for (const LaneArray& array : problem().lanes) {
-      if (array.data != nullptr)
-        gpu_.check_reachable(static_cast<const char*>(array.data), array.layout.lowest,
-                             array.layout.end, array.name);
-    }
-    const Kernels& loaded = kernels(is_paired(problem(), buffers));
-
-    if (is_capturing(gpu_.index(), stream)) {
-      for (const auto& kernel : loaded) kernel->keep_forever();
-    }
-
-    const auto release = [&](void* scratch) { give_back(gpu_.index(), scratch, stream); };
-    std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
-    if (buffers[Buffer::scratch] != nullptr) {
-      check_reachable(buffers, Buffer::scratch, 0, static_cast<std::int64_t>(scratch_bytes()));
-    } else if (scratch_bytes() > 0) {
-      borrowed.reset(gpu_.borrow(scratch_bytes(), stream));
-      buffers[Buffer::scratch] = static_cast<char*>(borrowed.get());
-    }
-
-    for_each_launch(schedule(), buffers, [&](const Launch& launch) {
-      loaded[launch.index]->launch(problem(), launch, stream);
-    });
+    return tilefft::describe(planned_[pass]->kernel());
   }
 
  private:
   using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
 
-  /// Asking the driver is most of what a run costs beyond its launches, so a pointer that passed
-  /// last time passes again.
-  void check_reachable(const PerBuffer<char*>& buffers, Buffer buffer, std::int64_t lowest,
-                       std::int64_t end) const {
-    if (passed_[buffer].load(std::memory_order_relaxed) == buffers[buffer]) return;
-    gpu_.check_reachable(buffers[buffer], lowest, end, name_of(buffer));
-    passed_[buffer].store(buffers[buffer], std::memory_order_relaxed);
-  }
-
-  /// The kernels for one alignment. The lock is only taken until they are ready.
-  const Kernels& kernels(bool paired) const {
-    Variant& variant = variants_[paired ? 1 : 0];
-    if (!variant.ready) {
-      const std::lock_guard lock(preparing_);
-      if (!variant.ready) {
-        variant.kernels = prepare_each(
-            choose_kernels(schedule(), gpu_.hardware(), paired),
-            [&](const PassKernel& kernel) { return LoadedKernel::get(gpu_, problem(), kernel); });
-        variant.ready = true;
-      }
+  void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const override {
+    const Kernels& loaded =
+        is_paired(problem(), buffers) == planned_paired_ ? planned_ : other_alignment();
+    if (captured) {
+      for (const auto& kernel : loaded) keep_forever(kernel);
+      for (const auto& entry : chirps_) keep_forever(entry.second);
     }
-    return variant.kernels;
+    for_each_launch(schedule(), buffers, [&](Launch launch) {
+      launch.chirp = chirp_table(launch.pass);
+      loaded[launch.index]->launch(problem(), launch, stream);
+    });
   }
 
-  struct Variant {
-    std::atomic<bool> ready = false;
-    Kernels kernels;
-  };
+  void reserve_partial_sums(const std::vector<PassKernel>& kernels) {
+    auto kernel = kernels.begin();
+    for (const Sweep& sweep : schedule().sweeps) {
+      for (const Pass& pass : sweep.passes)
+        partial_bytes_ = std::max(partial_bytes_,
+                                  grid_of(pass, *kernel++, gpu().multiprocessors()).partial_bytes);
+    }
+  }
 
-  Gpu& gpu_;
+  char* chirp_table(const Pass& pass) const {
+    for (const auto& [chirp, table] : chirps_) {
+      if (chirp == pass.chirp) return static_cast<char*>(table.get());
+    }
+    return nullptr;
+  }
+
+  const Kernels& other_alignment() const {
+    const std::lock_guard lock(preparing_);
+    if (other_.empty())
+      other_ = LoadedKernel::get_each(
+          gpu(), problem(), choose_kernels(schedule(), gpu().hardware(), !planned_paired_));
+    return other_;
+  }
+
   bool planned_paired_;
   std::size_t partial_bytes_ = 0;
-  mutable PerBuffer<std::atomic<const char*>> passed_;
+  std::vector<std::pair<Chirp, Table>> chirps_;
+  Kernels planned_;
   mutable std::mutex preparing_;
-  mutable std::array<Variant, 2> variants_;
+  mutable Kernels other_;
 };
+
+bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
+  if (runs_at_any_length(problem))
+    return fill_cache(any_length_request(problem.is_double, hardware.architecture));
+  const Schedule schedule = make_schedule(problem, &hardware);
+  bool stored =
+      fill_cache_with(problem, choose_kernels(schedule, hardware, paired), hardware.architecture);
+  for (const Pass* pass : chirped_passes(schedule)) {
+    if (const auto job = chirp_job(pass->chirp))
+      stored = stored && fill_cache_for(*job, hardware, true);
+  }
+  return stored;
+}
 
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
-  return std::make_unique<CudaExecutor>(problem, Gpu::get(device), paired);
+  if (runs_at_any_length(problem)) return make_any_length_executor(problem, Gpu::get(device));
+  return std::make_unique<CompiledExecutor>(problem, Gpu::get(device), paired);
 }
 
 void precompile(const Problem& problem, int architecture, bool paired) {
-  const Hardware hardware = hardware_of(architecture);
-  const auto kernels = choose_kernels(make_schedule(problem, &hardware), hardware, paired);
-  const auto stored = prepare_each(kernels, [&](const PassKernel& kernel) {
-    return fill_cache(make_request(problem, kernel, architecture));
-  });
-  if (std::find(stored.begin(), stored.end(), false) != stored.end()) {
-    throw Error(fmt::format(
-        "kernel cache: cannot write to '{}'. Set TILEFFT_CACHE_DIR to a folder that you can write.",
-        cache_directory().string()));
-  }
+  if (fill_cache_for(problem, hardware_of(architecture), paired)) return;
+  throw Error(fmt::format(
+      "kernel cache: cannot write to '{}'. Set TILEFFT_CACHE_DIR to a folder that you can write.",
+      cache_directory().string()));
 }
 
 SystemInfo system_info() {

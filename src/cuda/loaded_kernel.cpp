@@ -1,12 +1,14 @@
 #include "cuda/loaded_kernel.hpp"
 
+#include <future>
 #include <limits>
+#include <map>
 
 #include <fmt/format.h>
 
-#include "cuda/backend.hpp"
 #include "cuda/disk_cache.hpp"
 #include "planner/arguments.hpp"
+#include "planner/kernel_literal.hpp"
 #include "planner/twiddles.hpp"
 #include "problem/recent.hpp"
 
@@ -15,14 +17,24 @@ namespace {
 
 constexpr std::size_t kernels_kept = 256;
 
-template <class Real>
-void upload_table(const Gpu& gpu, const PassKernel& kernel, void*& address) {
-  auto table = kernel_table<Real>(kernel);
-  // Never empty, because freeing it is what waits for the kernel's last launch.
-  if (table.empty()) table.resize(1);
-  const std::size_t bytes = table.size() * sizeof(table[0]);
-  address = allocate(gpu.index(), bytes);
-  upload(gpu.index(), address, table.data(), bytes);
+/// Calls `prepare` once for each distinct kernel, in parallel since it may have to compile.
+template <class Prepare>
+auto prepare_each(const std::vector<PassKernel>& kernels, const Prepare& prepare) {
+  using Result = decltype(prepare(kernels[0]));
+  std::map<std::string, std::shared_future<Result>> started;
+  std::vector<std::shared_future<Result>> pending;
+  for (const PassKernel& kernel : kernels) {
+    auto& task = started[to_literal(kernel)];
+    if (!task.valid()) {
+      task =
+          std::async(pending.empty() ? std::launch::deferred : std::launch::async, prepare, kernel);
+    }
+    pending.push_back(task);
+  }
+  std::vector<Result> results;
+  results.reserve(pending.size());
+  for (const auto& task : pending) results.push_back(task.get());
+  return results;
 }
 
 }  // namespace
@@ -34,69 +46,47 @@ std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Prob
   static Cache& cache = *new Cache(kernels_kept);
   const CompileRequest request = make_request(problem, kernel, gpu.hardware().architecture);
   return cache.find_or_make({gpu.index(), request}, [&] {
-    std::shared_ptr<LoadedKernel> loaded(new LoadedKernel(gpu, kernel));
-    loaded->load(request);
-    return loaded;
+    return std::make_shared<const LoadedKernel>(gpu, kernel, request);
   });
 }
 
-LoadedKernel::LoadedKernel(const Gpu& gpu, const PassKernel& kernel)
+std::vector<std::shared_ptr<const LoadedKernel>> LoadedKernel::get_each(
+    const Gpu& gpu, const Problem& problem, const std::vector<PassKernel>& kernels) {
+  return prepare_each(kernels, [&](const PassKernel& kernel) { return get(gpu, problem, kernel); });
+}
+
+bool fill_cache_with(const Problem& problem, const std::vector<PassKernel>& kernels,
+                     int architecture) {
+  const auto stored = prepare_each(kernels, [&](const PassKernel& kernel) {
+    return fill_cache(make_request(problem, kernel, architecture));
+  });
+  return std::find(stored.begin(), stored.end(), false) == stored.end();
+}
+
+LoadedKernel::LoadedKernel(const Gpu& gpu, const PassKernel& kernel, const CompileRequest& request)
     : gpu_(gpu),
       kernel_(kernel),
       threads_(kernel.thread_count()),
-      shared_bytes_(kernel.shared_bytes()) {}
-
-void LoadedKernel::load(const CompileRequest& request) {
-  const Gpu::Setup setup(gpu_);
-  const std::optional<std::string> cached = read_cached(request);
-  if (!cached || driver().cuModuleLoadData(&module_, cached->data()) != CUDA_SUCCESS) {
-    const std::string cubin = compile(request);
-    write_cached(request, cubin);
-    check(driver().cuModuleLoadData(&module_, cubin.data()), "load a kernel");
-  }
-  check(driver().cuModuleGetFunction(&function_, module_, "tilefft_pass"), "find a kernel");
-  if (kernel_.sums())
-    check(driver().cuModuleGetFunction(&total_, module_, "tilefft_total"), "find a kernel");
-  check(driver().cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                    static_cast<int>(shared_bytes_)),
-        "reserve shared memory");
-  (kernel_.is_double ? upload_table<double> : upload_table<float>)(gpu_, kernel_, table_);
-}
-
-LoadedKernel::~LoadedKernel() {
-  release(gpu_.index(), table_);
-  try {
-    const Gpu::Setup setup(gpu_);
-    if (module_ != nullptr) driver().cuModuleUnload(module_);
-  } catch (const Error&) {
-    // The context is gone, and the module with it.
-  }
-}
+      shared_bytes_(kernel.shared_bytes()),
+      module_(gpu, request),
+      function_(module_.kernel("tilefft_pass", kernel.shared_bytes())),
+      total_(kernel.sums() ? module_.kernel("tilefft_total", 0) : nullptr),
+      table_(kernel.is_double ? upload_table(gpu, kernel_table<double>(kernel))
+                              : upload_table(gpu, kernel_table<float>(kernel))) {}
 
 void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream stream) const {
-  CUlaunchAttribute cluster{};
-  cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-  cluster.value.clusterDim = {static_cast<unsigned>(kernel_.cluster), 1, 1};
   const Grid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
-  const CUlaunchConfig config{
-      static_cast<unsigned>(grid.blocks), 1, 1, threads_, 1, 1, shared_bytes_, stream, &cluster,
-      kernel_.cluster > 1 ? 1U : 0U};
   const auto start = [&](void* arguments) {
-    check(driver().cuLaunchKernelEx(&config, function_, &arguments, nullptr), "launch a kernel");
-    if (total_ == nullptr) return;
-    const CUlaunchConfig total{
-        static_cast<unsigned>(grid.total_blocks), 1, 1, total_threads, 1, 1, 0, stream, nullptr, 0};
-    check(driver().cuLaunchKernelEx(&total, total_, &arguments, nullptr), "launch a kernel");
+    launch_kernel(function_, grid.blocks, threads_, shared_bytes_, kernel_.cluster, arguments,
+                  stream);
+    if (total_ != nullptr)
+      launch_kernel(total_, grid.total_blocks, total_threads, 0, 1, arguments, stream);
   };
   if (kernel_.is_double) {
-    with_arguments<double>(problem, launch, kernel_, grid, table_, start);
+    with_arguments<double>(problem, launch, kernel_, grid, table_.get(), start);
   } else {
-    with_arguments<float>(problem, launch, kernel_, grid, table_, start);
+    with_arguments<float>(problem, launch, kernel_, grid, table_.get(), start);
   }
-}
-
-void LoadedKernel::keep_forever() const {
-  if (!kept_.test_and_set()) self_ = shared_from_this();
 }
 
 void check_grid(const Pass& pass, const PassKernel& kernel) {

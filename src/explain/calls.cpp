@@ -11,7 +11,8 @@ namespace {
 /// The type that a library would transform on this side.
 DType plain_type(const Side& side) {
   const DType real = side.problem.is_double ? DType::float64 : DType::float32;
-  const bool is_real = side.problem.kind == (side.is_input ? Kind::r2c : Kind::c2r);
+  const bool is_real =
+      side.problem.is_trig() || side.problem.kind == (side.is_input ? Kind::r2c : Kind::c2r);
   return is_real ? real : complex_type_of(real);
 }
 
@@ -73,7 +74,7 @@ PlainJob::PlainJob(const Problem& job)
   const auto strides_of = [&](std::int64_t axis) {
     return std::array{problem.input.strides[axis], problem.output.strides[axis]};
   };
-  const bool is_real = problem.kind != Kind::c2c;
+  const bool is_real = problem.halves();
   for (const TransformAxis& axis : problem.axes) {
     const bool is_last = &axis == &problem.axes.back();
     if (axis.length == 1 && !(is_last && (is_real || axes.empty()))) continue;

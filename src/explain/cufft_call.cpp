@@ -80,6 +80,10 @@ std::string why_it_loops(const std::vector<PlainAxis>& batch, const LibraryCall&
 LibraryCall cufft_call(const Problem& problem) {
   LibraryCall call;
   PlainJob job(problem);
+  if (problem.is_trig()) {
+    call.reason = "cuFFT has no cosine or sine transforms.";
+    return call;
+  }
   if (transform_count(problem) == 0) {
     call.reason = "cufftPlanMany cannot take a batch of 0. Skip the call.";
     return call;

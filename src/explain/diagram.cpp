@@ -48,7 +48,7 @@ std::string meaning_of(const Problem& problem, const Cell& cell) {
     case Mark::more:
       return "more elements share this cell";
     case Mark::gap:
-      return problem.in_place && problem.kind != Kind::c2c
+      return problem.in_place && problem.halves()
                  ? "a gap in this view; in place, the spectrum uses the ends of the real rows"
                  : "a gap, which is neither read nor written";
     case Mark::dropped:

@@ -6,6 +6,7 @@
 
 #include "explain/calls.hpp"
 #include "explain/diagram.hpp"
+#include "planner/any_length.hpp"
 #include "planner/kernel_choice.hpp"
 
 namespace tilefft {
@@ -42,11 +43,17 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
   Explanation explanation = explain_layout(problem, cuda(), architecture);
   explanation.scratch_is_exact = !problem.sums();
   try {
-    const Schedule schedule = make_schedule(problem, &hardware);
+    const bool quick = runs_at_any_length(problem);
+    const Schedule schedule = make_schedule(problem, quick ? nullptr : &hardware);
+    std::size_t work = 0;
     add_passes(explanation, schedule, [&](std::size_t i) {
       const Pass& pass = schedule.sweeps[0].passes[i];
-      return describe(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+      if (!quick) return describe(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+      const AnyLengthShape shape = any_length_shape(pass, hardware);
+      work = std::max(work, work_bytes(pass, shape));
+      return describe(shape, pass.legs[0].form);
     });
+    explanation.scratch_bytes += work;
   } catch (const Unsupported& error) {
     explanation.refusal = error.what();
   }

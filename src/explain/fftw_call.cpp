@@ -26,6 +26,21 @@ LibraryCall fftw_call(const Problem& problem) {
   const char* sign = problem.direction == Direction::forward ? "FFTW_FORWARD, " : "FFTW_BACKWARD, ";
   const std::vector<PlainAxis> batch = job.merged_batch();
 
+  if (problem.is_trig()) {
+    const std::string type =
+        fmt::format("FFTW_R{}DFT{}", problem.trig.sine ? 'O' : 'E',
+                    std::array{"00", "10", "01", "11"}.at(problem.trig.type - 1));
+    call.code = fmt::format(
+        "{0}_iodim64 dims[] = {1};  /*n,is,os*/\n{0}_iodim64 batch[] = {2};\n{0}_r2r_kind kinds[] "
+        "= {3};\n"
+        "plan = {0}_plan_guru64_r2r({4}, dims, {5}, batch, {6}, {7},\n    kinds, "
+        "FFTW_ESTIMATE);\n{0}_execute(plan);\n",
+        prefix, iodims(job.axes), iodims(batch), braced(std::vector(job.axes.size(), type)),
+        job.axes.size(), batch.size(), job.pointer(0), job.pointer(1));
+    if (problem.trig.orthogonal)
+      call.notes.emplace_back("FFTW does not scale the ends to make it orthogonal.");
+    return call;
+  }
   if (batch.size() == 1 && job.misfit(0).empty() && job.misfit(1).empty() && !job.is_wide()) {
     const PlanMany many = job.arguments(batch[0]);
     call.arguments = many;

@@ -28,8 +28,7 @@ struct Side {
 inline Dims batch_axes(const Problem& problem) {
   Dims batch;
   for (int axis = 0; axis < problem.input.shape.size(); ++axis) {
-    const auto is_it = [&](const TransformAxis& other) { return other.axis == axis; };
-    if (std::none_of(problem.axes.begin(), problem.axes.end(), is_it)) batch.push_back(axis);
+    if (problem.is_batch(axis)) batch.push_back(axis);
   }
   return batch;
 }

@@ -12,15 +12,6 @@ std::int64_t start_of(const Window& window, std::int64_t length) {
   return window.head.first - (window.wrapped.count > 0 ? length : 0);
 }
 
-Norm norm_of(const Problem& problem) {
-  double points = 1;
-  for (const TransformAxis& axis : problem.axes) points *= static_cast<double>(axis.length);
-  if (problem.has_filter() || points == 1) return Norm::backward;
-  if (problem.scale == 1 / std::sqrt(points)) return Norm::ortho;
-  return (problem.scale == 1) == (problem.direction == Direction::forward) ? Norm::backward
-                                                                           : Norm::forward;
-}
-
 std::string declare_view(const char* name, const char* pointer, const Layout& layout,
                          Device device) {
   const bool has_pointer_type = layout.dtype <= DType::complex128;
@@ -72,6 +63,8 @@ std::string spell(const SideSteps& side) {
 const char* function_for(const Problem& problem) {
   if (problem.second) return nullptr;
   const bool forward = problem.direction == Direction::forward;
+  if (problem.kind == Kind::dct) return forward ? "dct" : "idct";
+  if (problem.kind == Kind::dst) return forward ? "dst" : "idst";
   if (problem.kind == Kind::c2c) return forward ? "fft" : "ifft";
   if (problem.kind == Kind::r2c) return forward ? "rfft" : nullptr;
   return forward ? nullptr : "irfft";
@@ -80,7 +73,7 @@ const char* function_for(const Problem& problem) {
 }  // namespace
 
 Options options_of(const Problem& problem) {
-  Options options{.norm = norm_of(problem), .direction = problem.direction, .kind = problem.kind};
+  Options options{.norm = problem.norm, .direction = problem.direction, .kind = problem.kind};
   const Side input{problem, true};
   const Side output{problem, false};
   bool sized = false;
@@ -132,13 +125,18 @@ std::string tilefft_call(const Problem& problem, Device device) {
   add(function == nullptr, "direction",
       std::string("tilefft::Direction::") + name_of(problem.direction));
   add(function == nullptr, "kind",
-      problem.kind == Kind::c2c   ? "tilefft::Kind::c2c"
-      : problem.kind == Kind::r2c ? "tilefft::Kind::r2c"
-                                  : "tilefft::Kind::c2r");
+      std::string("tilefft::Kind::") +
+          std::array{"c2c", "r2c", "c2r", "dct", "dst"}.at(static_cast<std::size_t>(problem.kind)));
   add(!options.reduce.empty(), "reduce", braced(options.reduce));
   add(options.reduction == Reduction::mean, "reduction", "tilefft::Reduction::mean");
   add(options.scratch_limit != Options{}.scratch_limit, "scratch_limit",
       std::to_string(options.scratch_limit));
+
+  const Trig& trig = problem.trig;
+  add(problem.is_trig(), "type",
+      std::to_string(problem.direction == Direction::inverse ? trig.inverse_type() : trig.type));
+  add(problem.is_trig() && trig.orthogonal != (options.norm == Norm::ortho), "orthogonalize",
+      trig.orthogonal ? "true" : "false");
 
   std::string views = declare_view("in", "input", problem.input, device);
   if (problem.second) views += declare_view("other", "second", *problem.second, device);

@@ -26,6 +26,11 @@ void fill_arguments(const Problem& problem, const Launch& launch,
   }
   arguments.bases[Lane::source] = launch.source;
   arguments.bases[Lane::sink] = launch.sink;
+  if constexpr (Lanes > narrow_lanes) {
+    if (pass.extra != Buffer::second || problem.second)
+      arguments.bases[Lane::extra] = pass.extra == Buffer::chirp ? launch.chirp : launch.extra;
+  }
+  arguments.chirp = reinterpret_cast<const tile::complex<Real>*>(launch.chirp) + pass.chirp.padded;
   arguments.factors = narrowed<Real>(pass.factors);
   for (std::size_t i = 0; i < pass.slots.size(); ++i)
     copy(pass.slots[i].stride, arguments.strides[i]);
@@ -71,7 +76,7 @@ SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
                                side_by_side_items(launch.pass),
                                launch.spare,
                                grid.adders};
-  if (problem.second) arguments.bases[Lane::second] = launch.second;
+
   return arguments;
 }
 

@@ -88,7 +88,8 @@ void for_each_exchange(Kernel& kernel, const Visit& visit) {
     }
   }
   if (kernel.load.used) {
-    visit(with_memory(kernel.fft, stage_side::input, kernel.load, kernel.fft.length()),
+    visit(with_memory(kernel.fft, stage_side::input, kernel.load,
+                      static_cast<int>(kernel.form.core_length())),
           kernel.load.layout, 0);
   }
   if (kernel.store.used) {
@@ -97,8 +98,8 @@ void for_each_exchange(Kernel& kernel, const Visit& visit) {
           kernel.store.layout, 0);
   }
   if (kernel.uses_mirror()) {
-    const encoding code =
-        stage_encoding(kernel.fft, kernel.fft.stages.size - 1, stage_side::output);
+    const tile::fft_shape& fft = kernel.is_chirped() ? kernel.second_fft : kernel.fft;
+    const encoding code = stage_encoding(fft, fft.stages.size - 1, stage_side::output);
     visit(Exchange{{code}, access_of(code), access_of(code)}, kernel.mirror, 0);
   }
 }

@@ -46,6 +46,23 @@ std::int64_t rough_part(std::int64_t length) {
   return length;
 }
 
+bool has_butterflies(std::int64_t length) {
+  length = rough_part(length);
+  for (const int prime : {17, 19, 23, 29, 31}) {
+    while (length % prime == 0) length /= prime;
+  }
+  return length == 1;
+}
+
+std::vector<std::int64_t> padded_lengths(std::int64_t least) {
+  std::vector<std::int64_t> lengths;
+  for (const int odd : {1, 3, 5, 7, 9, 15, 21, 25, 27, 45}) {
+    const std::int64_t length = least_multiple(odd, least, 1);
+    if (length <= least_multiple(1, least, 1)) lengths.push_back(length);
+  }
+  return lengths;
+}
+
 std::int64_t next_smooth(std::int64_t least, int largest_prime) {
   const auto count = std::upper_bound(primes.begin(), primes.end(), largest_prime) - primes.begin();
   return least_multiple(1, least, static_cast<int>(count));

@@ -1,34 +1,16 @@
 #include "planner/kernel_choice.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "planner/banks.hpp"
-#include "planner/factorize.hpp"
+
 #include "planner/kernel_search.hpp"
-#include "tilefft/error.hpp"
 
 namespace tilefft {
 namespace {
-
-void check_supported(const Pass& pass, const PassLeg& leg, const Hardware& hardware) {
-  const LineForm& form = leg.form;
-  const int axis = pass.slots[leg.slot].axis;
-  if (const std::int64_t rough = rough_part(form.length); rough != 1) {
-    throw Unsupported(fmt::format(
-        "axis {}: the GPU takes lengths whose prime factors are at most {}, and {} has the factor "
-        "{}. Use the CPU, or set size to pad it to {}.",
-        axis, largest_radix_prime, form.length, rough,
-        next_smooth(form.length, largest_radix_prime)));
-  }
-  const std::int64_t longest = hardware.block_shared_bytes / pass.complex_bytes();
-  if (form.core_length() > longest) {
-    throw Unsupported(fmt::format(
-        "axis {}: a line of {} points does not fit in one block of sm_{}, which holds {} complex "
-        "values of this precision, or twice that many reals of an even length. Use the CPU.",
-        axis, form.length, hardware.architecture, longest));
-  }
-}
 
 tile::fft_shape reversed(const tile::fft_shape& fft) {
   tile::fft_shape result{fft.lines};
@@ -45,7 +27,7 @@ void finish(PassKernel& kernel, const Hardware& hardware) {
   int table_at = 0;
   for (int i = 0; i < kernel.lines.size; ++i) {
     LineKernel& line = kernel.lines[i];
-    if (line.form.filtered) line.second_fft = reversed(line.fft);
+    if (line.fft_count() > 1) line.second_fft = reversed(line.fft);
     const int bytes = hardware.shared_bytes_for(kernel.resident_blocks) -
                       (line.shares_offsets() ? line.fft.lines * kernel.offsets_bytes() : 0);
     const int values = line.fft.lines * line.fft.length();
@@ -53,11 +35,12 @@ void finish(PassKernel& kernel, const Hardware& hardware) {
                           std::clamp(bytes / kernel.complex_bytes() - line.shared_at, values,
                                      values + values / 2 + 16));
     line.table_at = table_at;
-    table_at = line.fold_roots_at() + static_cast<int>(line.form.fold_root_count());
+    table_at = line.chirp_table_at();
   }
 }
 
 std::string describe(const LineKernel& line, int turns) {
+  if (line.form.fits_trend) return "fits the trends";
   std::vector<std::string> stages;
   for (const tile::fft_stage& stage : line.fft.stages) {
     stages.push_back(stage.butterflies == 1
@@ -65,7 +48,9 @@ std::string describe(const LineKernel& line, int turns) {
                          : fmt::format("{}({})", stage.radix, stage.butterflies));
   }
   return fmt::format(
-      "radices {} on {} lines{}{}{}", fmt::join(stages, " x "), line.fft.lines,
+      "{}radices {} on {} lines{}{}{}",
+      line.is_chirped() ? fmt::format("Bluestein at {}, ", line.fft.length()) : "",
+      fmt::join(stages, " x "), line.fft.lines,
       (turns > 1 ? fmt::format(", {} times", turns) : "") +
           (line.form.sum.twins ? " of two real ones each" : "") +
           (line.loads_ahead ? ", loading ahead" : "") + (line.prefetches ? ", prefetching" : ""),
@@ -76,7 +61,11 @@ std::string describe(const LineKernel& line, int turns) {
 
 std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
                                      std::size_t count) {
-  for (const PassLeg& leg : pass.legs) check_supported(pass, leg, hardware);
+  if (pass.legs[0].form.fits_trend) {
+    constexpr int threads = 512;
+    return {
+        {pass.is_double, true, {LineKernel{pass.legs[0].form, {threads, {tile::fft_stage{}}}}}}};
+  }
   Ranking ranking(count);
   (pass.sum().used         ? search_sums
    : pass.legs.size() == 1 ? search_lines
@@ -84,6 +73,22 @@ std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
   std::vector<PassKernel> kernels;
   for (const auto& ranked : ranking.best()) finish(kernels.emplace_back(ranked.second), hardware);
   return kernels;
+}
+
+std::vector<PassKernel> varied_kernels(const Pass& pass, const Hardware& hardware,
+                                       std::size_t count) {
+  std::set<std::vector<int>> seen;
+  std::vector<PassKernel> picked;
+  for (const PassKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
+    std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
+    for (const LineKernel& line : kernel.lines) {
+      traits.insert(traits.end(),
+                    {line.fft.length(), line.fft.lines, line.fft.stages.size, line.load.used,
+                     line.store.used, line.loads_ahead, line.prefetches});
+    }
+    if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
+  }
+  return picked;
 }
 
 PassKernel choose_kernel(const Pass& pass, const Hardware& hardware) {

@@ -10,9 +10,12 @@
 
 namespace tilefft {
 
-/// Up to `count` kernels that can run the pass, the cheapest by the cost model first. Throws
-/// `Unsupported` if there is none.
+/// Up to `count` kernels that can run the pass, the cheapest by the cost model first.
 std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware, std::size_t count);
+
+/// The same, leaving out those that differ from a better one only in their radices.
+std::vector<PassKernel> varied_kernels(const Pass& pass, const Hardware& hardware,
+                                       std::size_t count);
 
 PassKernel choose_kernel(const Pass& pass, const Hardware& hardware);
 

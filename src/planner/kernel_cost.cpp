@@ -29,9 +29,9 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
   // A brick's lines lie along its fastest other axis, and single lines along the batch's.
   pattern.covered = pass.legs.size() > 1;
   const Batch& lines = pass.sum().used && side_by_side_items(pass) == 1 ? pass.terms : pass.batch;
-  const Offsets& next_line =
-      pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride : lines.axes[0].stride;
-  const long_index along = std::abs(pass.slots[leg.slot].stride[lane]);
+  const Offsets next_line = pass.apparent(pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride
+                                                          : lines.axes[0].stride);
+  const long_index along = std::abs(pass.apparent_along(leg)[lane]);
   const long_index across = std::abs(next_line[lane]);
   const bool interleaved = across != 0 && across < along;
   pattern.spacing = static_cast<int>(std::clamp<long_index>(
@@ -129,12 +129,12 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
              const Hardware& hardware) {
   const tile::fft_shape& fft = line.fft;
   const LineForm& form = line.form;
-  const int cores = form.filtered ? 2 : 1;
+  const int cores = line.fft_count();
   const int last = fft.stages.size - 1;
   const Traffic load =
       traffic_of(pattern.source, line.load, fft.lines, fft.threads_per_line(0), false);
   const Traffic store = traffic_of(pattern.sink, line.store, fft.lines,
-                                   fft.threads_per_line(form.filtered ? 0 : last), true);
+                                   fft.threads_per_line(cores > 1 ? 0 : last), true);
   const int exchanges = cores * last + (line.load.used ? 1 : 0) + (line.store.used ? 1 : 0);
   const double values = 1.0 * fft.lines * fft.length();
   const double tile_cycles = values * (is_double ? 16 : 8) / cache_line_bytes;
@@ -147,7 +147,11 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   work.cache = load.cache_cycles + store.cache_cycles +
                tile_cycles *
                    (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
-  work.arithmetic = cores * arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1);
+  const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
+                       (line.is_chirped() ? 1 : 0);
+  if (line.is_chirped()) work.cache += tile_cycles;
+  work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
+                    (is_double ? hardware.double_slowdown : 1);
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
@@ -159,7 +163,7 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   if (form.sink.packing == Packing::folded && !is_double)
     work.memory *= 1 + 0.0015 * std::clamp(work.data_registers - 16, 0, 16);
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
-                     !form.source.is_stepped() && !form.sink.is_stepped();
+                     !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
   work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
                    (form.filtered && form.halves() ? 8 : 0);
   return work;

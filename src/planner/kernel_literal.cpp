@@ -59,17 +59,37 @@ struct Speller {
     const auto& [steps, touches_memory, rank, ends_real, trend_terms] = value;
     return braces(steps, touches_memory, rank, ends_real, trend_terms);
   }
+  std::string operator()(const Trig& value) const {
+    const auto& [type, sine, orthogonal] = value;
+    return braces(type, sine, orthogonal);
+  }
+  std::string operator()(const RootTable& value) const {
+    const auto& [period, range, low_bits] = value;
+    return braces(period, range, low_bits);
+  }
+  std::string operator()(const Mapping& value) const {
+    const auto& [circle, window, length, trig, step, halved, chirped, real, trend_terms] = value;
+    return value.is_used()
+               ? braces(circle, window, length, trig, step, halved, chirped, real, trend_terms)
+               : braces();
+  }
+  std::string operator()(const FilterMap& value) const {
+    const auto& [step, mirror] = value;
+    return braces(step, mirror);
+  }
   std::string operator()(const LineSide& value) const {
-    const auto& [window, packing, scalar, real, contiguous, paired, on_chip, chain] = value;
-    return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain);
+    const auto& [window, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots] =
+        value;
+    return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots);
   }
   std::string operator()(const Summation& value) const {
     const auto& [used, crossed, quadratic, twins, scattered, term] = value;
     return used ? braces(used, crossed, quadratic, twins, scattered, term) : braces();
   }
   std::string operator()(const LineForm& value) const {
-    const auto& [length, source, sink, filtered, real_result, axis, sum] = value;
-    return braces(length, source, sink, filtered, real_result, axis, sum);
+    const auto& [length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend] =
+        value;
+    return braces(length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend);
   }
   std::string operator()(const tile::shared_layout& value) const {
     const auto& [strides, period, skew] = value;

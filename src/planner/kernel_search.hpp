@@ -34,6 +34,9 @@ class Ranking {
 std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
                                          tile::thread_order last);
 
+/// For a core that is a convolution with a chirp.
+long_index least_padded_length(const LineForm& form);
+
 /// The lines per block that are worth trying.
 std::set<int> line_counts(const LegPattern& pattern);
 

@@ -22,6 +22,48 @@ enum class Packing {
   mirrored
 };
 
+/// Powers below `range` of exp(-2 pi i / period). With `low_bits`, each is made from two entries:
+/// the fine ones come first, less 1 so that they lose nothing to rounding.
+struct RootTable {
+  long_index period = 0;
+  long_index range = 0;
+  int low_bits = 0;
+
+  TILEFFT_INLINE constexpr long_index low_count() const {
+    return low_bits == 0 ? 0 : 1LL << low_bits;
+  }
+  TILEFFT_INLINE constexpr long_index size() const {
+    return range == 0 ? 0 : low_count() + ((range - 1) >> low_bits) + 1;
+  }
+};
+
+/// For a line whose elements are not simply those of its axis. Element i is point `start + step i`
+/// of the FFT of the whole axis, where `start` is in `Lane::start`. line_mapping.hpp does the rest.
+struct Mapping {
+  /// The axis's length, or 0 for no mapping, and what is stored of it.
+  long_index circle = 0;
+  Window window{};
+  /// Of that FFT.
+  long_index length = 0;
+  Trig trig{};
+  long_index step = 1;
+  /// If only half that FFT's spectrum is stored: the first factor of its length.
+  long_index halved = 0;
+  /// If it is a convolution with a chirp: how many points exist, and whether its results are real.
+  long_index chirped = 0;
+  bool real = false;
+  int trend_terms = 0;
+
+  TILEFFT_INLINE constexpr bool is_used() const { return circle > 0; }
+};
+
+/// Result k of a part of a split line meets element `start + step k` of the filter.
+struct FilterMap {
+  long_index step = 0;
+  /// If the filter is half a spectrum: the length of the whole.
+  long_index mirror = 0;
+};
+
 /// How one side of a line lies in memory.
 struct LineSide {
   Window window;
@@ -36,6 +78,11 @@ struct LineSide {
   /// It lies in shared memory, between two axes of one pass.
   bool on_chip = false;
   Chain chain{};
+  Mapping map{};
+  /// Those of a mapping or, without one, of the twiddle between two parts.
+  RootTable roots{};
+
+  TILEFFT_INLINE constexpr bool is_twiddled() const { return roots.range > 0 && !map.is_used(); }
 
   TILEFFT_INLINE constexpr int element_bytes() const { return (real ? 1 : 2) * bytes_of(scalar); }
 
@@ -74,6 +121,9 @@ struct LineForm {
   /// Its place in a callback's index, and 0 without a callback.
   int axis = 0;
   Summation sum{};
+  FilterMap filter_map{};
+  /// The pass only fits each line's trend, and writes that.
+  bool fits_trend = false;
 
   TILEFFT_INLINE constexpr bool halves() const {
     return source.packing == Packing::pairs || source.packing == Packing::folded;
@@ -94,6 +144,24 @@ struct LineForm {
   /// The entries exp(-2 pi i k / length) that folding needs.
   TILEFFT_INLINE constexpr long_index fold_root_count() const {
     return halves() ? length / 2 + 1 : 0;
+  }
+
+  /// Those are followed by the roots of the source, and then of the sink.
+  TILEFFT_INLINE constexpr long_index side_roots_at(bool is_source) const {
+    return fold_root_count() + (is_source ? 0 : source.roots.size());
+  }
+  TILEFFT_INLINE constexpr long_index root_count() const {
+    return side_roots_at(false) + sink.roots.size();
+  }
+
+  /// The core's points that can differ from 0, and the results that are needed of it.
+  TILEFFT_INLINE constexpr long_index core_inputs() const {
+    return source.packing == Packing::plain && !filtered && source.window.count() > 0
+               ? source.window.index_end()
+               : core_length();
+  }
+  TILEFFT_INLINE constexpr long_index core_results() const {
+    return sink.packing == Packing::folded || filtered ? core_length() : result_count();
   }
 };
 

@@ -94,7 +94,8 @@ struct LineReader {
   }
 
   TILEFFT_INLINE Complex with_sign(const Complex& value) const {
-    if (form.source.on_chip || form.source.chain.ends_real) return value;
+    if (form.source.on_chip || form.source.chain.ends_real || form.source.map.is_used())
+      return value;
     return {value.re, value.im * factors.read_imaginary};
   }
 
@@ -137,8 +138,9 @@ struct LineWriter {
   template <class Index>
   TILEFFT_INLINE void write(Index k, const Complex& value) const {
     const bool pairs = form.sink.packing == Packing::pairs;
-    store(pairs ? 2 * k : k, value);
-    if (pairs && !form.sink.paired) store(2 * k + 1, {value.im, 0});
+    if (!pairs || form.sink.paired) return store(pairs ? 2 * k : k, value);
+    store(2 * k, {value.re, 0});
+    store(2 * k + 1, {value.im, 0});
   }
 
  private:
@@ -162,6 +164,7 @@ struct LineFilter {
   const char* first;
   long_index stride;
   const Complex* fold_roots;
+  long_index start = 0;
 
   /// Point `k` of the second core's input, from the first core's results k and M - k. Only a line
   /// that halves uses `mirror`. The product is conjugated, so that the second core inverts it.
@@ -174,6 +177,12 @@ struct LineFilter {
       return fold(real_if(k == 0, conj(bins.value * at(k))),
                   real_if(k == 0, conj(bins.mirror * at(length / 2 - k))), root)
           .value;
+    }
+    if (const FilterMap& map = form.filter_map; map.step > 0) {
+      const long_index bin = start + map.step * k;
+      const bool mirrored = map.mirror > 0 && 2 * bin > map.mirror;
+      const Complex factor = at(mirrored ? map.mirror - bin : bin);
+      return conj(value * Complex{factor.re, mirrored ? -factor.im : factor.im});
     }
     const bool stored = !form.real_result || 2 * k < length;
     const Complex factor = at(stored ? k : length - k);

@@ -90,6 +90,8 @@ struct BasicArguments {
   char* bases[Lanes];
   /// The twiddles, on a GPU.
   const tile::complex<Real>* table;
+  /// Of a split line, if it has one.
+  const tile::complex<Real>* chirp;
   PassFactors<Real> factors;
   /// Along each axis that the pass transforms.
   Offsets strides[max_pass_axes];

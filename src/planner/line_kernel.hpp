@@ -38,8 +38,9 @@ struct CrossAxis {
 /// The work of one axis, on `fft.lines` lines at a time.
 struct LineKernel {
   LineForm form;
+  /// If it is longer than the core, the core is a convolution with a chirp (see chirp.hpp).
   tile::fft_shape fft;
-  /// A filtered line's second core. Its stages are those of the first in reverse, so it starts
+  /// The second FFT of a convolution. Its stages are those of the first in reverse, so it starts
   /// from the registers that the first ends in.
   tile::fft_shape second_fft{};
   Staging load{};
@@ -59,8 +60,12 @@ struct LineKernel {
   /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
   bool prefetches = false;
 
+  TILEFFT_INLINE constexpr bool is_chirped() const { return fft.length() > form.core_length(); }
+  TILEFFT_INLINE constexpr int fft_count() const {
+    return (form.filtered ? 2 : 1) * (is_chirped() ? 2 : 1);
+  }
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
-    return form.filtered ? second_fft : fft;
+    return fft_count() > 1 ? second_fft : fft;
   }
 
   TILEFFT_INLINE constexpr bool uses_mirror() const {
@@ -70,6 +75,7 @@ struct LineKernel {
 
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
+    if (form.fits_trend) return 2 * fft.lines;
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
     const int sizes[] = {
         shared_size(fft), shared_size(second_fft), load.used ? span_of(load.layout, tile) : 0,
@@ -100,10 +106,14 @@ struct LineKernel {
     return tile::detail::gcd(fft.lines, 32 / tile::detail::gcd(32, fft.threads_per_line(last)));
   }
 
-  /// Its table holds the first core's twiddles, then the second's, then the roots for folding.
+  /// Its table holds the first core's twiddles, then the second's, then the line's roots, and
+  /// then any chirp's spectrum and the chirp.
   TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
   TILEFFT_INLINE constexpr int fold_roots_at() const {
     return second_table_at() + twiddle_count(second_fft);
+  }
+  TILEFFT_INLINE constexpr int chirp_table_at() const {
+    return fold_roots_at() + static_cast<int>(form.root_count());
   }
 };
 

@@ -22,9 +22,10 @@ class LineTrend {
 
  public:
   TILEFFT_INLINE constexpr explicit LineTrend(const LineSide& side)
-      : window_(side.window),
-        pairs_(side.packing == Packing::pairs),
-        sloped_(side.chain.trend_terms > 1) {
+      : LineTrend(side.window, side.packing == Packing::pairs, side.chain.trend_terms) {}
+
+  TILEFFT_INLINE constexpr LineTrend(const Window& window, bool pairs, int terms)
+      : window_(window), pairs_(pairs), sloped_(terms > 1) {
     const Run runs[] = {window_.head, window_.wrapped};
     const double count = window_.count() > 0 ? static_cast<double>(window_.count()) : 1;
     double centre = 0;

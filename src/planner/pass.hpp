@@ -1,35 +1,45 @@
 // One trip through memory, which transforms up to three axes.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
+#include "planner/chirp.hpp"
 #include "planner/line_arguments.hpp"
+#include "tilefft/dims.hpp"
 
 namespace tilefft {
 
-/// A second input goes through the passes before the last in a scratch of its own.
-enum class Buffer { input, output, scratch, second, second_scratch };
+/// A second input goes through the passes before the last in a scratch of its own. A split line
+/// waits in `parts`, and a sum of several chunks in `carried`. `chirp` belongs to the plan.
+enum class Buffer { input, output, scratch, second, second_scratch, parts, trends, carried, chirp };
+
+/// In their order within the scratch.
+inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scratch, Buffer::parts,
+                                            Buffer::trends, Buffer::carried};
 
 /// Something for each `Buffer`.
 template <class T>
 struct PerBuffer {
-  std::array<T, 5> values{};
+  std::array<T, 9> values{};
 
   T& operator[](Buffer buffer) { return values[static_cast<std::size_t>(buffer)]; }
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
 };
 
-inline const char* name_of(Buffer buffer) {
-  return PerBuffer<const char*>{{"input", "output", "scratch", "second input", "scratch"}}[buffer];
-}
-
 inline bool is_scratch(Buffer buffer) {
-  return buffer == Buffer::scratch || buffer == Buffer::second_scratch;
+  return std::count(scratch_regions.begin(), scratch_regions.end(), buffer) > 0;
 }
 
-/// The axis of a pass that only sums, as lines of one point.
+inline const char* name_of(Buffer buffer) {
+  if (is_scratch(buffer)) return "scratch";
+  return buffer == Buffer::input ? "input" : (buffer == Buffer::output ? "output" : "second input");
+}
+
+/// The axis of a pass that only sums or filters, as lines of one point.
 inline constexpr int no_axis = -1;
 
 /// An axis that a pass transforms, with its strides in bytes.
@@ -62,10 +72,33 @@ struct Pass {
   std::vector<PassLeg> legs;
   PassFactors<double> factors;
   Batch batch;
-  /// If it sums: the lines of each item of `batch`, any second source, and the sum's factors.
+  /// What `Lane::extra` runs over, unless that is the job's filter.
+  Buffer extra = Buffer::second;
+  /// If it sums: the lines of each item of `batch`, and the sum's factors.
   Batch terms{};
-  Buffer second = Buffer::second;
   PassFactors<double> sum_factors{};
+  /// If it is part of a convolution with a chirp, and the factors of that.
+  Chirp chirp{};
+  Dims chirp_factors{};
+
+  /// How far apart lines lie in memory, counting what `Lane::start` adds on a mapped side. A `sign`
+  /// of -1 takes that off again.
+  Offsets apparent(Offsets stride, int sign = 1) const {
+    const long_index start = sign * stride[Lane::start];
+    if (source_side().map.is_used())
+      stride.at[Lane::source] += start * slots[legs.front().slot].stride[Lane::source];
+    if (sink_side().map.is_used())
+      stride.at[Lane::sink] += start * slots[legs.back().slot].stride[Lane::sink];
+    return stride;
+  }
+
+  /// The same for the elements of a line.
+  Offsets apparent_along(const PassLeg& leg) const {
+    Offsets stride = slots[leg.slot].stride;
+    stride.at[Lane::source] *= leg.form.source.map.step;
+    stride.at[Lane::sink] *= leg.form.sink.map.step;
+    return stride;
+  }
 
   const Summation& sum() const { return legs.back().form.sum; }
 
@@ -79,17 +112,29 @@ struct Pass {
   bool is_wide() const {
     bool wide = batch.axes.size > narrow_batch_axes || source_side().is_stepped() ||
                 sink_side().is_stepped() || sum().used;
-    for (const PassLeg& leg : legs) wide = wide || leg.form.filtered;
+    for (const PassLeg& leg : legs) {
+      const LineForm& form = leg.form;
+      wide = wide || form.filtered || form.source.map.step > 1 || form.sink.map.step > 1 ||
+             form.source.is_twiddled() || form.sink.is_twiddled();
+    }
     return wide;
   }
 
   std::int64_t bytes_moved() const {
     const auto bytes = [](const PassLeg& leg, const LineSide& side) {
-      return leg.item_lines() * side.window.count() * side.element_bytes();
+      const Mapping& map = side.map;
+      // Of a mapped line, count the part that is stored.
+      const double all = static_cast<double>(map.step * leg.form.length) /
+                         (map.halved > 0 && map.chirped == 0 ? 2 : 1);
+      const double elements =
+          static_cast<double>(map.is_used() ? map.window.count() : side.window.count()) *
+          (map.step > 1 ? static_cast<double>(leg.form.length) / all : 1);
+      return static_cast<double>(leg.item_lines() * side.element_bytes()) * elements;
     };
-    const std::int64_t sources = terms.count * (sum().crossed ? 2 : 1);
-    return batch.count *
-           (sources * bytes(legs.front(), source_side()) + bytes(legs.back(), sink_side()));
+    const auto sources = static_cast<double>(terms.count * (sum().crossed ? 2 : 1));
+    return std::llround(
+        static_cast<double>(batch.count) *
+        (sources * bytes(legs.front(), source_side()) + bytes(legs.back(), sink_side())));
   }
 };
 

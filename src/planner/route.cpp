@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "planner/factorize.hpp"
+#include "planner/split.hpp"
 #include "planner/summation.hpp"
 
 namespace tilefft {
@@ -33,20 +34,62 @@ constexpr double brick_slowdown = 1.05;
 constexpr double scattered_slowdown = 1.05;
 constexpr double strided_slowdown_per_line_byte = 0.4 / 32768;
 
-Window whole(long_index count) { return {{0, count, 0}, {}}; }
-
-/// `real_in` and `real_out` mark the real axis. With both, the leg is filtered.
-LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
-                 bool real_out) {
-  LineForm form{length, {input}, {output}};
-  form.real_result = real_out;
-  if (length % 2 == 0 && (real_in || real_out)) {
-    form.source.packing = real_in ? Packing::pairs : Packing::folded;
-    form.sink.packing = real_out ? Packing::pairs : Packing::folded;
-  } else if (real_out && !real_in) {
-    form.source.packing = Packing::mirrored;
+/// Types 1 and 2 are an R2C transform, type 3 a C2R and type 4 a C2C, between two mappings.
+void make_trig(Leg& leg, const TransformAxis& axis, const Trig& trig) {
+  const long_index count = axis.length;
+  const long_index length = trig.fft_length(count);
+  leg.real_in = trig.type <= 2;
+  leg.real_out = trig.type == 3;
+  const auto window = [&](bool half) { return whole_window(half ? length / 2 + 1 : length); };
+  LineForm& form = leg.form =
+      form_of(length, window(leg.real_out), window(leg.real_in), leg.real_in, leg.real_out);
+  form.source.map = {count, axis.input, length, trig};
+  form.sink.map = {count, axis.output, length, trig};
+  if (trig.type == 2) form.sink.roots = root_table(4 * count, count / 2 + 1);
+  if (trig.type == 3) form.source.roots = root_table(4 * count, count / 2 + 1);
+  if (trig.type == 4) {
+    form.source.roots = root_table(2 * count, count);
+    form.sink.roots = root_table(8 * count, 2 * count);
   }
-  return form;
+}
+
+Leg pointwise_leg(const Dims& shape) {
+  return {no_axis, {1, {whole_window(1)}, {whole_window(1)}}, shape, shape};
+}
+
+bool is_strided(const Problem& problem, int axis) {
+  const auto has_faster = [&](const Layout& layout) {
+    return std::any_of(layout.strides.begin(), layout.strides.end(), [&](std::int64_t stride) {
+      return stride != 0 && 4 * std::abs(stride) <= std::abs(layout.strides[axis]);
+    });
+  };
+  return has_faster(problem.input) || has_faster(problem.output);
+}
+
+/// Appends the passes of a leg, which is split if it must be.
+void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
+  const int value_bytes = problem.is_double ? 16 : 8;
+  const LineForm& form = leg.form;
+  const bool strided = is_strided(problem, leg.axis);
+  if (fits_one_block(form, strided, value_bytes, hardware)) return route.push_back({leg});
+  if (!form.filtered || has_short_factors(form.length, value_bytes, hardware)) {
+    for (const auto& pass : split_leg(leg, strided, value_bytes, hardware)) route.push_back(pass);
+    return;
+  }
+  // A chirp leaves no place to turn round, so the filter gets a pass of its own.
+  const Window spectrum = whole_window(leg.real_in ? form.length / 2 + 1 : form.length);
+  Dims shape = leg.before;
+  shape[leg.axis] = spectrum.count();
+  add_split(route,
+            {leg.axis, form_of(form.length, form.source.window, spectrum, leg.real_in, false),
+             leg.before, shape, leg.real_in, false},
+            problem, hardware);
+  route.push_back({pointwise_leg(shape)});
+  route.back()[0].form.filtered = true;
+  add_split(route,
+            {leg.axis, form_of(form.length, spectrum, form.sink.window, false, leg.real_out), shape,
+             leg.after, false, leg.real_out},
+            problem, hardware);
 }
 
 std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<TransformAxis>& axes) {
@@ -55,7 +98,9 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   std::vector<Leg> legs;
   const auto add = [&](const TransformAxis& axis, const Window& from, const Window& to,
                        bool real_in, bool real_out) {
-    legs.push_back({axis.axis, form_of(axis.length, from, to, real_in, real_out), shape, shape});
+    legs.push_back({axis.axis, form_of(axis.length, from, to, real_in, real_out), shape, shape,
+                    real_in, real_out});
+    if (problem.is_trig()) make_trig(legs.back(), axis, problem.trig);
     shape[axis.axis] = legs.back().after[axis.axis] = to.count();
   };
   const auto is_real = [&](const TransformAxis& axis, Kind kind) {
@@ -69,7 +114,7 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   }
 
   const auto spectrum = [&](const TransformAxis& axis) {
-    return whole(is_real(axis, Kind::r2c) ? axis.length / 2 + 1 : axis.length);
+    return whole_window(is_real(axis, Kind::r2c) ? axis.length / 2 + 1 : axis.length);
   };
   const TransformAxis& turn = axes.back();
   for (auto axis = axes.begin(); axis + 1 != axes.end(); ++axis) {
@@ -168,12 +213,12 @@ class Router {
   }
 
   Fit fit_of(std::span<const Leg> legs) const {
-    if (hardware_ == nullptr) return {};
+    if (hardware_ == nullptr || problem_.is_trig()) return {};
     Dims box;
     for (int axis = 0; axis < legs[0].before.size(); ++axis) box.push_back(0);
     double longest = 0;
     for (const Leg& leg : legs) {
-      if (rough_part(leg.form.length) != 1 || leg.before[leg.axis] == 0) return {};
+      if (!has_butterflies(leg.form.length) || leg.before[leg.axis] == 0) return {};
       longest = std::max(longest, static_cast<double>(leg.form.core_length()));
       for (const Leg& earlier : legs.first(legs.size() - 1)) {
         box[leg.axis] = std::max(box[leg.axis], earlier.after[leg.axis]);
@@ -216,11 +261,25 @@ class Router {
 
 }  // namespace
 
+LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
+                 bool real_out) {
+  LineForm form{length, {input}, {output}};
+  form.real_result = real_out;
+  if (length % 2 == 0 && (real_in || real_out)) {
+    form.source.packing = real_in ? Packing::pairs : Packing::folded;
+    form.sink.packing = real_out ? Packing::pairs : Packing::folded;
+  } else if (real_out && !real_in) {
+    form.source.packing = Packing::mirrored;
+  }
+  return form;
+}
+
 Route choose_route(const Problem& problem, const Hardware* hardware) {
   std::vector<TransformAxis> free = problem.axes;
-  if (problem.kind != Kind::c2c) free.pop_back();
-  std::erase_if(
-      free, [](const TransformAxis& axis) { return axis.length == 1 && axis.input.count() == 1; });
+  if (problem.halves()) free.pop_back();
+  std::erase_if(free, [&](const TransformAxis& axis) {
+    return axis.length == 1 && axis.input.count() == 1 && !problem.is_trig();
+  });
   // Swapping two neighbouring passes changes only the array between them, so with one axis to a
   // pass this order moves the fewest bytes. Among equals the fastest axis of the input goes first.
   const auto rank_of = [&](const TransformAxis& axis) {
@@ -245,12 +304,19 @@ Route choose_route(const Problem& problem, const Hardware* hardware) {
     router.consider(legs_in_order(problem, axes));
   } while (free.size() <= most_permuted_axes &&
            std::next_permutation(free.begin(), free.end(), earlier));
-  Route route = router.best();
-  if (!problem.sums()) return route;
-  if (!can_sum(problem, route.back().back().form, hardware)) {
-    route.push_back(
-        {{no_axis, {1, {whole(1)}, {whole(1)}}, problem.result_shape, problem.result_shape}});
+  Route route;
+  for (const std::vector<Leg>& legs : router.best()) {
+    const bool sums = problem.sums() && &legs == &router.best().back() &&
+                      can_sum(problem, legs.back().form, hardware);
+    if (hardware == nullptr || legs.size() > 1 || sums) {
+      route.push_back(legs);
+    } else {
+      add_split(route, legs[0], problem, *hardware);
+    }
   }
+  if (!problem.sums()) return route;
+  if (!can_sum(problem, router.best().back().back().form, hardware))
+    route.push_back({pointwise_leg(problem.result_shape)});
   LineForm& last = route.back().back().form;
   last = summing(problem, last, route.size() == 1, hardware);
   return route;

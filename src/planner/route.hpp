@@ -7,11 +7,30 @@
 
 #include <vector>
 
+#include "planner/chirp.hpp"
 #include "planner/hardware.hpp"
 #include "planner/line.hpp"
 #include "problem/problem.hpp"
 
 namespace tilefft {
+
+/// A leg's place in a split line (see split.hpp). Each factor is an axis of its own.
+struct LinePart {
+  /// Empty if the line is whole.
+  Dims factors{};
+  /// What is kept of each between the legs, and which lies fastest then.
+  Dims extents{};
+  bool last_is_fastest = false;
+  /// The factor that this leg transforms, and what a step along each adds to `Lane::start`.
+  int index = 0;
+  Dims starts{};
+  bool begins = false;
+  bool ends = false;
+  Chirp chirp{};
+
+  bool is_split() const { return !factors.empty(); }
+  std::int64_t value_count() const { return checked_product(extents, "size"); }
+};
 
 /// One axis on the way from the input to the output. A convolution visits each axis twice, forward
 /// and back, but for the one that it turns round on.
@@ -22,7 +41,20 @@ struct Leg {
   /// The array before and after it.
   Dims before;
   Dims after;
+  /// Whether its FFT starts from reals, and ends in them.
+  bool real_in = false;
+  bool real_out = false;
+  LinePart part{};
+
+  bool begins_axis() const { return !part.is_split() || part.begins; }
+  bool ends_axis() const { return !part.is_split() || part.ends; }
 };
+
+inline Window whole_window(long_index count) { return {{0, count, 0}, {}}; }
+
+/// With both `real_in` and `real_out`, the leg is filtered.
+LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
+                 bool real_out);
 
 /// The legs of each pass.
 using Route = std::vector<std::vector<Leg>>;

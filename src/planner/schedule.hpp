@@ -1,4 +1,5 @@
-// Turns a problem into passes over memory: at most one per axis, and never a transpose.
+// Turns a problem into passes over memory: at most one per axis unless its lines are
+// split, and never a transpose.
 //
 // Between passes the data lives in the output wherever it fits, and otherwise in scratch, so the
 // input is only read and nothing outside the output is written. A job that needs scratch runs in
@@ -26,11 +27,12 @@ struct Schedule {
   /// In each sum.
   long_index term_count = 1;
   std::size_t scratch_bytes = 0;
-  /// Where in the scratch a second input's part starts, and the sums carried between chunks.
-  std::size_t second_at = 0;
-  std::size_t carried_at = 0;
+  /// Where each of `scratch_regions` starts.
+  PerBuffer<std::size_t> region_at;
   /// Set where a job planned in place uses its input as working space.
   bool writes_input = false;
+  /// Set where a job planned out of place writes its output before it has read all its input.
+  bool needs_output_apart = false;
 
   std::int64_t bytes_moved() const;
   std::int64_t chunk_count() const;
@@ -54,23 +56,27 @@ struct Launch {
   char* sink;
   /// Of the chunk, in each lane.
   Offsets origin;
+  /// The start of `Pass::extra`, if the job has it.
+  char* extra;
   /// For a pass that sums; see `SumArguments`. A back end's own scratch starts at `spare`.
-  char* second;
   bool first;
   bool last;
   char* carried;
   char* spare;
+  /// For the back end to fill in: the tables of `Pass::chirp`.
+  char* chirp = nullptr;
 };
 
 /// Calls `run(launch)` for every pass of every chunk, in order.
 template <class Run>
 void for_each_launch(const Schedule& schedule, PerBuffer<char*> buffers, const Run& run) {
   char* const scratch = buffers[Buffer::scratch];
-  buffers[Buffer::second_scratch] = scratch + schedule.second_at;
+  for (const Buffer region : scratch_regions)
+    buffers[region] = scratch + schedule.region_at[region];
   long_index summed = 0;
   const auto run_chunk = [&](const Sweep& sweep, std::size_t index, const Offsets& chunk) {
     const PerBuffer<long_index> starts{
-        {chunk[Lane::source], chunk[Lane::sink], 0, chunk[Lane::second], 0}};
+        {chunk[Lane::source], chunk[Lane::sink], 0, chunk[Lane::extra]}};
     const bool first = summed == 0;
     summed += sweep.passes.back().terms.count;
     if (summed == schedule.term_count) summed = 0;
@@ -78,10 +84,10 @@ void for_each_launch(const Schedule& schedule, PerBuffer<char*> buffers, const R
       Offsets origin = chunk;
       origin.at[Lane::source] = starts[pass.source];
       origin.at[Lane::sink] = starts[pass.sink];
-      origin.at[Lane::second] = starts[pass.second];
+      origin.at[Lane::extra] = starts[pass.extra];
       if (!pass.is_empty()) {
         run(Launch{index, pass, buffers[pass.source], buffers[pass.sink], origin,
-                   buffers[pass.second], first, summed == 0, scratch + schedule.carried_at,
+                   buffers[pass.extra], first, summed == 0, buffers[Buffer::carried],
                    scratch + schedule.scratch_bytes});
       }
       ++index;

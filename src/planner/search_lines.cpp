@@ -35,7 +35,7 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
            side.adjacent * fft.threads_per_line(stage) * complex_bytes <= 128;
   };
   const bool may_load = may_gain(pattern.source, 0) && line.form.source.chain.trend_terms == 0;
-  const bool may_store = may_gain(pattern.sink, line.form.filtered ? 0 : fft.stages.size - 1);
+  const bool may_store = may_gain(pattern.sink, line.fft_count() > 1 ? 0 : fft.stages.size - 1);
   // One stage has only one order.
   const bool must_store = fft.stages.size == 1 && pattern.source.order != pattern.sink.order;
   for (const bool load : {false, true}) {
@@ -78,6 +78,10 @@ std::set<int> line_counts(const LegPattern& pattern) {
   return counts;
 }
 
+long_index least_padded_length(const LineForm& form) {
+  return std::max(form.core_inputs() + form.core_results() - 1, form.core_length() + 1);
+}
+
 int least_shared_values(const LineKernel& line) {
   const bool exchanges =
       line.fft.stages.size > 1 || line.load.used || line.store.used || line.uses_mirror();
@@ -99,9 +103,20 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     if (ranking.accepts(cost)) ranking.add(cost, kernel);
   };
 
+  const long_index core = line.form.core_length();
+  std::vector<std::int64_t> lengths;
+  if (rough_part(core) != 1) lengths = padded_lengths(least_padded_length(line.form));
+  if (has_butterflies(core)) lengths.push_back(core);
+  std::vector<tile::fft_shape> shapes;
+  for (const std::int64_t length : lengths) {
+    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) continue;
+    const auto more =
+        line_shapes(static_cast<int>(length), pattern.source.order, pattern.sink.order);
+    shapes.insert(shapes.end(), more.begin(), more.end());
+  }
+
   const std::set<int> counts = line_counts(pattern);
-  for (const tile::fft_shape& shape : line_shapes(static_cast<int>(line.form.core_length()),
-                                                  pattern.source.order, pattern.sink.order)) {
+  for (const tile::fft_shape& shape : shapes) {
     line.fft = shape;
     const int line_threads = shape.thread_count();
     for (const int lines : counts) {

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include "planner/factorize.hpp"
+
 namespace tilefft {
 namespace {
 
@@ -37,8 +39,9 @@ long_index divided_up(long_index count, long_index size) { return (count + size 
 }  // namespace
 
 bool can_sum(const Problem& problem, const LineForm& form, const Hardware* hardware) {
-  if (form.filtered || form.real_result) return false;
+  if (form.filtered || form.real_result || problem.is_trig()) return false;
   if (hardware == nullptr) return true;
+  if (!has_butterflies(form.length)) return false;
   // A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
   const long_index real_bytes = form.length * (problem.is_double ? 8 : 4);
   const int reals = (problem.second ? 4 : 2) + (problem.split_store.before_sum.ends_real ? 1 : 2);
@@ -83,6 +86,7 @@ long_index side_by_side_items(const Pass& pass) {
 }
 
 Grid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
+  if (kernel.lines[0].form.fits_trend) return {pass.batch.count};
   if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
   const LineKernel& line = kernel.lines[0];
   const long_index items = pass.batch.count;

@@ -3,16 +3,27 @@
 
 #include <vector>
 
+#include "planner/chirp.hpp"
 #include "planner/line_kernel.hpp"
 
 namespace tilefft {
 
 template <class Real>
-void append_fold_roots(const LineForm& form, std::vector<tile::complex<Real>>& table) {
-  table.reserve(table.size() + form.fold_root_count());
-  for (long_index k = 0; k < form.fold_root_count(); ++k) {
-    table.push_back(tile::root_of_unity<Real>(k, form.length));
+void append_roots(const RootTable& roots, std::vector<tile::complex<Real>>& table) {
+  for (long_index k = 0; k < roots.low_count(); ++k) {
+    const auto root = tile::root_of_unity<long double>(k, roots.period);
+    table.push_back({static_cast<Real>(root.re - 1), static_cast<Real>(root.im)});
   }
+  for (long_index k = 0; k < roots.size() - roots.low_count(); ++k)
+    table.push_back(tile::root_of_unity<Real>(k << roots.low_bits, roots.period));
+}
+
+template <class Real>
+void append_line_roots(const LineForm& form, std::vector<tile::complex<Real>>& table) {
+  table.reserve(table.size() + form.root_count());
+  append_roots({form.length, form.fold_root_count()}, table);
+  append_roots(form.source.roots, table);
+  append_roots(form.sink.roots, table);
 }
 
 /// What `BasicArguments::table` points to.
@@ -23,7 +34,11 @@ std::vector<tile::complex<Real>> kernel_table(const PassKernel& kernel) {
     table.resize(line.fold_roots_at());
     fill_twiddles(line.fft, table.data() + line.table_at);
     fill_twiddles(line.second_fft, table.data() + line.second_table_at());
-    append_fold_roots(line.form, table);
+    const LineForm& form = line.form;
+    append_line_roots(form, table);
+    if (line.is_chirped())
+      append_chirp_tables(
+          {form.core_length(), form.core_inputs(), form.core_results(), line.fft.length()}, table);
   }
   return table;
 }

@@ -22,13 +22,33 @@ struct Lane {
   static constexpr int source = 0;
   static constexpr int sink = 1;
   static constexpr int filter = 2;
-  /// A job has a filter or a second input, never both.
-  static constexpr int second = filter;
+  /// A pass with no filter can use that lane for a second source, or for a table.
+  static constexpr int extra = filter;
   /// Each side has an index, and then its arrays.
   static constexpr int arrays_per_side = 2;
   static constexpr int load_index = 3;
   static constexpr int store_index = load_index + 1 + arrays_per_side;
-  static constexpr int count = store_index + 1 + arrays_per_side;
+  /// The index at which a part of a split line starts.
+  static constexpr int start = store_index + 1 + arrays_per_side;
+  static constexpr int count = start + 1;
+};
+
+/// A DCT or DST, as the forward transform that does its work.
+struct Trig {
+  /// 0 for an FFT.
+  int type = 0;
+  bool sine = false;
+  bool orthogonal = false;
+
+  /// Types 2 and 3 are each other's inverse, and the others their own.
+  TILEFFT_INLINE constexpr int inverse_type() const {
+    return type == 2 || type == 3 ? 5 - type : type;
+  }
+
+  /// Of the FFT behind a transform of `count` reals.
+  TILEFFT_INLINE constexpr tile::long_index fft_length(tile::long_index count) const {
+    return type != 1 ? count : 2 * (sine ? count + 1 : count - 1);
+  }
 };
 
 enum class Operation {
@@ -58,7 +78,7 @@ inline constexpr int max_steps = 6;
 
 /// The steps of one side.
 struct Chain {
-  tile::list<ElementStep, max_steps> steps;
+  tile::list<ElementStep, max_steps> steps{};
   /// Cleared by a callback that does its own addressing.
   bool touches_memory = true;
   /// Of the callback's index, and 0 without a callback.

@@ -31,6 +31,27 @@ Kind checked_kind(DType input, DType output, const Options& options) {
   return kind;
 }
 
+Trig checked_trig(const Problem& problem, const Options& options) {
+  if (problem.kind != Kind::dct && problem.kind != Kind::dst) return {};
+  const char* name = name_of(problem.kind);
+  if (options.type < 1 || options.type > 4) {
+    throw InvalidArgument(
+        fmt::format("type: there is no {} of type {}. Use 1 to 4.", name, options.type));
+  }
+  if (options.filter)
+    throw InvalidArgument(fmt::format("filter: a {} takes none. Use an FFT.", name));
+  for (const TransformAxis& axis : problem.axes) {
+    if (problem.kind != Kind::dct || options.type != 1 || axis.length > 1) continue;
+    throw InvalidArgument(fmt::format(
+        "type: a DCT of type 1 needs two points, and axis {} has one. Use another type.",
+        axis.axis));
+  }
+  Trig trig{options.type, problem.kind == Kind::dst,
+            options.orthogonalize.value_or(options.norm == Norm::ortho)};
+  if (problem.direction == Direction::inverse) trig.type = trig.inverse_type();
+  return trig;
+}
+
 /// Returns whether the job works in double. Integers go with either precision.
 bool checked_precision(DType input, DType output) {
   const bool is_double = scalar_of(is_integer(input) ? output : input) == Scalar::float64;
@@ -49,20 +70,24 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
   const DType output = problem.output.dtype;
   problem.load = resolve_steps(options.load, true, problem.input.shape, !is_complex(input), context,
                                problem.lanes);
-  if (problem.kind == Kind::r2c && (is_complex(input) || !problem.load.chain.ends_real)) {
+  if ((problem.kind == Kind::r2c || problem.is_trig()) &&
+      (is_complex(input) || !problem.load.chain.ends_real)) {
     throw InvalidArgument(
-        fmt::format("input: {}{} cannot feed an R2C transform, which takes real input. Use fft for "
-                    "complex data.",
-                    name_of(input), is_complex(input) ? "" : " times a complex factor"));
+        fmt::format("input: {}{} cannot feed {} transform, which takes real input. {}.",
+                    name_of(input), is_complex(input) ? "" : " times a complex factor",
+                    problem.is_trig() ? "this cosine or sine" : "an R2C",
+                    problem.is_trig() ? "View the two parts as an axis of length 2"
+                                      : "Use fft for complex data"));
   }
   if (problem.load.chain.trend_terms > 0 &&
-      (problem.axes.size() > 1 || problem.kind == Kind::c2r)) {
+      (problem.axes.size() > 1 || problem.kind == Kind::c2r || problem.is_trig())) {
     throw InvalidArgument(
         fmt::format("load: detrend fits the lines of a signal, but this is a {} job on {} axes. "
                     "Use C2C or R2C on one axis.",
                     name_of(problem.kind), problem.axes.size()));
   }
-  const bool real_result = problem.kind == (options.filter ? Kind::r2c : Kind::c2r);
+  const bool real_result =
+      problem.is_trig() || problem.kind == (options.filter ? Kind::r2c : Kind::c2r);
   problem.store = resolve_steps(options.store, false, problem.result_shape, real_result, context,
                                 problem.lanes);
   if (real_result ? is_complex(output) : !is_complex(output) && !problem.store.chain.ends_real) {
@@ -107,7 +132,11 @@ Layout checked_second(const View& second, const View& input, const Options& opti
 
 double scale_of(const Problem& problem, Norm norm) {
   double points = 1;
-  for (const TransformAxis& axis : problem.axes) points *= static_cast<double>(axis.length);
+  for (const TransformAxis& axis : problem.axes) {
+    // The period of a DCT or DST is about twice its length.
+    points *=
+        static_cast<double>(problem.trig.fft_length(axis.length)) * (problem.trig.type > 1 ? 2 : 1);
+  }
   if (problem.has_filter()) return 1 / points;
   if (norm == Norm::ortho) return 1 / std::sqrt(points);
   return (norm == Norm::backward) == (problem.direction == Direction::inverse) ? 1 / points : 1;
@@ -127,8 +156,7 @@ void check_output_is_distinct(const Layout& output) {
 bool lines_coincide(const Problem& problem) {
   const Layout& input = problem.input;
   const Layout& output = problem.output;
-  const int halved =
-      problem.kind == Kind::c2c || problem.has_filter() ? -1 : problem.axes.back().axis;
+  const int halved = !problem.halves() || problem.has_filter() ? -1 : problem.axes.back().axis;
   if (halved < 0 ? input.dtype != output.dtype
                  : real_type_of(input.dtype) != real_type_of(output.dtype) ||
                        is_complex(input.dtype) == is_complex(output.dtype)) {
@@ -171,6 +199,8 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   const bool same_rank = input.shape.size() == output.shape.size();
   problem.axes =
       resolve_axes(input.shape, same_rank ? &output.shape : nullptr, options, problem.kind);
+  problem.trig = checked_trig(problem, options);
+  problem.effort = options.effort;
   problem.reduced = reduced_axes(input.shape, options);
   problem.reduction = options.reduction;
   problem.result_shape = result_shape(input.shape, problem.axes);
@@ -185,6 +215,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   add_fusion(problem, options, input.device);
   if (problem.store.chain.touches_memory) check_output_is_distinct(problem.output);
   problem.scale = scale_of(problem, options.norm);
+  problem.norm = options.norm;
   problem.scratch_limit = options.scratch_limit;
   problem.allows_in_place = !problem.sums() && lines_coincide(problem);
   if (input.data != nullptr && output.data != nullptr) {
@@ -194,7 +225,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
 }
 
 const char* name_of(Kind kind) {
-  return kind == Kind::c2c ? "C2C" : (kind == Kind::r2c ? "R2C" : "C2R");
+  return std::array{"C2C", "R2C", "C2R", "DCT", "DST"}.at(static_cast<std::size_t>(kind));
 }
 
 const char* name_of(Direction direction) {

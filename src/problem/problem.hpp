@@ -14,6 +14,8 @@ struct Problem {
   Kind kind = Kind::c2c;
   bool is_double = false;
   Direction direction = Direction::forward;
+  Trig trig;
+  Effort effort = Effort::automatic;
   /// In the order listed, so a real transform halves the last.
   std::vector<TransformAxis> axes;
   /// The batch axes that are summed, and the output's shape before that.
@@ -22,6 +24,7 @@ struct Problem {
   Reduction reduction = Reduction::sum;
   /// The norm's factor.
   double scale = 1;
+  Norm norm = Norm::backward;
   SideSteps load;
   SideSteps store;
   /// Its chain, if the job sums.
@@ -34,6 +37,12 @@ struct Problem {
   bool in_place = false;
 
   bool has_filter() const { return lanes[Lane::filter].name != nullptr; }
+  bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  bool is_trig() const { return trig.type != 0; }
+  bool is_batch(std::int64_t axis) const {
+    return std::none_of(axes.begin(), axes.end(),
+                        [&](const TransformAxis& other) { return other.axis == axis; });
+  }
   /// A second input counts, as a sum of one product.
   bool sums() const { return !reduced.empty() || second; }
   /// In each sum.

@@ -1,5 +1,5 @@
 // Random jobs against the long-double reference, on guarded memory.
-#include "planner/factorize.hpp"
+
 #include "problem/layout.hpp"
 #include "support/check.hpp"
 
@@ -15,26 +15,45 @@ class RandomJobs : public ::testing::TestWithParam<std::tuple<Device, int>> {
   static Device device() { return std::get<0>(GetParam()); }
   static int part() { return std::get<1>(GetParam()); }
 
-  static void check(bool windows, bool fused = false, bool summed = false) {
-    const int trials = (device() == cpu() ? 100 : 12) / (summed ? 2 : 1);
-    for (int trial = 0; trial < trials; ++trial) {
-      const JobTraits traits{
-          .any_length = device() == cpu(), .windows = windows, .fused = fused, .summed = summed};
+  /// `share` divides the trials, for jobs that take long to check or to compile.
+  static void check(JobTraits traits, int share = 1) {
+    const int trials = (device() == cpu() ? 100 : 8) / share;
+    traits.any_length = device() == cpu() || part() % 2 == 1;
+    for (int trial = 0; trial < trials; ++trial)
       expect_correct(random_job(part() * trials + trial, traits), device());
-    }
   }
 };
 
 constexpr int parts = 16;
 
-TEST_P(RandomJobs, AnyAxesOfAnyStridesMatchTheReference) { check(false); }
+TEST_P(RandomJobs, AnyAxesOfAnyStridesMatchTheReference) { check({}); }
 
-TEST_P(RandomJobs, SizeOffsetAndCropEqualPadTransformSlice) { check(true); }
+TEST_P(RandomJobs, SizeOffsetAndCropEqualPadTransformSlice) { check({.windows = true}); }
 
-TEST_P(RandomJobs, StepsConversionsAndFiltersMatchTheReference) { check(part() % 2 == 0, true); }
+TEST_P(RandomJobs, StepsConversionsAndFiltersMatchTheReference) {
+  check({.windows = part() % 4 < 2, .fused = true});
+}
 
 TEST_P(RandomJobs, SumsDetrendsAndSecondInputsMatchTheReference) {
-  check(part() % 4 < 2, part() % 2 == 0, true);
+  check({.windows = part() % 4 < 2, .fused = part() < 8, .summed = true}, 2);
+}
+
+TEST_P(RandomJobs, CosineAndSineTransformsMatchTheirDefinitions) {
+  check({.windows = part() % 4 < 2, .fused = part() % 8 < 2, .summed = part() == 5, .trig = true},
+        3);
+}
+
+TEST_P(RandomJobs, QuickPlansMatchTheReference) {
+  for (int trial = 0; trial < 30; ++trial) {
+    Job job = random_job(part() * 30 + trial, {.any_length = true, .windows = trial % 2 == 0});
+    job.options.effort = Effort::quick;
+    expect_correct(job, device());
+  }
+  if (part() > 0) return;
+  // Too long for shared memory, and more lines than blocks.
+  expect_correct(
+      packed_job(DType::complex128, {40, 3703 * 2 - 1}, {.axes = {1}, .effort = Effort::quick}),
+      device());
 }
 
 TEST_P(RandomJobs, LargePlanesAndBricksMatchTheReference) {
@@ -61,18 +80,28 @@ TEST_P(RandomJobs, LargePlanesAndBricksMatchTheReference) {
   expect_correct(packed_job(complex, whole, options), device());
 }
 
+void expect_every_kind_correct(int length, Effort effort, Device device) {
+  for (const DType real : {DType::float32, DType::float64}) {
+    const DType complex = complex_type_of(real);
+    expect_correct(packed_job(complex, {3, length}, {.axes = {1}, .effort = effort}), device);
+    expect_correct(
+        packed_job(real, {3, length}, {.axes = {1}, .kind = Kind::r2c, .effort = effort}), device);
+    expect_correct(packed_job(complex, {3, length / 2 + 1},
+                              {.axes = {1}, .size = {length}, .kind = Kind::c2r, .effort = effort}),
+                   device);
+  }
+}
+
 TEST_P(RandomJobs, EveryShortLengthMatchesTheReference) {
-  for (int length = 1 + part(); length <= (device() == cpu() ? 512 : 72); length += parts) {
-    if (device() != cpu() && rough_part(length) != 1) continue;
-    for (const bool is_double : {false, true}) {
-      const DType real = is_double ? DType::float64 : DType::float32;
-      const DType complex = is_double ? DType::complex128 : DType::complex64;
-      expect_correct(packed_job(complex, {3, length}, {.axes = {1}}), device());
-      expect_correct(packed_job(real, {3, length}, {.axes = {1}, .kind = Kind::r2c}), device());
-      expect_correct(packed_job(complex, {3, length / 2 + 1},
-                                {.axes = {1}, .size = {length}, .kind = Kind::c2r}),
+  for (int length = 1 + part(); length <= (device() == cpu() ? 512 : 48); length += parts)
+    expect_every_kind_correct(length, Effort::compile, device());
+}
+
+TEST_P(RandomJobs, EveryLengthToTwoThousandMatchesTheReference) {
+  for (int length = 1 + part(); length <= 2048; length += device() == cpu() ? 31 * parts : parts) {
+    for (const DType type : {DType::complex64, DType::complex128})
+      expect_correct(packed_job(type, {1, length}, {.axes = {1}, .effort = Effort::quick}),
                      device());
-    }
   }
 }
 

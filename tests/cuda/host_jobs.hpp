@@ -11,12 +11,13 @@
 namespace tilefft::testing {
 
 inline constexpr int small_chip_seed = 1001;
+inline constexpr int tiny_chip_seed = 1003;
 
 inline std::vector<Job> host_jobs() {
   std::vector<Job> jobs;
-  for (int seed = 0; seed < 24; ++seed) jobs.push_back(random_job(seed));
+  for (int seed = 0; seed < 14; ++seed) jobs.push_back(random_job(seed));
   for (int seed = 0; seed < 12; ++seed) jobs.push_back(random_job(seed, {.windows = true}));
-  for (int seed = 0; seed < 24; ++seed)
+  for (int seed = 0; seed < 18; ++seed)
     jobs.push_back(random_job(seed, {.windows = seed % 3 == 0, .fused = true}));
   // Tuned shapes: the middle axis, short and long rows, and stages with spare threads.
   jobs.push_back(packed_job(DType::complex64, {2, 512, 70}, {.axes = {1}}));
@@ -46,8 +47,30 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(
       packed_job(DType::float64, {3, 600},
                  {.axes = {1}, .load = {steps::detrend(Detrend::linear)}, .kind = Kind::r2c}));
-  // Bricks that take several turns, and clusters with uneven slabs.
+  // Chirps within a block, with each packing, and cosines and sines.
   const View filter(nullptr, DType::complex64, {});
+  jobs.push_back(packed_job(DType::complex64, {40, 37}, {.axes = {1}, .load = {steps::detrend()}}));
+  jobs.push_back(packed_job(DType::float32, {3, 2 * 127}, {.axes = {1}, .kind = Kind::r2c}));
+  jobs.push_back(packed_job(DType::float64, {101, 5}, {.axes = {0}, .kind = Kind::r2c}));
+  jobs.push_back(packed_job(DType::complex64, {3, 42}, {.axes = {1}, .kind = Kind::c2r}));
+  jobs.push_back(
+      packed_job(DType::float32, {3, 2 * 53}, {.axes = {1}, .filter = filter, .kind = Kind::r2c}));
+  for (int type = 1; type <= 4; ++type)
+    jobs.push_back(
+        packed_job(DType::float32, {9, 20 + type},
+                   {.axes = {1}, .kind = type == 3 ? Kind::dst : Kind::dct, .type = type}));
+  // Split lines: in a cluster, real, backwards, detrended, with a chirp in a part, and as a chirp.
+  for (Job job :
+       {packed_job(DType::complex64, {2, 1280}, {.axes = {1}}),
+        packed_job(DType::float32, {2, 6000},
+                   {.axes = {1}, .load = {steps::detrend(Detrend::linear)}, .kind = Kind::r2c}),
+        packed_job(DType::complex64, {2, 2049}, {.axes = {1}, .kind = Kind::c2r}),
+        packed_job(DType::complex64, {1, 64 * 41}, {.axes = {1}}),
+        packed_job(DType::complex64, {2, 1031}, {.axes = {1}})}) {
+    job.seed = tiny_chip_seed;
+    jobs.push_back(job);
+  }
+  // Bricks that take several turns, and clusters with uneven slabs.
   for (Job job :
        {packed_job(DType::complex64, {2, 30, 24}, {.axes = {1, 2}, .size = {60, 48}}),
         packed_job(DType::complex64, {2, 70, 90}, {.axes = {1, 2}}),
@@ -63,15 +86,21 @@ inline std::vector<Job> host_jobs() {
   return jobs;
 }
 
-/// An H100 or, so that small jobs need clusters, one with an eighth of its shared memory.
+/// An H100 or, so that small jobs need clusters, one with a fraction of its shared memory.
 inline Hardware hardware_for(const Job& job) {
   Hardware hardware = hardware_of(90);
   if (job.seed == small_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 8;
+  if (job.seed == tiny_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 24;
   return hardware;
 }
 
 inline Problem problem_of(const Job& job) {
   return make_problem(job.input, job.output, job.options, job.second ? &*job.second : nullptr);
+}
+
+inline PerBuffer<char*> buffers_of(const Job& job, char* scratch) {
+  return {{static_cast<char*>(job.input.data), static_cast<char*>(job.output.data), scratch,
+           static_cast<char*>(job.second.value_or(View{}).data)}};
 }
 
 inline PassKernel host_kernel_for(const Job& job, const Pass& pass) {

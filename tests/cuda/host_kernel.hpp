@@ -6,6 +6,7 @@
 
 #include "cpu/line_runner.hpp"
 #include "cuda/kernels/sums.hpp"
+#include "cuda/kernels/trends.hpp"
 #include "support/host_block.hpp"
 
 namespace tilefft::testing {
@@ -55,6 +56,8 @@ bool register_host_kernel(const char* literal) {
         block.shared[block.rank()].data()};
     if constexpr (Spec::kernel.sums()) {
       totals ? kernels::total_sums(context) : kernels::sum_lines(context);
+    } else if constexpr (Spec::kernel.lines[0].form.fits_trend) {
+      kernels::fit_trends(context);
     } else {
       kernels::run_pass(context);
     }

@@ -1,7 +1,8 @@
 // The GPU kernels' arithmetic, addresses and barriers, checked on the host under the sanitizers.
 #include "cuda/host_jobs.hpp"
 #include "cuda/host_kernel.hpp"
-#include "planner/arguments.hpp"
+#include "cuda/kernels/any_length.hpp"
+#include "planner/any_length.hpp"
 #include "planner/kernel_literal.hpp"
 #include "planner/twiddles.hpp"
 #include "support/check.hpp"
@@ -20,6 +21,8 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
   const Grid grid = grid_of(launch.pass, lone, launch.pass.terms.count > 10000 ? 1 : 2);
   std::vector<char> partial(grid.partial_bytes, -1);
   launch.spare = partial.data();
+  auto chirp = scrambled_chirp_tables<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+  launch.chirp = reinterpret_cast<char*>(chirp.data());
   with_arguments<Real>(problem, launch, kernel, grid, table.data(), [&](const void* arguments) {
     const auto run_blocks = [&](long_index blocks, int threads, int bytes, bool totals) {
       for (long_index first = 0; first < blocks; first += kernel.cluster) {
@@ -51,11 +54,8 @@ TEST_P(HostKernels, MatchTheReference) {
       const Hardware hardware = hardware_for(job);
       const Schedule schedule = make_schedule(problem, &hardware);
       std::vector<char> scratch(schedule.scratch_bytes, -1);
-      const PerBuffer<char*> buffers{{static_cast<char*>(placed.input.data),
-                                      static_cast<char*>(placed.output.data), scratch.data(),
-                                      static_cast<char*>(placed.second.value_or(View{}).data)}};
       std::map<std::size_t, PassKernel> chosen;
-      for_each_launch(schedule, buffers, [&](const Launch& launch) {
+      for_each_launch(schedule, buffers_of(placed, scratch.data()), [&](const Launch& launch) {
         if (!chosen.contains(launch.index))
           chosen[launch.index] = host_kernel_for(job, launch.pass);
         const PassKernel& kernel = chosen[launch.index];
@@ -68,6 +68,43 @@ TEST_P(HostKernels, MatchTheReference) {
   }
   EXPECT_GE(clusters, 2);
   EXPECT_GE(loading_ahead, 1);
+}
+
+template <class Real>
+void run_at_any_length(const Job& job, const Hardware& hardware, FiberOrder order) {
+  const Problem problem = problem_of(job);
+  const Schedule schedule = make_schedule(problem, nullptr);
+  std::vector<char> scratch(schedule.scratch_bytes, -1);
+  const PerBuffer<char*> buffers = buffers_of(job, scratch.data());
+  for_each_launch(schedule, buffers, [&](Launch launch) {
+    const AnyLengthShape shape = any_length_shape(launch.pass, hardware);
+    const auto table = any_length_table<Real>(launch.pass.legs[0].form, shape);
+    std::vector<char> work(work_bytes(launch.pass, shape), -1);
+    launch.spare = work.data();
+    const auto arguments = any_length_arguments<Real>(problem, launch, shape,
+                                                      is_paired(problem, buffers), table.data());
+    for (int index = 0; index < shape.blocks; ++index) {
+      std::vector<tile::complex<Real>> shared(shape.in_shared ? shape.block_values() : 0);
+      run_block(
+          shape.lines * shape.line_threads,
+          [&](const HostBlock& block) {
+            kernels::transform_any_length(block, index, arguments, shared.data());
+          },
+          order);
+    }
+  });
+}
+
+TEST_P(HostKernels, TheOneForAnyLengthMatchesTheReference) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const Job job = random_job(seed, {.any_length = true, .windows = seed % 2 == 0});
+    Hardware hardware = hardware_of(90);
+    if (seed % 3 == 0) hardware.block_shared_bytes = 0;
+    expect_correct(job, cpu(), [&](const Job& placed) {
+      (problem_of(job).is_double ? run_at_any_length<double>
+                                 : run_at_any_length<float>)(placed, hardware, GetParam());
+    });
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, HostKernels,

@@ -46,9 +46,27 @@ class KernelCache : public ::testing::Test {
 };
 
 TEST_F(KernelCache, KernelsCompileForEveryArchitecture) {
-  const Job job = packed_job(DType::float32, {4, 60}, {.axes = {1}, .kind = Kind::r2c});
-  for (const int architecture : {75, 80, 86, 89, 90}) fill(job, architecture);
-  EXPECT_EQ(entries().size(), 5);
+  // A chirp in one block, and two parts of a real line.
+  for (const int architecture : {75, 80, 86, 89, 100, 120}) {
+    fill(packed_job(DType::complex64, {4, 37}, {.axes = {1}}), architecture);
+    fill(packed_job(DType::float32, {1 << 19}, {.kind = Kind::r2c}), architecture);
+  }
+  EXPECT_EQ(entries().size(), 18);
+}
+
+TEST_F(KernelCache, SmallJobsOfAnyLengthShareOneKernel) {
+  for (int length = 2; length < 256; ++length) {
+    Job job = packed_job(DType::complex64, {4, length}, {.axes = {1}});
+    job.options.effort = Effort::automatic;
+    fill(job);
+  }
+  EXPECT_EQ(entries().size(), 1);
+}
+
+TEST_F(KernelCache, SumsTrendsAndALongChirpCompile) {
+  fill(packed_job(DType::float32, {2, 1048583},
+                  {.axes = {1}, .load = {steps::detrend()}, .kind = Kind::r2c, .reduce = {0}}));
+  EXPECT_GE(entries().size(), 7);
 }
 
 TEST_F(KernelCache, RandomJobsCompile) {

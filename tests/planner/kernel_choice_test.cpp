@@ -20,21 +20,27 @@ PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
                        hardware);
 }
 
-TEST(KernelChoice, EverySmoothLengthThatFitsGetsAKernelWithinTheLimits) {
-  for (const int architecture : {75, 86, 90}) {
-    const Hardware hardware = hardware_of(architecture);
-    for (const DType type : {DType::complex64, DType::complex128}) {
-      for (std::int64_t length = 1; length * size_of(type) <= hardware.block_shared_bytes;
-           length = next_smooth(length + 1, 13)) {
-        const PassKernel kernel =
-            kernel_for(type, {3, length, length % 3 == 0 ? 100 : 1}, architecture);
-        ASSERT_EQ(kernel.lines[0].fft.length(), length);
-        ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads) << length;
-        ASSERT_LE(
-            kernel.resident_blocks * (kernel.shared_bytes() + hardware.reserved_shared_bytes()),
-            hardware.shared_bytes)
-            << length;
-      }
+TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
+  Random random(5);
+  for (int trial = 0; trial < 2400; ++trial) {
+    const Hardware hardware = hardware_of(std::array{75, 80, 86, 89, 90, 100, 120}[trial % 7]);
+    const auto drawn =
+        static_cast<std::int64_t>(std::exp2((random.real() + 1) * (trial % 2 == 0 ? 8 : 14)));
+    const std::int64_t length = random.one_in(2) ? drawn : next_smooth(drawn, 13);
+    const DType type =
+        random.pick({DType::complex64, DType::complex128, DType::float32, DType::float64});
+    const Job job = packed_job(type, {3, length, random.pick({1, 1, 3, 100})},
+                               {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
+    SCOPED_TRACE(to_string(job) + " on sm_" + std::to_string(hardware.architecture));
+    const Schedule schedule =
+        make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+    for (const Pass& pass : schedule.sweeps[0].passes) {
+      const auto kernels = rank_kernels(pass, hardware, 1);
+      ASSERT_EQ(kernels.size(), 1);
+      const PassKernel& kernel = kernels[0];
+      ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
+      ASSERT_LE(kernel.resident_blocks * (kernel.shared_bytes() + hardware.reserved_shared_bytes()),
+                hardware.shared_bytes);
     }
   }
 }
@@ -92,17 +98,12 @@ TEST(KernelChoice, LongPowersOfTwoHaveNoBankConflicts) {
   }
 }
 
-TEST(KernelChoice, RefusesWhatTheGpuCannotDoAndSaysWhatWould) {
+TEST(KernelChoice, RefusesWhatNoGpuCouldHold) {
   EXPECT_THAT(
       [] {
-        kernel_for(DType::complex64, {1, 1009});
+        kernel_for(DType::complex64, {1, std::int64_t{1} << 45});
       },
-      refuses<Unsupported>("axis 1", "factor 1009", "CPU", "1014"));
-  EXPECT_THAT(
-      [] {
-        kernel_for(DType::complex64, {1, 32768});
-      },
-      refuses<Unsupported>("32768", "29056", "CPU"));
+      refuses<Unsupported>("axis 1", "three passes"));
   EXPECT_THAT([] { hardware_of(61); }, refuses("sm_61", "75"));
 }
 

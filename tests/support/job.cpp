@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t most_elements = 6000;
 
 bool has_real_result(const Options& options) {
-  return options.kind == (options.filter ? Kind::r2c : Kind::c2r);
+  return options.kind == (options.filter ? Kind::r2c : Kind::c2r) || options.kind >= Kind::dct;
 }
 
 DType output_type(DType input, const Options& options) {
@@ -120,7 +120,8 @@ std::vector<Step> random_steps(Random& random, const Job& job, bool is_store, bo
 void add_fusion(Random& random, Job& job, Dims lengths) {
   Options& options = job.options;
   const DType complex = complex_type_of(job.input.dtype);
-  options.load = random_steps(random, job, false, options.kind == Kind::r2c, complex);
+  options.load = random_steps(random, job, false,
+                              options.kind == Kind::r2c || options.kind >= Kind::dct, complex);
   options.store = random_steps(random, job, true, has_real_result(options), complex);
   if (options.filter) {
     if (has_real_result(options))
@@ -164,7 +165,7 @@ void add_sums(Random& random, Job& job) {
   job.output.shape = output_shape(shape, options);
   if (!options.filter && random.one_in(3))
     job.second = View(nullptr, job.input.dtype, shape, distinct_strides(random, shape));
-  if (options.axes.size() == 1 && options.kind != Kind::c2r && random.one_in(2))
+  if (options.axes.size() == 1 && options.kind < Kind::c2r && random.one_in(2))
     options.load.insert(options.load.begin(),
                         steps::detrend(random.pick({Detrend::constant, Detrend::linear})));
   if (options.store.empty() && !random.one_in(3))
@@ -192,6 +193,7 @@ Callback index_callback() {
 
 Job packed_job(DType input_type, const Dims& shape, Options options) {
   options.kind = options.kind.value_or(Kind::c2c);
+  if (options.effort == Effort::automatic) options.effort = Effort::compile;
   options.direction = options.direction.value_or(options.kind == Kind::c2r ? Direction::inverse
                                                                            : Direction::forward);
   return {View(nullptr, input_type, shape),
@@ -203,15 +205,18 @@ Job random_job(int seed, JobTraits traits) {
   Job job;
   job.seed = seed;
   Options& options = job.options;
-  const Kind kind = random.pick({Kind::c2c, Kind::r2c, Kind::c2r});
+  const Kind kind = traits.trig ? random.pick({Kind::dct, Kind::dst})
+                                : random.pick({Kind::c2c, Kind::r2c, Kind::c2r});
+  options.effort = Effort::compile;
   options.kind = kind;
   options.direction = random.pick({Direction::forward, Direction::inverse});
   options.norm = random.pick({Norm::backward, Norm::ortho, Norm::forward});
   if (random.one_in(3)) options.scratch_limit = random.between(0, 4000);
   const DType complex = random.pick({DType::complex64, DType::complex128});
-  const bool real_input = kind == Kind::r2c || (kind == Kind::c2c && random.one_in(6));
+  const bool real_input =
+      kind == Kind::r2c || traits.trig || (kind == Kind::c2c && random.one_in(6));
   job.input.dtype = real_input ? real_type_of(complex) : complex;
-  if (traits.fused && kind != Kind::c2r && random.one_in(3)) {
+  if (traits.fused && !traits.trig && kind != Kind::c2r && random.one_in(3)) {
     options.filter = View(nullptr, complex, {});
     options.direction = Direction::forward;
   }
@@ -229,6 +234,12 @@ Job random_job(int seed, JobTraits traits) {
     options.axes.push_back(axis);
     options.size.push_back(lengths[axis]);
   }
+  if (traits.trig) {
+    const bool has_single_point = std::count(options.size.begin(), options.size.end(), 1) > 0;
+    options.type =
+        static_cast<int>(random.between(kind == Kind::dct && has_single_point ? 2 : 1, 4));
+    if (random.one_in(3)) options.orthogonalize = random.one_in(2);
+  }
   job.input.shape = lengths;
   if (kind == Kind::c2r)
     job.input.shape[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
@@ -243,7 +254,7 @@ Job random_job(int seed, JobTraits traits) {
   job.misaligned = random.one_in(5);
   const bool same_type = job.input.dtype == job.output.dtype;
   const bool may_share =
-      kind == Kind::c2c || options.filter
+      kind == Kind::c2c || options.filter || traits.trig
           ? same_type
           : !same_type && real_type_of(job.input.dtype) == real_type_of(job.output.dtype);
   if (!traits.windows && !traits.summed && may_share && random.one_in(4)) {

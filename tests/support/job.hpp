@@ -20,7 +20,8 @@ struct Job {
   std::optional<View> second{};
 };
 
-/// Packed, in C order. `shape` is the input's.
+/// Packed, in C order. `shape` is the input's. Like a random job, it compiles its kernels unless
+/// the options say otherwise.
 Job packed_job(DType input_type, const Dims& shape, Options options);
 
 struct JobTraits {
@@ -32,6 +33,8 @@ struct JobTraits {
   bool fused = false;
   /// Adds a reduce, and sometimes a second input and a detrend.
   bool summed = false;
+  /// A DCT or a DST.
+  bool trig = false;
 };
 
 /// Any kind, direction, norm, precision and subset of axes, on permuted, gapped, reversed,

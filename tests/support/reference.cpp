@@ -206,6 +206,33 @@ void filter_and_invert(Array& array, const Options& options, const View& layout,
   }
 }
 
+/// The sums that define scipy.fft's DCT and DST, unscaled.
+Values trig_sums(Values x, const Options& options) {
+  const bool sine = options.kind == Kind::dst;
+  const bool swaps =
+      options.direction == Direction::inverse && (options.type == 2 || options.type == 3);
+  const int type = swaps ? 5 - options.type : options.type;
+  const Index n = size_of(x);
+  const long double edge =
+      options.orthogonalize.value_or(options.norm == Norm::ortho) ? std::sqrt(2.0L) : 1;
+  const auto is_edge = [&](Index j) {
+    return type == 1 ? !sine && (j == 0 || j == n - 1) : j == (sine ? n - 1 : 0);
+  };
+  // Each side counts in halves, from 0, a half or 1.
+  const auto halves = [&](Index j, bool shifted) { return 2 * j + (shifted ? 1 : (sine ? 2 : 0)); };
+  const Values roots = roots_of(8 * (type != 1 ? n : (sine ? n + 1 : n - 1)), Direction::inverse);
+  for (Index j = 0; j < n; ++j) x[j] *= type % 2 == 1 && is_edge(j) ? edge : 2;
+  Values y(n);
+  for (Index k = 0; k < n; ++k) {
+    for (Index j = 0; j < n; ++j) {
+      const Exact& root = roots[halves(j, type % 2 == 0) * halves(k, type > 2) % size_of(roots)];
+      y[k] += x[j] * (sine ? root.imag() : root.real());
+    }
+    if (type <= 2 && is_edge(k)) y[k] /= edge;
+  }
+  return y;
+}
+
 /// The cropped result before any store step. It fills in all but the values of `expected`.
 Array transformed(const Job& job, const Values& input, const OtherValues& others,
                   Expected& expected) {
@@ -213,6 +240,7 @@ Array transformed(const Job& job, const Values& input, const OtherValues& others
   Array array{job.input.shape, input};
   if (!options.load.empty() && options.load[0].trend != Detrend::none) detrend(array, options);
   run_steps(array, options.load, others.load, {});
+  const bool is_trig = options.kind >= Kind::dct;
   long double points = 1;
   for (int i = 0; i < options.axes.size(); ++i) {
     const Index axis = options.axes[i];
@@ -223,13 +251,16 @@ Array transformed(const Job& job, const Values& input, const OtherValues& others
     const Values roots = roots_of(length, *options.direction);
     array.map_lines(axis, length, [&](const Values& line) {
       const Values whole = padded(line, options, offset, length, halved);
+      if (is_trig) return trig_sums(shifted(whole, options.load), options);
       return fast_dft(halved ? whole : shifted(whole, options.load), roots);
     });
-    points *= length;
+    points *=
+        !is_trig ? length
+                 : 2 * (options.type != 1 ? length : length + (options.kind == Kind::dst ? 1 : -1));
   }
 
   if (options.filter) filter_and_invert(array, options, *options.filter, others.filter);
-  const bool real = options.kind == (options.filter ? Kind::r2c : Kind::c2r);
+  const bool real = is_trig || options.kind == (options.filter ? Kind::r2c : Kind::c2r);
 
   const Norm scaled_by = options.direction == Direction::forward ? Norm::forward : Norm::backward;
   const long double divisor = options.filter || options.norm == scaled_by

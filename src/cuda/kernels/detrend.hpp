@@ -82,6 +82,8 @@ TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile 
   using Real = typename Site::Real;
   using Complex = tile::complex<Real>;
   constexpr int terms = Site::kernel.form.source.chain.trend_terms;
+  constexpr bool chirped = Site::kernel.is_chirped();
+  constexpr long_index length = Site::kernel.form.core_length();
   if constexpr (terms > 0) {
     using Known = KnownTrend<Site>;
     Trend<Real> own;
@@ -94,8 +96,9 @@ TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile 
     tile::update_tile(block, fetched,
                       [&](auto x, Complex& value) { value = Known::without(trend, x[1], value); });
   }
-  tile::update_tile(block, fetched,
-                    [&](auto x, Complex& value) { value = reader.finish(x[1], value); });
+  tile::update_tile(block, fetched, [&](auto x, Complex& value) {
+    if (!chirped || x[1] < length) value = reader.finish(x[1], value);
+  });
   return fetched;
 }
 

@@ -3,6 +3,8 @@
 #include "cuda/kernels/pass.hpp"
 #ifdef TILEFFT_SUMS
 #include "cuda/kernels/sums.hpp"
+#elif defined(TILEFFT_TRENDS)
+#include "cuda/kernels/trends.hpp"
 #endif
 
 // clang-format off
@@ -111,6 +113,8 @@ extern "C" __global__ void __launch_bounds__(threads, Spec::kernel.resident_bloc
       {}, blockIdx.x, arguments, {}, shared};
 #ifdef TILEFFT_SUMS
   sum_lines(context);
+#elif defined(TILEFFT_TRENDS)
+  fit_trends(context);
 #else
   run_pass(context);
 #endif

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cuda/kernels/detrend.hpp"
+#include "cuda/kernels/twiddle.hpp"
 #include "planner/line_access.hpp"
 #include "planner/line_kernel.hpp"
 #include "tilefft/tile/block_fft.hpp"
@@ -40,7 +41,10 @@ class LineGroup {
   using Results = typename LastFft::output_tile;
 
   static constexpr int lines = Fft::lines;
-  static constexpr int length = Fft::length;
+  /// The core's. With a chirp, the tiles are longer.
+  static constexpr int length = static_cast<int>(Site::kernel.form.core_length());
+  static constexpr bool chirped = Site::kernel.is_chirped();
+  static constexpr int chirp_table_at = Site::kernel.chirp_table_at();
   static constexpr int shared_at = Site::kernel.shared_at;
   static constexpr int offsets_at = Site::kernel.shared_values();
   static constexpr int table_at = Site::kernel.table_at;
@@ -61,7 +65,7 @@ class LineGroup {
   TILEFFT_INLINE typename Fft::input_tile fetch() const {
     const auto line = own_reader();
     return tile::generate_tile<Complex, typename Fft::input_distribution>(
-        block_, [&](auto x) { return line.fetch(x[1]); });
+        block_, [&](auto x) { return exists(x[1]) ? line.fetch(x[1]) : Complex{}; });
   }
 
   TILEFFT_INLINE void transform(typename Fft::input_tile fetched) const {
@@ -80,13 +84,64 @@ class LineGroup {
   }
 
  private:
-  TILEFFT_INLINE void transform_loaded(const typename Fft::input_tile& input) const {
+  TILEFFT_INLINE static constexpr bool exists(int k) { return !chirped || k < length; }
+
+  TILEFFT_INLINE void transform_loaded(typename Fft::input_tile input) const {
     site_.after_loads();
-    const auto spectrum = Fft::forward(block_, input, shared_, site_.table() + table_at);
-    if constexpr (Site::kernel.form.filtered) {
-      store(LastFft::forward(block_, filter(spectrum), shared_, site_.table() + second_table_at));
+    twiddle<true>(input);
+    Results results;
+    if constexpr (!Site::kernel.form.filtered) {
+      results = core(input);
+    } else if constexpr (chirped) {
+      results = core(tile::redistribute<typename Fft::input_distribution>(
+          block_, filter(core(input)), shared_));
     } else {
-      store(spectrum);
+      results = second_fft(filter(core(input)));
+    }
+    twiddle<false>(results);
+    store(results);
+  }
+
+  TILEFFT_INLINE auto core(typename Fft::input_tile input) const {
+    if constexpr (!chirped) {
+      return Fft::forward(block_, input, shared_, site_.table() + table_at);
+    } else {
+      constexpr int inputs = static_cast<int>(Site::kernel.form.core_inputs());
+      constexpr int needed = static_cast<int>(Site::kernel.form.core_results());
+      const Complex* filter = site_.table() + chirp_table_at;
+      const Complex* chirp = filter + Fft::length;
+      tile::update_tile(block_, input, [&](auto x, Complex& value) {
+        value = x[1] < inputs ? value * tile::load_table(chirp + x[1]) : Complex{};
+      });
+      auto spectrum = Fft::forward(block_, input, shared_, site_.table() + table_at);
+      tile::update_tile(block_, spectrum, [&](auto x, Complex& value) {
+        value = conj(value * tile::load_table(filter + x[1]));
+      });
+      Results results = second_fft(spectrum);
+      tile::update_tile(block_, results, [&](auto x, Complex& value) {
+        value = x[1] < needed ? conj(value) * tile::load_table(chirp + x[1]) : Complex{};
+      });
+      return results;
+    }
+  }
+
+  TILEFFT_INLINE Results second_fft(const typename Fft::output_tile& product) const {
+    typename LastFft::input_tile input;
+    tile::shuffle_tile(input, product);
+    return LastFft::forward(block_, input, shared_, site_.table() + second_table_at);
+  }
+
+  template <bool IsSource, class Tile>
+  TILEFFT_INLINE void twiddle([[maybe_unused]] Tile& tile) const {
+    constexpr LineSide side = IsSource ? Site::kernel.form.source : Site::kernel.form.sink;
+    if constexpr (side.is_twiddled()) {
+      constexpr int radix =
+          IsSource ? Site::kernel.fft.stages[0].radix
+                   : Site::kernel.last_fft().stages[Site::kernel.fft.stages.size - 1].radix;
+      constexpr long_index roots_at = Site::kernel.form.side_roots_at(IsSource);
+      const long_index start =
+          site_.locate(own_line<typename Tile::StaticTileDistribution>())[Lane::start];
+      twiddle_tile<side.roots, radix>(block_, tile, start, fold_roots() + roots_at);
     }
   }
 
@@ -119,7 +174,8 @@ class LineGroup {
       return tile::load_shared<Distribution, layout>(block_, shared_);
     } else {
       const auto line = own_reader();
-      return tile::generate_tile<Complex, Distribution>(block_, [&](auto x) { return line(x[1]); });
+      return tile::generate_tile<Complex, Distribution>(
+          block_, [&](auto x) { return exists(x[1]) ? line(x[1]) : Complex{}; });
     }
   }
 
@@ -129,7 +185,8 @@ class LineGroup {
     return x[1] == 0 ? value : shared_[layout.offset(tile::multi_index<2>{x[0], length - x[1]})];
   }
 
-  TILEFFT_INLINE typename LastFft::input_tile filter(typename Fft::output_tile spectrum) const {
+  template <class Tile>
+  TILEFFT_INLINE Tile filter(Tile spectrum) const {
     constexpr bool halves = Site::kernel.form.halves();
     if constexpr (halves) {
       constexpr tile::shared_layout layout = Site::kernel.mirror;
@@ -138,13 +195,11 @@ class LineGroup {
       block_.sync();
     }
     const auto line = site_.filter(
-        form_, site_.locate(own_line<typename Fft::output_distribution>()), fold_roots());
+        form_, site_.locate(own_line<typename Tile::StaticTileDistribution>()), fold_roots());
     tile::update_tile(block_, spectrum, [&](auto x, Complex& value) {
-      value = line(x[1], value, halves ? mirror_of(x, value) : value);
+      if (exists(x[1])) value = line(x[1], value, halves ? mirror_of(x, value) : value);
     });
-    typename LastFft::input_tile product;
-    tile::shuffle_tile(product, spectrum);
-    return product;
+    return spectrum;
   }
 
   TILEFFT_INLINE void store(Results results) const {
@@ -157,10 +212,12 @@ class LineGroup {
       const auto line = site_.writer(form_, site_.locate(index));
       site_.before_stores();
       if (!site_.has_line(index)) return;
-      tile::update_tile(block_, results,
-                        [&](auto x, Complex& value) { value = line.prepare(x[1], value); });
-      tile::visit_tile(block_, results,
-                       [&](auto x, const Complex& value) { line.write(x[1], value); });
+      tile::update_tile(block_, results, [&](auto x, Complex& value) {
+        if (exists(x[1])) value = line.prepare(x[1], value);
+      });
+      tile::visit_tile(block_, results, [&](auto x, const Complex& value) {
+        if (exists(x[1])) line.write(x[1], value);
+      });
     }
   }
 
@@ -172,7 +229,9 @@ class LineGroup {
     const auto writer = [&](int line) {
       return site_.writer(form_, shares_offsets ? shared_places()[line] : only_line);
     };
-    const auto exists = [&](int i) { return Run::contains(i) && site_.has_line(Run::place(i)[0]); };
+    const auto is_result = [&](int i) {
+      return Run::contains(i) && site_.has_line(Run::place(i)[0]);
+    };
     block_.sync();
     tile::store_shared<layout>(block_, shared_, results);
     block_.sync();
@@ -182,13 +241,13 @@ class LineGroup {
         return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
       });
       // Only a callback minds being run for a value that does not exist.
-      return form_.sink.chain.rank == 0 || exists(i[0]) ? writer(x[0]).prepare(x[1], result)
-                                                        : result;
+      return form_.sink.chain.rank == 0 || is_result(i[0]) ? writer(x[0]).prepare(x[1], result)
+                                                           : result;
     });
     tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
       const auto x = Run::place(i[0]);
       const auto line = writer(x[0]);
-      if (exists(i[0])) line.write(x[1], value);
+      if (is_result(i[0])) line.write(x[1], value);
     });
   }
 

@@ -46,6 +46,10 @@ struct ClusterMemory {
   }
 };
 
+TILEFFT_INLINE constexpr bool is_involved(const LineSide& side) {
+  return side.is_stepped() || side.map.is_used();
+}
+
 /// What one block of the grid is given. `Callbacks` has the members `load` and `store`.
 template <class Spec, class Block, class Callbacks>
 struct BlockContext {
@@ -120,7 +124,7 @@ class LineSite {
 
   template <int Source = Lane::source>
   TILEFFT_INLINE auto reader(const LineForm& form, const Place& place, const Complex* roots) const {
-    if constexpr (kernel.form.source.is_stepped()) {
+    if constexpr (is_involved(kernel.form.source)) {
       return SteppedLine<Source>{*this, place, roots};
     } else {
       return line_reader<Source>(form, place, roots);
@@ -128,7 +132,7 @@ class LineSite {
   }
 
   TILEFFT_INLINE auto writer(const LineForm& form, const Place& place) const {
-    if constexpr (kernel.form.sink.is_stepped()) {
+    if constexpr (is_involved(kernel.form.sink)) {
       return SteppedLine<Lane::sink>{*this, place, nullptr};
     } else {
       return line_writer(form, place);
@@ -138,7 +142,7 @@ class LineSite {
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
                                          const Complex* roots) const {
     return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
-            strides()[Lane::filter], roots};
+            strides()[Lane::filter], roots, place[Lane::start]};
   }
 
   /// An axis that takes all its lines at once reuses the brick's memory, so in a cluster it must
@@ -181,7 +185,8 @@ class LineSite {
     const Complex* roots;
 
     TILEFFT_INLINE Complex operator()(int k) const { return finish(k, fetch(k)); }
-    TILEFFT_FOLD_FIRST Complex fetch(int k) const {
+    template <class Index>
+    TILEFFT_FOLD_FIRST Complex fetch(Index k) const {
       constexpr LineForm form = kernel.form;
       return site.template line_reader<Side>(form, place, roots).fetch(k);
     }
@@ -202,18 +207,30 @@ class LineSite {
   template <int Source>
   TILEFFT_INLINE auto line_reader(const LineForm& form, const Place& place,
                                   const Complex* roots) const {
-    const auto line = memory<Source>(form, place);
+    const auto line = mapped<Source>(form, place);
     return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
         form, line, context_.arguments.factors, roots};
   }
 
   TILEFFT_INLINE auto line_writer(const LineForm& form, const Place& place) const {
-    const auto line = memory<Lane::sink>(form, place);
+    const auto line = mapped<Lane::sink>(form, place);
     using Writer = LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>;
     if constexpr (kernel.form.sum.used) {
       return Writer{form, line, context_.arguments.sum_factors};
     } else {
       return Writer{form, line, context_.arguments.factors};
+    }
+  }
+
+  template <int Side>
+  TILEFFT_INLINE auto mapped(const LineForm& form, const Place& place) const {
+    constexpr bool is_source = Side != Lane::sink;
+    if constexpr ((is_source ? kernel.form.source : kernel.form.sink).map.is_used()) {
+      constexpr int roots_at = kernel.fold_roots_at();
+      return make_mapped(form, is_source, memory<Side>(form, place), context_.arguments, place,
+                         table() + roots_at);
+    } else {
+      return memory<Side>(form, place);
     }
   }
 

@@ -82,7 +82,7 @@ class SumStreams {
         if constexpr (Site::kernel.loads_ahead) next = fetch<Lane::source>(turn + step);
         const Spectra first = transform(lines);
         if constexpr (crossed) {
-          add(sums, turn, first, transform(finish(turn, fetch<Lane::second>(turn))));
+          add(sums, turn, first, transform(finish(turn, fetch<Lane::extra>(turn))));
         } else {
           add(sums, turn, first, first);
         }
@@ -154,7 +154,7 @@ class SumStreams {
         if (own + at >= bytes) continue;
         Block::prefetch(arguments().bases[Lane::source] + place[Lane::source] + own + at);
         if (crossed)
-          Block::prefetch(arguments().bases[Lane::second] + place[Lane::second] + own + at);
+          Block::prefetch(arguments().bases[Lane::extra] + place[Lane::extra] + own + at);
       }
     }
   }

@@ -1,4 +1,5 @@
-// The forward FFT of a smooth length, in stages between two buffers.
+// The forward FFT of a smooth length, in stages between two buffers on the host. The CPU runs its
+// lines with it, and the planner makes tables.
 // Radices are compiled and lengths are not. tile/fft_shape.hpp explains a stage's indices.
 #pragma once
 
@@ -7,7 +8,7 @@
 
 #include "tilefft/tile/complex.hpp"
 
-namespace tilefft::cpu_backend {
+namespace tilefft {
 
 template <class Real>
 class Stockham {
@@ -38,4 +39,4 @@ class Stockham {
 extern template class Stockham<float>;
 extern template class Stockham<double>;
 
-}  // namespace tilefft::cpu_backend
+}  // namespace tilefft

@@ -1,10 +1,10 @@
-#include "cpu/stockham.hpp"
+#include "planner/stockham.hpp"
 
 #include <utility>
 
 #include "tilefft/tile/butterfly.hpp"
 
-namespace tilefft::cpu_backend {
+namespace tilefft {
 namespace {
 
 template <class Real, int Radix>
@@ -71,4 +71,4 @@ auto Stockham<Real>::transform(Complex* data, Complex* spare) const -> Complex* 
 template class Stockham<float>;
 template class Stockham<double>;
 
-}  // namespace tilefft::cpu_backend
+}  // namespace tilefft

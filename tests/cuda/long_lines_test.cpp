@@ -1,0 +1,114 @@
+// Lines that take a chirp, a cluster or several passes, and the modes of planning, on a real GPU.
+#include <cuda_runtime_api.h>
+
+#include <numbers>
+
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+class LongLines : public OnGpu, public ::testing::WithParamInterface<int> {};
+
+/// The CPU stands in for the reference, which would take minutes. It shares no kernel with the GPU.
+void expect_like_the_cpu(Job job) {
+  SCOPED_TRACE(to_string(job));
+  const Values input = random_values(job.input, 1);
+  const bool is_double =
+      job.output.dtype == DType::float64 || job.output.dtype == DType::complex128;
+  expect_values(run_job(job, cuda(), input), run_job(job, cpu(), input), is_double ? 4e-15 : 2e-6);
+}
+
+TEST_P(LongLines, MatchTheCpu) {
+  const int length = GetParam();
+  const bool is_double = length % 3 == 1;
+  const DType real = is_double ? DType::float64 : DType::float32;
+  const DType complex = is_double ? DType::complex128 : DType::complex64;
+  const int batch = length > 500000 ? 1 : 3;
+  expect_like_the_cpu(
+      packed_job(complex, {batch, length}, {.axes = {1}, .direction = Direction::inverse}));
+  expect_like_the_cpu(packed_job(real, {batch, length}, {.axes = {1}, .kind = Kind::r2c}));
+  expect_like_the_cpu(packed_job(complex, {length / 2 + 1, batch},
+                                 {.axes = {0}, .size = {length}, .kind = Kind::c2r}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, LongLines,
+                         ::testing::Values(127, 2 * 1009, 4099, 10007, 14641, 32768, 65537, 131072,
+                                           3 * 37 * 1024, 177147, 1000003),
+                         ::testing::PrintToStringParamName());
+
+TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {
+  expect_like_the_cpu(
+      packed_job(DType::float32, {5, 50000},
+                 {.axes = {1},
+                  .size = {70000},
+                  .crop = {{10, 3000}},
+                  .load = {steps::detrend(Detrend::linear), steps::callback(index_callback())},
+                  .store = {steps::magnitude()},
+                  .kind = Kind::r2c,
+                  .reduce = {0}}));
+}
+
+TEST_F(OnGpu, ALongLineTakesAFilterAndADct) {
+  const View filter(nullptr, DType::complex64, {60001});
+  expect_like_the_cpu(packed_job(
+      DType::float32, {2, 60000},
+      {.axes = {1}, .size = {120000}, .crop = {{0, 60000}}, .filter = filter, .kind = Kind::r2c}));
+  expect_like_the_cpu(packed_job(DType::float64, {2, 40000}, {.axes = {1}, .kind = Kind::dct}));
+}
+
+TEST_F(OnGpu, ALongPlanMadeOutOfPlaceAlsoRunsInPlace) {
+  Job job = packed_job(DType::complex64, {1 << 18}, {.axes = {0}});
+  const Plan plan(View(nullptr, job.input.dtype, job.input.shape, {}, cuda()),
+                  View(nullptr, job.input.dtype, job.input.shape, {}, cuda()));
+  ASSERT_EQ(plan.scratch_bytes(), 0);
+  job.in_place = true;
+  expect_correct(job, cuda(),
+                 [&](const View& in, const View& out, const Options&) { plan(in, out); });
+}
+
+TEST_F(OnGpu, OneLinePastTwoToThe31TurnsAnImpulseIntoItsRoots) {
+  constexpr std::int64_t length = (std::int64_t{1} << 31) + (1 << 29);
+  constexpr std::int64_t at = length - 12345;
+  if (system_info().gpus[0].memory_bytes < 20 * length) GTEST_SKIP() << "the GPU is too small";
+  const Memory input(8 * length, cuda());
+  const Memory output(8 * length, cuda());
+  const float one = 1;
+  cudaMemset(input.data(), 0, input.bytes());
+  cudaMemcpy(static_cast<float2*>(input.data()) + at, &one, sizeof(one), cudaMemcpyDefault);
+  fft({input.data(), DType::complex64, {length}, {}, cuda()},
+      {output.data(), DType::complex64, {length}, {}, cuda()});
+  for (std::int64_t k = length - 1; k > 0; k -= length / 997) {
+    std::complex<float> bin;
+    ASSERT_EQ(
+        cudaMemcpy(&bin, static_cast<float2*>(output.data()) + k, sizeof(bin), cudaMemcpyDefault),
+        cudaSuccess);
+    const double turn = static_cast<double>(k * (length - at) % length) / length;
+    ASSERT_LT(std::abs(std::complex<double>(bin) - std::polar(1.0, 2 * std::numbers::pi * turn)),
+              2e-6)
+        << k;
+  }
+}
+
+TEST_F(OnGpu, AMeasuredPlanIsRightAndIsMadeTheSameAgain) {
+  Job job = packed_job(DType::complex64, {500, 96}, {.axes = {1}, .effort = Effort::measure});
+  std::vector<std::string> texts;
+  for (int i = 0; i < 2; ++i) {
+    expect_correct(job, cuda(), [&](const View& in, const View& out, const Options& options) {
+      const Plan plan(in, out, options);
+      texts.push_back(plan.explain());
+      plan(in, out);
+    });
+  }
+  EXPECT_EQ(texts[0], texts[1]);
+}
+
+TEST_F(OnGpu, RunningOutOfMemoryNamesTheBytesAndSpoilsNothing) {
+  // The chirp's tables alone would take 384 GiB.
+  const View line(nullptr, DType::complex128, {(std::int64_t{1} << 33) - 9}, {}, cuda());
+  EXPECT_THAT([&] { Plan(line, line); }, refuses<OutOfMemory>("bytes"));
+  expect_correct(packed_job(DType::complex64, {3, 64}, {.axes = {1}}), cuda());
+}
+
+}  // namespace
+}  // namespace tilefft::testing

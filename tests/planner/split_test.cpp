@@ -1,0 +1,80 @@
+// Split lines. On a chip so small that most lines are split, the CPU runs the GPU's passes.
+#include <map>
+
+#include "cpu/line_runner.hpp"
+#include "cuda/host_jobs.hpp"
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+Hardware tiny_chip() {
+  Hardware hardware = hardware_of(80);
+  hardware.block_shared_bytes = 1024;
+  return hardware;
+}
+
+template <class Real>
+void run_passes(const Job& job) {
+  const Problem problem = problem_of(job);
+  const Hardware hardware = tiny_chip();
+  const Schedule schedule = make_schedule(problem, &hardware);
+  std::vector<char> scratch(schedule.scratch_bytes, -1);
+  for_each_launch(schedule, buffers_of(job, scratch.data()), [&](Launch launch) {
+    const cpu_backend::LineRunner<Real> runner(without_pairing(launch.pass).legs[0].form);
+    std::vector<tile::complex<Real>> work(runner.work_size());
+    auto chirp = scrambled_chirp_tables<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+    launch.chirp = reinterpret_cast<char*>(chirp.data());
+    runner.run(problem, launch, work.data());
+  });
+}
+
+class SplitLines : public ::testing::TestWithParam<int> {};
+
+TEST_P(SplitLines, MatchTheReferenceInEveryKindOfJob) {
+  const int part = GetParam();
+  const Hardware hardware = tiny_chip();
+  std::map<std::string, int> seen;
+  for (int seed = 0; seed < 250; ++seed) {
+    const Job job =
+        random_job(seed, {true, part % 2 == 1, part / 2 % 2 == 1, part >= 6, part / 2 == 2});
+    Problem problem = problem_of(job);
+    problem.in_place = job.in_place;
+    const std::vector<Pass> passes = make_schedule(problem, &hardware).sweeps[0].passes;
+    const auto any = [&](const auto& holds) {
+      return std::any_of(passes.begin(), passes.end(), holds);
+    };
+    if (any([](const Pass& pass) { return pass.legs.size() > 1; }) ||
+        !any([](const Pass& pass) { return pass.source_side().map.step > 1; }))
+      continue;
+    ++seen[any([](const Pass& pass) { return pass.chirp.padded > 0; }) ? "chirp" : "factors"];
+    expect_correct(job, cpu(), problem.is_double ? run_passes<double> : run_passes<float>);
+  }
+  EXPECT_GE(seen["chirp"], 5);
+  EXPECT_GE(seen["factors"], 5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Traits, SplitLines, ::testing::Range(0, 8));
+
+Schedule on_hopper(DType type, const Dims& shape) {
+  const Hardware hardware = hardware_of(90);
+  return make_schedule(problem_of(packed_job(type, shape, {.axes = {1}})), &hardware);
+}
+
+TEST(Splitting, APlainLineTakesTheFewestPassesAndNoScratch) {
+  for (const auto& [length, passes] :
+       {std::pair{1 << 14, 1}, {1 << 16, 1}, {1 << 20, 2}, {1000000, 2}, {1 << 26, 3}}) {
+    const Schedule schedule = on_hopper(DType::complex64, {3, length});
+    EXPECT_EQ(schedule.sweeps[0].passes.size(), passes) << length;
+    EXPECT_EQ(schedule.scratch_bytes, 0) << length;
+    EXPECT_EQ(schedule.bytes_moved(), 3LL * length * 16 * passes) << length;
+  }
+}
+
+TEST(Splitting, ALongPrimeTakesThreePassesAndAShortOneTakesOne) {
+  EXPECT_EQ(on_hopper(DType::complex64, {3, 1000003}).sweeps[0].passes.size(), 3);
+  EXPECT_EQ(on_hopper(DType::complex64, {3, 4099}).sweeps[0].passes.size(), 1);
+}
+
+}  // namespace
+}  // namespace tilefft::testing
