@@ -36,6 +36,10 @@ enum class Effort {
   measure
 };
 
+/// As a `scratch_limit`: 64 MiB, or 512 MiB if a GPU splits the lines, where small chunks cost
+/// more.
+inline constexpr std::size_t automatic_scratch = ~std::size_t{0};
+
 /// The results `start`, `start + 1`, ... before `stop`, modulo the transform's length.
 struct Crop {
   std::int64_t start = 0;
@@ -70,7 +74,7 @@ struct Options {
   std::optional<Kind> kind{};
   /// The batch runs in chunks that keep scratch under this many bytes, or under what one batch
   /// item needs if that is more.
-  std::size_t scratch_limit = std::size_t{64} << 20;
+  std::size_t scratch_limit = automatic_scratch;
   /// Batch axes to sum or average over, after the store steps. The output has length 1 on them.
   Dims reduce{};
   Reduction reduction = Reduction::sum;

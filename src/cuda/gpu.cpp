@@ -13,7 +13,7 @@ namespace {
 constexpr int oldest_architecture = 75;
 
 /// The pool keeps this much between runs, which covers the default limit on scratch.
-constexpr cuuint64_t pool_keeps_bytes = cuuint64_t{128} << 20;
+constexpr cuuint64_t pool_keeps_bytes = cuuint64_t{576} << 20;
 
 CUdevice device_at(int index) {
   int count = 0;

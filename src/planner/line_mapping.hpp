@@ -32,6 +32,7 @@ struct MappedMemory {
   using Complex = tile::complex<Real>;
 
   const LineSide& side;
+  bool is_source;
   Memory memory;
   MappedPlace<Real> place;
 
@@ -39,29 +40,35 @@ struct MappedMemory {
     const Mapping& map = side.map;
     const long_index k = place.start + map.step * position;
     if (map.chirped > 0) {
-      if (k >= map.chirped) return {0, 0};
-      Complex point = input(k);
+      if (map.step * position >= map.chirped) return {0, 0};
+      // A load that is not under a run-time test can be issued with the others.
+      const long_index near = k < map.chirped ? k : map.chirped - 1;
+      Complex point = input(near);
       // A real result is the real part of the sum over half the spectrum, with each pair as one.
-      if (map.halved > 0) point = is_own_mirror(k) ? Complex{point.re, 0} : scaled(point, Real{2});
-      return point * tile::load_table(place.chirp + k);
+      if (map.halved > 0)
+        point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
+      point = point * tile::load_table(place.chirp + near);
+      return {k == near ? point.re : 0, k == near ? point.im : 0};
     }
     const bool mirrored = map.halved > 0 && 2 * k > map.length;
     const Complex point = input(mirrored ? map.length - k : k);
     return {point.re, mirrored ? -point.im : point.im};
   }
 
-  TILEFFT_INLINE static Complex prepare(long_index /*position*/, const Complex& value) {
-    return value;
+  TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
+    const Mapping& map = side.map;
+    if (is_source || map.step * position >= map.chirped) return value;
+    const long_index k = place.start + map.step * position;
+    // The factors have undone the convolution's conjugation, and done that of an inverse.
+    const Complex chirp = tile::load_table(place.chirp + (k < map.chirped ? k : map.chirped - 1));
+    return value * Complex{chirp.re, place.factors.write_imaginary < 0 ? chirp.im : -chirp.im};
   }
 
-  TILEFFT_INLINE void store(long_index position, Complex value) const {
+  TILEFFT_INLINE void store(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
     const long_index k = place.start + map.step * position;
     if (map.chirped > 0) {
-      if (k >= map.chirped) return;
-      // The factors have undone the convolution's conjugation, and done that of an inverse.
-      const Complex chirp = tile::load_table(place.chirp + k);
-      value = value * (place.factors.write_imaginary < 0 ? chirp : conj(chirp));
+      if (map.step * position >= map.chirped || k >= map.chirped) return;
       return output(
           k, {value.re, map.real || (map.halved > 0 && is_own_mirror(k)) ? Real{0} : value.im});
     }
@@ -80,7 +87,10 @@ struct MappedMemory {
     return k == 0 || 2 * k == side.map.length;
   }
   TILEFFT_INLINE bool is_stored(long_index n) const {
-    return side.map.window.count() == side.map.circle || side.map.window.contains(n);
+    const Mapping& map = side.map;
+    // A whole half spectrum needs no test either.
+    const long_index all = map.halved > 0 && map.trig.type == 0 ? map.circle / 2 + 1 : map.circle;
+    return map.window.count() == all || map.window.contains(n);
   }
   TILEFFT_INLINE Complex root(long_index power) const {
     return root_from(side.roots, place.roots, power);
@@ -174,6 +184,7 @@ TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool
           reinterpret_cast<const Trend<Real>*>(arguments.bases[Lane::extra] + line[Lane::extra]);
   }
   return {is_source ? form.source : form.sink,
+          is_source,
           memory,
           {line[Lane::start], roots + form.side_roots_at(is_source), arguments.chirp, trend,
            arguments.factors}};

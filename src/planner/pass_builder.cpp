@@ -188,6 +188,13 @@ class PassBuilder {
     pass_.batch = make_batch(others, sums() ? by_source : pass_.apparent_along(pass_.legs[0]));
     for (BatchAxis& axis : std::span(pass_.batch.axes.items, pass_.batch.axes.size))
       axis.stride = pass_.apparent(axis.stride, -1);
+    if (pass_.extra == Buffer::chirp &&
+        pass_.slots[0].stride[Lane::source] == pass_.complex_bytes()) {
+      // Rows that meet the same part of the chirp's spectrum run together, and so find it in cache.
+      BatchAxis* axes = pass_.batch.axes.items;
+      std::stable_partition(axes, axes + pass_.batch.axes.size,
+                            [](const BatchAxis& axis) { return axis.stride[Lane::extra] == 0; });
+    }
     pass_.terms = make_batch(terms, by_source);
   }
 

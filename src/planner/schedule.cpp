@@ -180,7 +180,9 @@ class Scheduler {
 
     std::size_t items = 1;
     std::size_t sums = sum_bytes();
-    const std::size_t limit = problem_.scratch_limit;
+    const std::size_t usual = std::size_t{bytes[Buffer::parts] > 0 ? 512U : 64U} << 20;
+    const std::size_t limit =
+        problem_.scratch_limit == automatic_scratch ? usual : problem_.scratch_limit;
     for (const std::int64_t axis : place_.fastest_first) {
       if (!problem_.is_batch(axis)) continue;
       const std::size_t fixed = is_summed(axis) ? std::min(sums, limit) : 0;

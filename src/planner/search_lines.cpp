@@ -1,4 +1,5 @@
 // Tries every number of lines per block, every way to share a line out, and staging either side.
+#include <bit>
 #include <set>
 
 #include "planner/factorize.hpp"
@@ -19,6 +20,14 @@ tile::fft_shape share_out(const std::vector<int>& radices, int length, int threa
     fft.stages.push_back({radix, butterflies});
   }
   return fft;
+}
+
+/// A convolution is bound by its work on chip, where odd factors cost more than their arithmetic.
+double padding_weight(const LineKernel& line) {
+  if (!line.is_chirped()) return 1;
+  const auto length = static_cast<unsigned>(line.fft.length());
+  const unsigned odd = length >> std::countr_zero(length);
+  return odd == 1 ? 1 : (odd < 9 ? 1.08 : (odd == 9 ? 1.12 : 1.25));
 }
 
 /// Calls `visit` with each way to give the shape's first and last stages their data.
@@ -99,7 +108,8 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     const Work work = work_of(line, pattern, pass.is_double, hardware);
     kernel.resident_blocks =
         blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
-    const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items;
+    const double cost =
+        cycles_of(work, kernel.resident_blocks) / kernel.items * padding_weight(line);
     if (ranking.accepts(cost)) ranking.add(cost, kernel);
   };
 

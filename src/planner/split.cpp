@@ -40,7 +40,7 @@ class Factoring {
 
   /// A real line's first factor is half as long, if it is even. A convolution takes its last factor
   /// once and the others twice.
-  Choice best(long_index length, bool real, bool convolves) const {
+  Choice best(long_index length, bool real, bool convolves, bool chirped = false) const {
     std::vector<std::pair<long_index, double>> divisors;
     for (long_index factor = 2; factor <= std::min(longest_factor, length / 2); ++factor) {
       if (length % factor == 0) divisors.emplace_back(factor, strided_cost(factor));
@@ -48,7 +48,7 @@ class Factoring {
     Choice best;
     const auto consider = [&](Dims factors, double cost, long_index last) {
       if (last > longest_factor || last < 2) return;
-      cost = convolves ? 2 * cost + turning_cost(last) : cost + strided_cost(last);
+      cost = convolves ? 2 * cost + turning_cost(last) : cost + strided_cost(last, real);
       // Lines lie side by side along the outer factors, and too few of them waste sectors.
       cost +=
           (real ? 4.0 : 2.0) / static_cast<double>(factors[0]) + 2.0 / static_cast<double>(last);
@@ -56,9 +56,8 @@ class Factoring {
       if (cost < best.cost) best = {factors, cost};
     };
     for (const auto& [first, own_cost] : divisors) {
-      const double cost =
-          !real ? own_cost
-                : (first % 2 == 0 ? (own_cost + strided_cost(first / 2)) / 2 : own_cost + 0.15);
+      double cost = chirped ? strided_cost(first, true) : own_cost;
+      if (real) cost = first % 2 == 0 ? (own_cost + strided_cost(first / 2)) / 2 : own_cost + 0.15;
       consider({first}, cost, length / first);
       for (const auto& [second, second_cost] : divisors) {
         if (length / first % second == 0 && cost + second_cost + 1 < best.cost)
@@ -72,7 +71,7 @@ class Factoring {
   std::pair<long_index, Choice> best_padded(long_index least) const {
     std::pair<long_index, Choice> found;
     for (const long_index padded : padded_lengths(least)) {
-      Choice choice = best(padded, false, true);
+      Choice choice = best(padded, false, true, true);
       // Its first and last passes move less, and it reads a filter as long as itself.
       choice.cost = (choice.cost - 0.3) * static_cast<double>(padded);
       if (choice.cost < found.second.cost) found = {padded, choice};
@@ -104,16 +103,17 @@ class Factoring {
     return next_smooth(factor, 7) == factor ? 0.04 : 0.15;
   }
 
-  double strided_cost(long_index factor) const {
-    const double share = share_of(factor);
-    if (share > 0.3) return HUGE_VAL;
-    return (1 + 0.6 * share + 16 * share * share) * (1 + arithmetic_cost(factor));
+  /// `ragged` runs do not start on a sector, and need twice as many lines side by side.
+  double strided_cost(long_index factor, bool ragged = false) const {
+    if (share_of(factor) > 0.3) return HUGE_VAL;
+    const double share = share_of(factor) * (ragged ? 2.2 : 1);
+    return (1 + 1.5 * share + 15 * share * share) * (1 + arithmetic_cost(factor));
   }
 
   double turning_cost(long_index factor) const {
     const double share = share_of(factor);
     if (share > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
-    return (1.1 + 1.1 * share) * (1 + 3 * arithmetic_cost(factor));
+    return (1.05 + std::sqrt(share)) * (1 + 3 * arithmetic_cost(factor));
   }
 
   int value_bytes_;
