@@ -69,6 +69,8 @@ if(TILEFFT_CUDA)
     cuda/measure.cpp
     cuda/module.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
   # Headers only: the driver and NVRTC are loaded at run time.
   target_include_directories(tilefft_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
   set_source_files_properties(cuda/compiler.cpp PROPERTIES

@@ -83,6 +83,7 @@ nlohmann::json measure_series(const Series& series, const Settings& settings, Tu
   std::deque<GpuOperands> operands;
   for (const std::int64_t length : series.lengths) {
     operands.emplace_back(jobs.emplace_back(plain_job(series.type, {length}, series.lines)));
+    jobs.back().options.effort = Effort::automatic;
     bench.poison(jobs.back().output);
   }
   synchronize();

@@ -17,8 +17,8 @@ TILEFFT_API void rfft(const View& input, const View& output, const Options& opti
 TILEFFT_API void irfft(const View& input, const View& output, const Options& options = {},
                        Stream stream = nullptr);
 
-/// `options.type` says which. The two parts of complex data are transformed alike, if there are no
-/// steps.
+/// `options.type` says which of the four. The two parts of complex data are transformed alike, if
+/// there are no steps.
 TILEFFT_API void dct(const View& input, const View& output, const Options& options = {},
                      Stream stream = nullptr);
 TILEFFT_API void idct(const View& input, const View& output, const Options& options = {},

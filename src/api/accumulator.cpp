@@ -44,7 +44,7 @@ class SpectrumAccumulator::State {
     const SpectrumInfo full = job_.info(block_);
     means_ = View(nullptr, full.dtype, full.shape, {}, layout.device);
     // Fails now, not in the middle of a stream, if the device cannot do the job.
-    SpectrumRunner(job_, block_, nullptr, means_);
+    const SpectrumRunner trial(job_, block_, nullptr, means_);
     waiting_ = Memory(checked_layout(block_, "layout").end, cpu());
     if (layout.device != cpu()) on_device_ = Memory(waiting_.bytes(), layout.device);
     sums_.resize(checked_product(full.shape, "layout"));

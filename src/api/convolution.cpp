@@ -73,11 +73,13 @@ std::int64_t transform_length(std::int64_t n, std::int64_t m, Crop kept, bool ha
   return power <= smooth + smooth / 8 ? power : smooth;
 }
 
+}  // namespace
+
 /// A convolution, spelled as jobs.
-class Jobs {
+class ConvolutionJobs {
  public:
-  Jobs(const View& signal, const View& kernel, const View& output,
-       const ConvolutionOptions& options)
+  ConvolutionJobs(const View& signal, const View& kernel, const View& output,
+                  const ConvolutionOptions& options)
       : kernel_(kernel) {
     checked_layout(signal, "signal");
     checked_layout(kernel, "kernel");
@@ -171,8 +173,6 @@ class Jobs {
   Options signal_job_;
 };
 
-}  // namespace
-
 Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
                        const ConvolutionOptions& options) {
   const Dims axes = convolved_axes(signal_shape, kernel_shape, options);
@@ -189,7 +189,7 @@ Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
 }
 
 struct Convolution::State {
-  Jobs jobs;
+  ConvolutionJobs jobs;
   Memory spectrum;
   Plan plan;
 
@@ -213,7 +213,7 @@ void Convolution::operator()(const View& signal, const View& output, Stream stre
 
 void convolve(const View& signal, const View& kernel, const View& output,
               const ConvolutionOptions& options, Stream stream) {
-  Jobs jobs(signal, kernel, output, options);
+  ConvolutionJobs jobs(signal, kernel, output, options);
   const Memory spectrum = jobs.transform_kernel(stream, true);
   (jobs.signal_job().kind == Kind::r2c ? rfft : fft)(jobs.broadcast(signal), output,
                                                      jobs.signal_job(), stream);

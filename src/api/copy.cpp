@@ -20,6 +20,7 @@ void copy_run(const char* from, char* to, const BatchAxis& run, bool from_comple
 
 void copy_on_host(const View& from, const View& to) {
   std::vector<BatchAxis> axes;
+  axes.reserve(from.shape.size());
   for (int axis = 0; axis < from.shape.size(); ++axis) {
     axes.push_back(
         {from.shape[axis],

@@ -75,7 +75,7 @@ LoadedKernel::LoadedKernel(const Gpu& gpu, const PassKernel& kernel, const Compi
                               : upload_table(gpu, kernel_table<float>(kernel))) {}
 
 void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream stream) const {
-  const Grid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
+  const LaunchGrid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
   const auto start = [&](void* arguments) {
     launch_kernel(function_, grid.blocks, threads_, shared_bytes_, kernel_.cluster, arguments,
                   stream);

@@ -1,4 +1,4 @@
-set(sources
+target_sources(tilefft_objects PRIVATE
   calls.cpp
   cufft_call.cpp
   diagram.cpp
@@ -13,7 +13,3 @@ set(sources
   plan_many.cpp
   side_mistakes.cpp
   tilefft_call.cpp)
-target_sources(tilefft_objects PRIVATE ${sources})
-# This is formatting, which needs no speed and is slow to optimise.
-set_source_files_properties(${sources} TARGET_DIRECTORY tilefft_objects
-                            PROPERTIES COMPILE_OPTIONS -O0)

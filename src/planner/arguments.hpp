@@ -65,7 +65,7 @@ WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch)
 
 template <class Real>
 SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
-                                 const Grid& grid = {}) {
+                                 const LaunchGrid& grid = {}) {
   SumArguments<Real> arguments{wide_arguments<Real>(problem, launch),
                                launch.pass.terms,
                                narrowed<Real>(launch.pass.sum_factors),
@@ -83,7 +83,7 @@ SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
 /// Calls `use(address)` with the arguments of a GPU kernel. `table` is its twiddles.
 template <class Real, class Use>
 void with_arguments(const Problem& problem, const Launch& launch, const PassKernel& kernel,
-                    const Grid& grid, const void* table, const Use& use) {
+                    const LaunchGrid& grid, const void* table, const Use& use) {
   const auto finish = [&](auto& arguments) {
     arguments.table = static_cast<const tile::complex<Real>*>(table);
     use(&arguments);

@@ -39,9 +39,11 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
       cache_line_bytes));
   pattern.ragged =
       (interleaved ? along : static_cast<long_index>(pattern.line_bytes)) % sector_bytes != 0;
-  // The mirrored half of a spectrum runs backwards, from one past a boundary.
-  pattern.ragged = pattern.ragged || side.map.halved > 0 || side.map.chirped > 0;
-  pattern.far = interleaved && (leg.form.source.is_twiddled() || leg.form.source.map.step > 1);
+  if (interleaved && (leg.form.source.is_twiddled() || leg.form.source.map.step > 1)) {
+    // The mirrored half of a spectrum runs backwards, from one past a boundary.
+    pattern.short_run_waste =
+        pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
+  }
   pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
   pattern.adjacent =
       interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;
@@ -85,8 +87,7 @@ Traffic traffic_of(const SidePattern& side, const Staging& staging, int lines, i
       std::max(1.0, sector_bytes / reach) * (1 + 280 / (reach * reach)) * (1 + 0.5 / request);
   if (is_store) waste *= std::max(1.0, 0.75 * sector_bytes / request) * (1 + 1 / request);
   if (is_store && side.ragged) waste *= 1 + 6 / request + 120 / reach;
-  if (side.far && reach < cache_line_bytes)
-    waste *= 1 + (side.ragged ? 0.25 : 0.12) * (cache_line_bytes / reach - 1);
+  waste *= 1 + side.short_run_waste * std::max(cache_line_bytes / reach - 1, 0.0);
   const double bytes = lines * side.line_bytes * side.spacing / side.value_bytes;
   return {bytes * waste, bytes / std::min<double>(request, cache_line_bytes)};
 }

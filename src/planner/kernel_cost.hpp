@@ -24,8 +24,8 @@ struct SidePattern {
   double line_bytes = 0;
   /// Whether runs of neighbours can start inside a 32-byte sector, which makes a store slow.
   bool ragged = false;
-  /// Whether it is a part of a split line. Its elements are far apart, so short runs cost more.
-  bool far = false;
+  /// The elements of a part of a split line are far apart, and runs under a cache line cost more.
+  double short_run_waste = 0;
   /// Whether one block covers all the memory between its lines, as it does for a whole brick.
   bool covered = false;
 };

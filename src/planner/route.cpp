@@ -22,7 +22,7 @@ constexpr std::size_t most_permuted_axes = 4;
 /// a value along one axis takes this long, for each of its bytes.
 constexpr double line_work = 0.7;
 constexpr double brick_work = 0.85;
-constexpr double cluster_work = 1.35;
+constexpr double cluster_brick_work = 1.35;
 /// A half spectrum has an odd number of lines, which fills warps badly.
 constexpr double r2c_work = 1.25;
 /// C2R also reads each bin twice.
@@ -194,7 +194,8 @@ class Router {
     if (blocks == 0) return HUGE_VAL;
     if (problem_.kind != Kind::c2c) work *= problem_.kind == Kind::r2c ? r2c_work : c2r_work;
     if (alone) work *= lone_block_work;
-    return std::max(moved * brick_slowdown, work * (blocks == 1 ? brick_work : cluster_work)) *
+    return std::max(moved * brick_slowdown,
+                    work * (blocks == 1 ? brick_work : cluster_brick_work)) *
            (fastest < 2 ? scattered_slowdown : 1);
   }
 

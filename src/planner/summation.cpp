@@ -85,14 +85,14 @@ long_index side_by_side_items(const Pass& pass) {
   return items;
 }
 
-Grid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
+LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
   if (kernel.lines[0].form.fits_trend) return {pass.batch.count};
   if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
   const LineKernel& line = kernel.lines[0];
   const long_index items = pass.batch.count;
   const long_index resident = long_index{multiprocessors} * kernel.resident_blocks * kernel.items;
   const long_index turns = divided_up(pass.terms.count, pass.sum().twins ? 2 : 1);
-  Grid grid;
+  LaunchGrid grid;
   grid.parts = std::clamp<long_index>(resident / items, 1, turns);
   // Items that fill over a third of the GPU would leave much of it idle; smaller parts even it out.
   if (grid.parts < 3 && items < 2 * resident)

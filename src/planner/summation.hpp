@@ -21,7 +21,7 @@ void set_sum_factors(const Problem& problem, Pass& pass);
 /// How many items lie closer together in the source than the terms of one do.
 long_index side_by_side_items(const Pass& pass);
 
-struct Grid {
+struct LaunchGrid {
   long_index blocks = 0;
   /// The rest is for a pass that sums, and `SumArguments` explains it.
   long_index total_blocks = 0;
@@ -32,6 +32,6 @@ struct Grid {
 
 /// The streams of a sum fill the GPU once, so their partial sums take less memory than its
 /// registers do, unless there are so many items that each gets only a few streams.
-Grid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors);
+LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors);
 
 }  // namespace tilefft

@@ -204,6 +204,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.reduced = reduced_axes(input.shape, options);
   problem.reduction = options.reduction;
   problem.result_shape = result_shape(input.shape, problem.axes);
+  add_fusion(problem, options, input.device);
   if (const Dims needed = reduced_shape(problem.result_shape, problem.reduced);
       needed != output.shape) {
     throw InvalidArgument(
@@ -212,7 +213,6 @@ Problem make_problem(const View& input, const View& output, const Options& optio
                     options.size.empty() && options.crop.empty() ? "" : " with this size and crop",
                     options.reduce.empty() ? "" : ", reduced", to_string(needed)));
   }
-  add_fusion(problem, options, input.device);
   if (problem.store.chain.touches_memory) check_output_is_distinct(problem.output);
   problem.scale = scale_of(problem, options.norm);
   problem.norm = options.norm;

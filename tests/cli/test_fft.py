@@ -116,7 +116,7 @@ def test_an_empty_batch_gives_an_empty_file(transform):
     assert transform(np.zeros((0, 2, 16)), "--axes", "2", "--real").shape == (0, 2, 9)
 
 
-def test_auto_takes_lengths_that_the_gpu_does_not(transform):
+def test_a_prime_length_works_on_the_default_device(transform):
     array = sample((1009,))
     assert_close(transform(array), np.fft.fft(array))
 

@@ -18,7 +18,7 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
   // A single block's worth of streams, so that each takes many turns.
   PassKernel lone = kernel;
   lone.resident_blocks = 1;
-  const Grid grid = grid_of(launch.pass, lone, launch.pass.terms.count > 10000 ? 1 : 2);
+  const LaunchGrid grid = grid_of(launch.pass, lone, launch.pass.terms.count > 10000 ? 1 : 2);
   std::vector<char> partial(grid.partial_bytes, -1);
   launch.spare = partial.data();
   auto chirp = scrambled_chirp_tables<Real>(launch.pass.chirp, launch.pass.chirp_factors);

@@ -171,8 +171,8 @@ TEST(Explanations, ShowAGpusPassesWithoutOne) {
   EXPECT_EQ(explain(planes, planes, {.axes = {1, 2}}).passes.size(), 2U);
   EXPECT_EQ(explain(planes, planes, {.axes = {1, 2}}, 90).passes.size(), 1U);
 
-  const View prime(nullptr, DType::complex64, {17});
-  EXPECT_THAT(explain(prime, prime, {}, 90).refusal, HasSubstr("17"));
+  const View vast(nullptr, DType::complex64, {std::int64_t{1} << 45});
+  EXPECT_THAT(explain(vast, vast, {}, 90).refusal, HasSubstr("three passes"));
 }
 
 }  // namespace
