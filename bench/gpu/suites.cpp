@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <regex>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "gpu/peers.hpp"
@@ -30,7 +31,7 @@ std::vector<Task> candidates_tasks(const Settings& settings) {
       const std::string type = name_of(row.job.input.dtype);
       Settings one = settings;
       one.filter =
-          "^" + std::regex_replace(row.name, std::regex("[()^]"), "\\$&") + " " + type + "$";
+          fmt::format("^{} {}$", std::regex_replace(row.name, std::regex("[()^]"), "\\$&"), type);
       tasks.push_back({row.name, type, 0, [one](Turn& turn) {
                          if (one.precompile == 0) turn.wait();
                          return candidates_suite(one);

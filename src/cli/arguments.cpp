@@ -44,7 +44,7 @@ void add_device(CLI::App& app, DeviceChoice& device) {
   add_choice(
       app, "--device", device,
       {{"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"cuda", DeviceChoice::cuda}},
-      "auto, the default, takes the GPU if there is one and it can do the job");
+      "auto, the default, takes a GPU if there is one that suits the job");
 }
 
 void JobArguments::declare(CLI::App& app) {

@@ -82,7 +82,7 @@ TEST_P(BadRequests, SizesThatOverflow) {
   EXPECT_THAT(call(at(0, {2, 3, 4}, {least, 4, 1}), out()),
               refuses("input", "overflows", "strides"));
   EXPECT_THAT(call(in(), out(), {.size = {large, large}}), refuses("size", "overflows"));
-  EXPECT_THAT(call(at(0, {1}), at(64, {1}), {.size = {large}, .crop = {{0, 1}}}),
+  EXPECT_THAT(call(at(0, {1}), at(64, {1}), {.size = {large}, .crop = {{-1, 0}}}),
               refuses<Error>("axis 0", "1099511627776"));
 }
 

@@ -71,16 +71,12 @@ Spectrum average_spectrum(Source& source, const std::filesystem::path& input,
   Spectrum spectrum;
   spectrum.name = display_name(input);
   spectrum.request = request;
-  // A stream cannot be read twice, so a device proves itself on the first piece.
-  SpectrumAccumulator accumulator = on_chosen_device(device, [&](Device where) {
-    SpectrumAccumulator trial = make_accumulator(request, piece, where);
-    trial.add(piece);
-    take_result(trial, spectrum);
-    spectrum.device = where;
-    return trial;
-  });
-  while ((piece = next_piece()).shape[0] > 0) accumulator.add(piece);
-  if (accumulator.samples() > spectrum.samples) take_result(accumulator, spectrum);
+  // CUDA alone takes more memory than all the rest, and longer to start than most files take to
+  // read.
+  spectrum.device = device == DeviceChoice::cuda ? cuda() : cpu();
+  SpectrumAccumulator accumulator = make_accumulator(request, piece, spectrum.device);
+  for (; piece.shape[0] > 0; piece = next_piece()) accumulator.add(piece);
+  take_result(accumulator, spectrum);
 
   spectrum.signal = source.signal;
   if (!spectrum.info.warning.empty()) {
