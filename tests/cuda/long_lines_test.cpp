@@ -11,7 +11,7 @@ namespace {
 class LongLines : public OnGpu, public ::testing::WithParamInterface<int> {};
 
 /// The CPU stands in for the reference, which would take minutes. It shares no kernel with the GPU.
-void expect_like_the_cpu(Job job) {
+void expect_like_the_cpu(const Job& job) {
   SCOPED_TRACE(to_string(job));
   const Values input = random_values(job.input, 1);
   const bool is_double =
