@@ -49,7 +49,8 @@ tilefft_test(fiber_tests
   tile/tensor_test.cpp
   tile/window_test.cpp
   ${host_kernels})
-set_source_files_properties(${host_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${host_kernels} support/host_block.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(fiber_tests PRIVATE ${sanitizers})
 target_link_options(fiber_tests PRIVATE ${sanitizers})

@@ -1,5 +1,7 @@
 #include "cuda/chirp_table.hpp"
 
+#include <fmt/format.h>
+
 #include "cuda/backend.hpp"
 
 namespace tilefft::cuda_backend {
@@ -60,7 +62,7 @@ std::optional<Problem> chirp_job(const Chirp& chirp, void* parameters) {
       {.norm = Norm::forward, .load = {step(load_filter)}, .store = {step(store_scrambled)}});
 }
 
-Table make_chirp_table(const Gpu& gpu, const Pass& pass) {
+Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   const Gpu::Setup setup(gpu);
   const Chirp& chirp = pass.chirp;
   const Dims& factors = pass.chirp_factors;
@@ -81,6 +83,11 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) {
   executor->run({{nullptr, nullptr, static_cast<char*>(scratch.get())}}, gpu.uploads());
   check(driver().cuStreamSynchronize(gpu.uploads()), "compute a chirp");
   return table;
+} catch (const OutOfMemory& error) {
+  throw OutOfMemory(
+      fmt::format("axis {}: the tables of a line of {} points do not fit. {} Free some memory, or "
+                  "pad to a length with small factors.",
+                  pass.slots[0].axis, pass.chirp.length, error.what()));
 }
 
 }  // namespace tilefft::cuda_backend

@@ -34,7 +34,8 @@ TILEFFT_INLINE void twiddle_tile(const Block& block, Tile& tile, long_index star
     for (int r = 0; r < Radix; r += base) {
       const Complex coarse = r == 0 ? first : first * root(r * spacing);
       TILEFFT_UNROLL
-      for (int i = 0; i < base && r + i < Radix; ++i) {
+      for (int i = 0; i < base; ++i) {
+        if (r + i >= Radix) continue;
         Complex& value = tile.thread_buf_[d + r + i];
         value = value * (i == 0 ? coarse : coarse * fine[i]);
       }
