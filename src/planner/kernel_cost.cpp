@@ -39,7 +39,8 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
       cache_line_bytes));
   pattern.ragged =
       (interleaved ? along : static_cast<long_index>(pattern.line_bytes)) % sector_bytes != 0;
-  if (interleaved && (leg.form.source.is_twiddled() || leg.form.source.map.step > 1)) {
+  if (interleaved && !pattern.covered &&
+      (leg.form.source.is_twiddled() || leg.form.source.map.step > 1)) {
     // The mirrored half of a spectrum runs backwards, from one past a boundary.
     pattern.short_run_waste =
         pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
@@ -170,9 +171,10 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
     work.memory *= 1 + 0.0015 * std::clamp(work.data_registers - 16, 0, 16);
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
-  work.registers = work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
-                   (form.filtered && form.halves() ? 8 : 0) +
-                   (form.source.is_twiddled() || form.sink.is_twiddled() ? 4 : 0);
+  work.registers =
+      work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
+      (form.filtered && form.halves() ? 8 : 0) +
+      ((form.source.is_twiddled() && !form.source.on_chip) || form.sink.is_twiddled() ? 4 : 0);
   return work;
 }
 
