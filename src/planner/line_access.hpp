@@ -130,7 +130,8 @@ struct LineWriter {
   TILEFFT_INLINE Complex prepare(Index k, Complex value) const {
     if (!form.sink.on_chip)
       value = {value.re * factors.write_real, value.im * factors.write_imaginary};
-    if (form.sink.packing != Packing::pairs) return prepared(k, real_if(form.real_result, value));
+    if (form.sink.packing != Packing::pairs)
+      return prepared(k, real_if(form.real_result || (k == 0 && starts_with_real_sum()), value));
     if (form.sink.paired) return prepared(2 * k, value);
     return {prepared(2 * k, {value.re, 0}).re, prepared(2 * k + 1, {value.im, 0}).re};
   }
@@ -144,6 +145,13 @@ struct LineWriter {
   }
 
  private:
+  /// Result 0 of real data is real, but a chirp leaves it a trace of rounding error.
+  TILEFFT_INLINE bool starts_with_real_sum() const {
+    const LineSide& source = form.source;
+    return source.chain.ends_real && source.packing == Packing::plain && !source.map.is_used() &&
+           !form.filtered && !form.sum.used;
+  }
+
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
     if (!is_stored(form, form.sink, index)) return value;

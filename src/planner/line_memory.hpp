@@ -177,7 +177,8 @@ struct SteppedMemory {
     } else if constexpr (Kind == Operation::real_part) {
       return {value.re, 0};
     } else if constexpr (Kind == Operation::angle) {
-      return {angle_of(value), 0};
+      // Adding 0 turns -0 into 0, so that a negative real bin is at pi, as in NumPy.
+      return {angle_of(Complex{value.re, value.im + Real{0}}), 0};
     } else if constexpr (Kind == Operation::add_to_output) {
       return value + stored(position, {!plain.side.real, plain.side.paired});
     } else {

@@ -231,6 +231,19 @@ TEST_P(Spectra, ASpectrogramHasTimeAsItsLastAxisInEveryMode) {
   }
 }
 
+TEST_P(Spectra, ANegativeRealBinIsAtPi) {
+  for (const int length : {2, 8, 9, 61, 122}) {
+    Values samples = random_values(View(nullptr, DType::float64, {length}), length);
+    for (int i = 0; i < length; ++i) samples[i] -= i % 2 == 0 ? 9 : 2;
+    const Values angles = spectrogram_of(reals(samples), {.window = {"boxcar"},
+                                                          .nperseg = length,
+                                                          .detrend = Detrend::none,
+                                                          .mode = SpectrogramMode::angle});
+    expect_values({angles[0], angles[length % 2 == 0 ? length / 2 : 0]},
+                  Values(2, std::numbers::pi), 1e-15);
+  }
+}
+
 TEST_P(Spectra, TenMillionEqualSegmentsAverageToOneOfThem) {
   for (const DType type : {DType::float32, DType::float64}) {
     const Array line = reals({0.1L, 0.7L, -0.3L, 0.9L}, type);
