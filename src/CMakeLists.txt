@@ -16,6 +16,7 @@ add_library(tilefft_objects OBJECT
   planner/kernel_cost.cpp
   planner/kernel_literal.cpp
   planner/pass_builder.cpp
+  planner/rader.cpp
   planner/route.cpp
   planner/schedule.cpp
   planner/search_bricks.cpp

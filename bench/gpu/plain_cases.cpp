@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "gpu/suites.hpp"
+#include "planner/factorize.hpp"
 #include "problem/layout.hpp"
 #include "support/random.hpp"
 
@@ -19,13 +20,6 @@ constexpr int strata = 13;
 
 bool is_power_of_two(std::int64_t length) {
   return std::has_single_bit(static_cast<std::uint64_t>(length));
-}
-
-bool is_prime(std::int64_t length) {
-  for (std::int64_t factor = 2; factor * factor <= length; ++factor) {
-    if (length % factor == 0) return false;
-  }
-  return true;
 }
 
 struct Family {

@@ -19,12 +19,6 @@ struct Parameters {
   void* table;
 };
 
-constexpr const char* put = R"(
-  __device__ void put(const long long* given, long long at, double2 value) {
-    if (given[7]) ((double2*)given[8])[at] = value;
-    else ((float2*)given[8])[at] = {float(value.x), float(value.y)};
-  })";
-
 constexpr const char* load_filter = R"(
   __device__ double2 callback(double2, const long long* index, void* user) {
     const long long* given = (const long long*)user;
@@ -35,7 +29,6 @@ constexpr const char* load_filter = R"(
       return value;
     };
     const long long at = index[0];
-    if (at < inputs || at < results) put(given, padded + at, {root(at).x, -root(at).y});
     return at < results ? root(at) : padded - at < inputs ? root(padded - at) : double2{0, 0};
   })";
 
@@ -44,7 +37,8 @@ constexpr const char* store_scrambled = R"(
     const long long* given = (const long long*)user;
     long long at = 0;
     for (long long i = 4, rest = index[0]; i < 7; rest /= given[i++]) at = at * given[i] + rest % given[i];
-    put(given, at, value);
+    if (given[7]) ((double2*)given[8])[at] = value;
+    else ((float2*)given[8])[at] = {float(value.x), float(value.y)};
   })";
 
 }  // namespace
@@ -53,8 +47,7 @@ constexpr const char* store_scrambled = R"(
 std::optional<Problem> chirp_job(const Chirp& chirp, void* parameters) {
   if (chirp.padded <= longest_on_host) return std::nullopt;
   const auto step = [&](const char* source) {
-    return steps::callback(
-        {.cuda = std::string(put) + source, .user = parameters, .addresses_itself = true});
+    return steps::callback({.cuda = source, .user = parameters, .addresses_itself = true});
   };
   const View line(nullptr, DType::complex128, {chirp.padded}, {}, cuda());
   return make_problem(
@@ -69,10 +62,10 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   const Table parameters = allocate_table(gpu, sizeof(Parameters));
   const std::optional<Problem> job = chirp_job(chirp, parameters.get());
   if (!job) {
-    return pass.is_double ? upload_table(gpu, scrambled_chirp_tables<double>(chirp, factors))
-                          : upload_table(gpu, scrambled_chirp_tables<float>(chirp, factors));
+    return pass.is_double ? upload_table(gpu, scrambled_chirp_spectrum<double>(chirp, factors))
+                          : upload_table(gpu, scrambled_chirp_spectrum<float>(chirp, factors));
   }
-  Table table = allocate_table(gpu, (chirp.padded + chirp.count()) * pass.complex_bytes());
+  Table table = allocate_table(gpu, chirp.padded * pass.complex_bytes());
   const Parameters given{chirp,
                          {factors[0], factors[1], factors.size() > 2 ? factors[2] : 1},
                          pass.is_double ? 1 : 0,
@@ -85,7 +78,7 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   return table;
 } catch (const OutOfMemory& error) {
   throw OutOfMemory(
-      fmt::format("axis {}: the tables of a line of {} points do not fit. {} Free some memory, or "
+      fmt::format("axis {}: the table of a line of {} points does not fit. {} Free some memory, or "
                   "pad to a length with small factors.",
                   pass.slots[0].axis, pass.chirp.length, error.what()));
 }

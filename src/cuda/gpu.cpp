@@ -168,6 +168,17 @@ void* Gpu::borrow(std::size_t bytes, CUstream stream) {
   return to_address(pointer);
 }
 
+void Gpu::give_back(void* address, CUstream stream) {
+  driver().cuMemFreeAsync(device_pointer(address), stream);
+}
+
+bool Gpu::is_capturing(CUstream stream) {
+  if (stream == nullptr) return false;  // The default stream cannot be captured.
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
+  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 int gpu_count() {
   int count = 0;
   if (driver_failure().empty()) check(driver().cuDeviceGetCount(&count), "count the GPUs");
@@ -184,11 +195,8 @@ void check_host_pointer(const void* address, const char* name) {
 }
 
 bool is_capturing(int device, Stream stream) {
-  if (stream == nullptr) return false;  // The default stream cannot be captured.
   const Gpu::Current current(Gpu::get(device));
-  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
-  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+  return Gpu::is_capturing(stream);
 }
 
 void* allocate(int device, std::size_t bytes) {
@@ -219,7 +227,7 @@ void* borrow(int device, std::size_t bytes, Stream stream) {
 void give_back(int device, void* address, Stream stream) noexcept {
   try {
     const Gpu::Current current(Gpu::get(device));
-    driver().cuMemFreeAsync(device_pointer(address), stream);
+    Gpu::give_back(address, stream);
   } catch (const Error&) {
     // The context is gone, and the memory with it.
   }

@@ -53,8 +53,11 @@ class Gpu {
   /// A stream that waits for none of the caller's.
   CUstream uploads() const { return uploads_; }
 
-  /// Stream-ordered. Free it with cuMemFreeAsync.
+  /// Both are stream-ordered.
   void* borrow(std::size_t bytes, CUstream stream);
+  static void give_back(void* address, CUstream stream);
+
+  static bool is_capturing(CUstream stream);
 
  private:
   explicit Gpu(int index);

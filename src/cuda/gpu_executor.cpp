@@ -19,7 +19,7 @@ void GpuExecutor::run(PerBuffer<char*> buffers, Stream stream) const {
                            array.layout.end, array.name);
   }
 
-  const auto release = [&](void* scratch) { give_back(gpu_.index(), scratch, stream); };
+  const auto release = [&](void* scratch) { Gpu::give_back(scratch, stream); };
   std::unique_ptr<void, decltype(release)> borrowed(nullptr, release);
   if (buffers[Buffer::scratch] != nullptr) {
     check_reachable(buffers, Buffer::scratch, 0, static_cast<std::int64_t>(scratch_bytes()));
@@ -27,7 +27,7 @@ void GpuExecutor::run(PerBuffer<char*> buffers, Stream stream) const {
     borrowed.reset(gpu_.borrow(scratch_bytes(), stream));
     buffers[Buffer::scratch] = static_cast<char*>(borrowed.get());
   }
-  launch_all(buffers, stream, is_capturing(gpu_.index(), stream));
+  launch_all(buffers, stream, Gpu::is_capturing(stream));
 }
 
 /// Asking the driver is most of what a run costs beyond its launches, so a pointer that passed last

@@ -51,12 +51,16 @@ template Table upload_table(const Gpu&, std::vector<tile::complex<double>>);
 
 void launch_kernel(CUfunction kernel, long_index blocks, unsigned threads, unsigned shared_bytes,
                    unsigned cluster, void* arguments, CUstream stream) {
+  if (cluster == 1) {
+    return check(driver().cuLaunchKernel(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
+                                         shared_bytes, stream, &arguments, nullptr),
+                 "launch a kernel");
+  }
   CUlaunchAttribute attribute{};
   attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
   attribute.value.clusterDim = {cluster, 1, 1};
   const CUlaunchConfig config{
-      static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, shared_bytes, stream, &attribute,
-      cluster > 1 ? 1U : 0U};
+      static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, shared_bytes, stream, &attribute, 1};
   check(driver().cuLaunchKernelEx(&config, kernel, &arguments, nullptr), "launch a kernel");
 }
 

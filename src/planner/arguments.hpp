@@ -30,8 +30,8 @@ void fill_arguments(const Problem& problem, const Launch& launch,
     if (pass.extra != Buffer::second || problem.second)
       arguments.bases[Lane::extra] = pass.extra == Buffer::chirp ? launch.chirp : launch.extra;
   }
-  arguments.chirp = reinterpret_cast<const tile::complex<Real>*>(launch.chirp) + pass.chirp.padded;
   arguments.factors = narrowed<Real>(pass.factors);
+  arguments.backwards = launch.backwards;
   for (std::size_t i = 0; i < pass.slots.size(); ++i)
     copy(pass.slots[i].stride, arguments.strides[i]);
   arguments.batch.count = pass.batch.count;

@@ -87,6 +87,8 @@ void for_each_exchange(Kernel& kernel, const Visit& visit) {
       visit(between_stages(*fft, stage), fft->stages[stage].exchange, fft->done_before(stage + 1));
     }
   }
+  // Rader's permutation leaves nothing to choose.
+  if (kernel.generator > 0) return;
   if (kernel.load.used) {
     visit(with_memory(kernel.fft, stage_side::input, kernel.load,
                       static_cast<int>(kernel.form.core_length())),

@@ -31,10 +31,10 @@ void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& t
 }
 
 template <class Real>
-std::vector<tile::complex<Real>> scrambled_chirp_tables(const Chirp& chirp, const Dims& factors) {
+std::vector<tile::complex<Real>> scrambled_chirp_spectrum(const Chirp& chirp, const Dims& factors) {
   std::vector<tile::complex<Real>> in_order;
   if (chirp.padded > 0) append_chirp_tables(chirp, in_order);
-  std::vector<tile::complex<Real>> table = in_order;
+  std::vector<tile::complex<Real>> table(chirp.padded);
   for (std::int64_t k = 0; k < chirp.padded; ++k) {
     std::int64_t at = 0;
     std::int64_t rest = k;
@@ -45,8 +45,8 @@ std::vector<tile::complex<Real>> scrambled_chirp_tables(const Chirp& chirp, cons
   return table;
 }
 
-template std::vector<tile::complex<float>> scrambled_chirp_tables(const Chirp&, const Dims&);
-template std::vector<tile::complex<double>> scrambled_chirp_tables(const Chirp&, const Dims&);
+template std::vector<tile::complex<float>> scrambled_chirp_spectrum(const Chirp&, const Dims&);
+template std::vector<tile::complex<double>> scrambled_chirp_spectrum(const Chirp&, const Dims&);
 template void append_chirp_tables(const Chirp&, std::vector<tile::complex<float>>&);
 template void append_chirp_tables(const Chirp&, std::vector<tile::complex<double>>&);
 

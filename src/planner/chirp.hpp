@@ -27,9 +27,9 @@ struct Chirp {
 template <class Real>
 void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& table);
 
-/// The same, with the spectrum in the order that a line split into `factors` leaves it in. Empty if
-/// there is no chirp.
+/// The spectrum alone, in the order that a line split into `factors` leaves it in. Empty if there
+/// is no chirp.
 template <class Real>
-std::vector<tile::complex<Real>> scrambled_chirp_tables(const Chirp& chirp, const Dims& factors);
+std::vector<tile::complex<Real>> scrambled_chirp_spectrum(const Chirp& chirp, const Dims& factors);
 
 }  // namespace tilefft

@@ -46,6 +46,13 @@ std::int64_t rough_part(std::int64_t length) {
   return length;
 }
 
+bool is_prime(std::int64_t length) {
+  for (std::int64_t factor = 2; factor * factor <= length; ++factor) {
+    if (length % factor == 0) return false;
+  }
+  return length > 1;
+}
+
 bool has_butterflies(std::int64_t length) {
   length = rough_part(length);
   for (const int prime : {17, 19, 23, 29, 31}) {
@@ -54,11 +61,11 @@ bool has_butterflies(std::int64_t length) {
   return length == 1;
 }
 
-std::vector<std::int64_t> padded_lengths(std::int64_t least) {
+std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_part) {
   std::vector<std::int64_t> lengths;
-  for (const int odd : {1, 3, 5, 7, 9, 15, 21, 25, 27, 45}) {
+  for (const int odd : {1, 3, 5, 7, 9, 15, 21, 25, 27, 45, 49, 75, 81, 105, 135}) {
     const std::int64_t length = least_multiple(odd, least, 1);
-    if (length <= least_multiple(1, least, 1)) lengths.push_back(length);
+    if (odd <= largest_odd_part && length <= least_multiple(1, least, 1)) lengths.push_back(length);
   }
   return lengths;
 }

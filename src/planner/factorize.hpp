@@ -12,11 +12,13 @@ inline constexpr int largest_radix_prime = 13;
 /// What is left of `length` once its primes up to `largest_radix_prime` are divided out.
 std::int64_t rough_part(std::int64_t length);
 
+bool is_prime(std::int64_t length);
+
 /// Whether a GPU has a butterfly for each prime of `length`.
 bool has_butterflies(std::int64_t length);
 
 /// Smooth lengths that are rich in twos, from `least` up to the next power of two.
-std::vector<std::int64_t> padded_lengths(std::int64_t least);
+std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_part = 45);
 
 /// The smallest length from `least` up with no prime factor above `largest_prime`.
 std::int64_t next_smooth(std::int64_t least, int largest_prime);

@@ -35,7 +35,7 @@ void finish(PassKernel& kernel, const Hardware& hardware) {
                           std::clamp(bytes / kernel.complex_bytes() - line.shared_at, values,
                                      values + values / 2 + 16));
     line.table_at = table_at;
-    table_at = line.chirp_table_at();
+    table_at = line.filter_table_at();
   }
 }
 
@@ -49,7 +49,8 @@ std::string describe(const LineKernel& line, int turns) {
   }
   return fmt::format(
       "{}radices {} on {} lines{}{}{}",
-      line.is_chirped() ? fmt::format("Bluestein at {}, ", line.fft.length()) : "",
+      line.is_chirped() ? fmt::format("Bluestein at {}, ", line.fft.length())
+                        : (line.generator > 0 ? "Rader, " : ""),
       fmt::join(stages, " x "), line.fft.lines,
       (turns > 1 ? fmt::format(", {} times", turns) : "") +
           (line.form.sum.twins ? " of two real ones each" : "") +

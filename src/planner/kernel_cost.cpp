@@ -45,6 +45,9 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
     pattern.short_run_waste =
         pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
   }
+  pattern.dense = side.contiguous && !side.is_stepped() && !side.map.is_used() &&
+                  side.window.wrapped.count == 0 && lines.axes.size == 1 &&
+                  next_line[lane] == side.window.count() * side.element_bytes();
   pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
   pattern.adjacent =
       interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;
@@ -97,6 +100,15 @@ double cache_cycles(const Work& work, int resident_blocks) {
   const int spilled =
       std::max(work.registers - registers_allowed(work.threads, resident_blocks), 0);
   return work.cache + spilled * work.per_spill;
+}
+
+/// What bank conflicts add to Rader's gather and scatter. Threads across lines have none.
+double permutation_trips(const LineKernel& line, bool is_double) {
+  if (line.generator == 0 || line.fft.stages.size == 1) return 0;
+  const int lanes = is_double ? 8 : 16;
+  const int side_by_side =
+      line.fft.stages[0].order == thread_order::across_lines ? std::min(line.fft.lines, lanes) : 1;
+  return std::log2(1.0 * lanes / side_by_side);
 }
 
 double arithmetic_of(const tile::fft_shape& fft) {
@@ -155,8 +167,9 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
                tile_cycles *
                    (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
   const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
-                       (line.is_chirped() ? 1 : 0);
+                       (line.is_chirped() || line.generator > 0 ? 1 : 0);
   if (line.is_chirped()) work.cache += tile_cycles;
+  work.cache += tile_cycles * permutation_trips(line, is_double);
   work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
                     (is_double ? hardware.double_slowdown : 1);
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;

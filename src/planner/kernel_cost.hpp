@@ -28,6 +28,8 @@ struct SidePattern {
   double short_run_waste = 0;
   /// Whether one block covers all the memory between its lines, as it does for a whole brick.
   bool covered = false;
+  /// Whether all the lines are plain, and lie end to end.
+  bool dense = false;
 };
 
 struct LegPattern {

@@ -67,11 +67,16 @@ struct Speller {
     const auto& [period, range, low_bits] = value;
     return braces(period, range, low_bits);
   }
+  std::string operator()(const Fraction& value) const {
+    const auto& [high, low] = value;
+    return fmt::format("{{{}U,{}U}}", high, low);
+  }
   std::string operator()(const Mapping& value) const {
-    const auto& [circle, window, length, trig, step, halved, chirped, real, trend_terms] = value;
-    return value.is_used()
-               ? braces(circle, window, length, trig, step, halved, chirped, real, trend_terms)
-               : braces();
+    const auto& [circle, window, length, trig, step, halved, chirped, real, trend_terms,
+                 half_reciprocal] = value;
+    return value.is_used() ? braces(circle, window, length, trig, step, halved, chirped, real,
+                                    trend_terms, half_reciprocal)
+                           : braces();
   }
   std::string operator()(const FilterMap& value) const {
     const auto& [step, mirror] = value;
@@ -104,8 +109,8 @@ struct Speller {
     return braces(lines, stages);
   }
   std::string operator()(const Staging& value) const {
-    const auto& [used, interleave, layout] = value;
-    return braces(used, interleave, layout);
+    const auto& [used, interleave, layout, dense] = value;
+    return braces(used, interleave, layout, dense);
   }
   std::string operator()(const CrossAxis& value) const {
     const auto& [slot, length] = value;
@@ -113,9 +118,9 @@ struct Speller {
   }
   std::string operator()(const LineKernel& value) const {
     const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                 loads_ahead, prefetches] = value;
+                 loads_ahead, prefetches, generator] = value;
     return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                  loads_ahead, prefetches);
+                  loads_ahead, prefetches, generator);
   }
   std::string operator()(const PassKernel& value) const {
     const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;

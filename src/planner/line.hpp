@@ -37,6 +37,17 @@ struct RootTable {
   }
 };
 
+/// A number below 1, with 128 bits after the point.
+struct Fraction {
+  unsigned long long high = 0;
+  unsigned long long low = 0;
+};
+
+TILEFFT_INLINE constexpr Fraction reciprocal_of(long_index n) {
+  const __uint128_t bits = ~__uint128_t{0} / n;
+  return {static_cast<unsigned long long>(bits >> 64), static_cast<unsigned long long>(bits)};
+}
+
 /// For a line whose elements are not simply those of its axis. Element i is point `start + step i`
 /// of the FFT of the whole axis, where `start` is in `Lane::start`. line_mapping.hpp does the rest.
 struct Mapping {
@@ -53,6 +64,8 @@ struct Mapping {
   long_index chirped = 0;
   bool real = false;
   int trend_terms = 0;
+  /// For a chirp: 1 / (2 length).
+  Fraction half_reciprocal{};
 
   TILEFFT_INLINE constexpr bool is_used() const { return circle > 0; }
 };

@@ -88,7 +88,7 @@ struct LineReader {
 
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
-    if (!form.source.is_stepped()) return value;
+    if (!form.source.is_stepped() && form.source.map.chirped == 0) return value;
     if (!is_stored(form, form.source, index)) return {0, 0};
     return memory.prepare(form.source.window.position(index), value);
   }

@@ -90,9 +90,10 @@ struct BasicArguments {
   char* bases[Lanes];
   /// The twiddles, on a GPU.
   const tile::complex<Real>* table;
-  /// Of a split line, if it has one.
-  const tile::complex<Real>* chirp;
+
   PassFactors<Real> factors;
+  /// See `Launch::backwards`.
+  bool backwards;
   /// Along each axis that the pass transforms.
   Offsets strides[max_pass_axes];
   BasicBatch<Lanes, Axes> batch;

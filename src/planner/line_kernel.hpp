@@ -19,14 +19,18 @@ struct Staging {
   /// How many lines lie side by side, element by element. It divides the block's lines.
   int interleave = 1;
   tile::shared_layout layout{};
+  /// Each line starts where the last one ends, so a sweep is one run of memory.
+  bool dense = false;
 };
 
 /// The (line, index) of value `i` of a sweep over lines of `count` values.
 TILEFFT_INLINE constexpr tile::multi_index<2> staged_place(unsigned i, unsigned count,
                                                            unsigned interleave) {
   const unsigned row = i / interleave;
-  return {static_cast<int>(row / count * interleave + i % interleave),
-          static_cast<int>(row % count)};
+  // Exact while row * count fits 32 bits. The compiler's own division takes five times as long.
+  const auto group = static_cast<unsigned>(row * (((1ULL << 32) + count - 1) / count) >> 32);
+  return {static_cast<int>(group * interleave + i % interleave),
+          static_cast<int>(row - group * count)};
 }
 
 /// One of the brick's other axes, along which the lines of an axis lie side by side.
@@ -57,12 +61,14 @@ struct LineKernel {
   int table_at = 0;
   /// With several turns: each turn's loads are issued before the previous turn is transformed.
   bool loads_ahead = false;
-  /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
+  /// The next lines are called into L2 meanwhile: in a pass that sums, or that turns on a chirp.
   bool prefetches = false;
+  /// If `fft` is one shorter than the core: the generator of Rader's method (see rader.hpp).
+  int generator = 0;
 
   TILEFFT_INLINE constexpr bool is_chirped() const { return fft.length() > form.core_length(); }
   TILEFFT_INLINE constexpr int fft_count() const {
-    return (form.filtered ? 2 : 1) * (is_chirped() ? 2 : 1);
+    return (form.filtered ? 2 : 1) * (is_chirped() || generator > 0 ? 2 : 1);
   }
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
     return fft_count() > 1 ? second_fft : fft;
@@ -77,9 +83,12 @@ struct LineKernel {
   TILEFFT_INLINE constexpr int shared_values() const {
     if (form.fits_trend) return 2 * fft.lines;
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
-    const int sizes[] = {
-        shared_size(fft), shared_size(second_fft), load.used ? span_of(load.layout, tile) : 0,
-        store.used ? span_of(store.layout, tile) : 0, uses_mirror() ? span_of(mirror, tile) : 0};
+    const int sizes[] = {generator > 0 ? fft.lines * (fft.length() + 1) : 0,
+                         shared_size(fft),
+                         shared_size(second_fft),
+                         load.used ? span_of(load.layout, tile) : 0,
+                         store.used ? span_of(store.layout, tile) : 0,
+                         uses_mirror() ? span_of(mirror, tile) : 0};
     int most = 0;
     for (const int size : sizes) {
       if (size > most) most = size;
@@ -89,7 +98,18 @@ struct LineKernel {
 
   /// A thread of a staged side meets many lines, so their offsets are kept after those values.
   TILEFFT_INLINE constexpr bool shares_offsets() const {
-    return (load.used || store.used) && fft.lines > 1;
+    return ((load.used && !load.dense) || (store.used && !store.dense)) && fft.lines > 1;
+  }
+
+  /// Whether a thread keeps its line's place. A twiddled part would find it up to five times, and
+  /// has several batch axes to divide by. Other kernels would rather have the registers.
+  TILEFFT_INLINE constexpr bool keeps_place() const {
+    const int last = fft.stages.size - 1;
+    const bool across = fft.stages[0].order == tile::thread_order::across_lines;
+    const bool same_line =
+        fft.lines == 1 || (fft.stages[0].order == fft.stages[last].order &&
+                           (across || fft.threads_per_line(0) == fft.threads_per_line(last)));
+    return same_line && cross.size == 0 && (form.source.is_twiddled() || form.sink.is_twiddled());
   }
 
   /// How many of a line's first threads can add up their values by shuffles within a warp.
@@ -107,12 +127,12 @@ struct LineKernel {
   }
 
   /// Its table holds the first core's twiddles, then the second's, then the line's roots, and
-  /// then any chirp's spectrum and the chirp.
+  /// then the tables of a chirp or of Rader's method.
   TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
   TILEFFT_INLINE constexpr int fold_roots_at() const {
     return second_table_at() + twiddle_count(second_fft);
   }
-  TILEFFT_INLINE constexpr int chirp_table_at() const {
+  TILEFFT_INLINE constexpr int filter_table_at() const {
     return fold_roots_at() + static_cast<int>(form.root_count());
   }
 };

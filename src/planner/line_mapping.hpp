@@ -3,6 +3,7 @@
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
+#include "planner/line_chirp.hpp"
 #include "planner/line_memory.hpp"
 #include "planner/line_trend.hpp"
 
@@ -22,7 +23,7 @@ template <class Real>
 struct MappedPlace {
   long_index start;
   const tile::complex<Real>* roots;
-  const tile::complex<Real>* chirp;
+
   const Trend<Real>* trend;
   const PassFactors<Real>& factors;
 };
@@ -38,7 +39,7 @@ struct MappedMemory {
 
   TILEFFT_INLINE Complex fetch(long_index position) const {
     const Mapping& map = side.map;
-    const long_index k = place.start + map.step * position;
+    const long_index k = index_of(position);
     if (map.chirped > 0) {
       if (map.step * position >= map.chirped) return {0, 0};
       // A load that is not under a run-time test can be issued with the others.
@@ -47,7 +48,6 @@ struct MappedMemory {
       // A real result is the real part of the sum over half the spectrum, with each pair as one.
       if (map.halved > 0)
         point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
-      point = point * tile::load_table(place.chirp + near);
       return {k == near ? point.re : 0, k == near ? point.im : 0};
     }
     const bool mirrored = map.halved > 0 && 2 * k > map.length;
@@ -57,16 +57,16 @@ struct MappedMemory {
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
-    if (is_source || map.step * position >= map.chirped) return value;
-    const long_index k = place.start + map.step * position;
+    if (map.step * position >= map.chirped) return value;
+    const Complex chirp = chirp_at<Real>(index_of(position), map);
+    if (is_source) return value * chirp;
     // The factors have undone the convolution's conjugation, and done that of an inverse.
-    const Complex chirp = tile::load_table(place.chirp + (k < map.chirped ? k : map.chirped - 1));
     return value * Complex{chirp.re, place.factors.write_imaginary < 0 ? chirp.im : -chirp.im};
   }
 
   TILEFFT_INLINE void store(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
-    const long_index k = place.start + map.step * position;
+    const long_index k = index_of(position);
     if (map.chirped > 0) {
       if (map.step * position >= map.chirped || k >= map.chirped) return;
       return output(
@@ -83,6 +83,11 @@ struct MappedMemory {
  private:
   static constexpr Real root_two = 1.4142135623730950488;
 
+  /// In the whole line. Arithmetic in 32 bits takes a third of the instructions.
+  TILEFFT_INLINE long_index index_of(long_index position) const {
+    const long_index k = place.start + side.map.step * position;
+    return side.map.length >> 28 == 0 ? static_cast<unsigned>(k) : k;
+  }
   TILEFFT_INLINE bool is_own_mirror(long_index k) const {
     return k == 0 || 2 * k == side.map.length;
   }
@@ -186,8 +191,7 @@ TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool
   return {is_source ? form.source : form.sink,
           is_source,
           memory,
-          {line[Lane::start], roots + form.side_roots_at(is_source), arguments.chirp, trend,
-           arguments.factors}};
+          {line[Lane::start], roots + form.side_roots_at(is_source), trend, arguments.factors}};
 }
 
 }  // namespace tilefft

@@ -9,6 +9,8 @@
 namespace tilefft {
 namespace {
 
+constexpr long_index cached_table_bytes = 4 << 20;
+
 bool is_even(const Run& run) { return run.first % 2 == 0 && run.count % 2 == 0 && run.at % 2 == 0; }
 
 bool is_on_source(int lane) {
@@ -189,8 +191,10 @@ class PassBuilder {
     for (BatchAxis& axis : std::span(pass_.batch.axes.items, pass_.batch.axes.size))
       axis.stride = pass_.apparent(axis.stride, -1);
     if (pass_.extra == Buffer::chirp &&
+        part_.chirp.padded * pass_.complex_bytes() > cached_table_bytes &&
         pass_.slots[0].stride[Lane::source] == pass_.complex_bytes()) {
       // Rows that meet the same part of the chirp's spectrum run together, and so find it in cache.
+      // That scatters their own reads, so a table that stays in cache anyway is left alone.
       BatchAxis* axes = pass_.batch.axes.items;
       std::stable_partition(axes, axes + pass_.batch.axes.size,
                             [](const BatchAxis& axis) { return axis.stride[Lane::extra] == 0; });

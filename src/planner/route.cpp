@@ -68,8 +68,9 @@ bool is_strided(const Problem& problem, int axis) {
 
 /// Appends the passes of a leg, which is split if it must be.
 void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
-  const int value_bytes = problem.is_double ? 16 : 8;
-  const LineForm& form = leg.form;
+  const int value_bytes = problem.complex_bytes();
+  LineForm form = leg.form;
+  form.source.chain.trend_terms = problem.load.chain.trend_terms;
   const bool strided = is_strided(problem, leg.axis);
   if (fits_one_block(form, strided, value_bytes, hardware)) return route.push_back({leg});
   if (!form.filtered || has_short_factors(form.length, value_bytes, hardware)) {
@@ -139,7 +140,7 @@ struct Fit {
 class Router {
  public:
   Router(const Problem& problem, const Hardware* hardware)
-      : problem_(problem), hardware_(hardware), value_bytes_(problem.is_double ? 16 : 8) {}
+      : problem_(problem), hardware_(hardware), value_bytes_(problem.complex_bytes()) {}
 
   /// Splits the legs into passes in the cheapest way, and keeps that if it is the best so far.
   void consider(const std::vector<Leg>& legs) {

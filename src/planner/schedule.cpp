@@ -27,7 +27,7 @@ class Scheduler {
       : problem_(problem),
         rank_(problem.input.shape.size()),
         place_{choose_route(problem, hardware), {}, {}, {}},
-        value_bytes_(problem.is_double ? 16 : 8) {
+        value_bytes_(problem.complex_bytes()) {
     for (int axis = 0; axis < rank_; ++axis) {
       for (Dims& strides : place_.strides.values) strides.push_back(0);
       place_.strides[Buffer::input][axis] = problem.input.byte_stride(axis);

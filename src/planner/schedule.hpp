@@ -63,7 +63,10 @@ struct Launch {
   bool last;
   char* carried;
   char* spare;
-  /// For the back end to fill in: the tables of `Pass::chirp`.
+  /// The pass should take its items last to first: every other one does, so that each starts on
+  /// what the one before has left in cache.
+  bool backwards;
+  /// For the back end to fill in: the spectrum of `Pass::chirp`.
   char* chirp = nullptr;
 };
 
@@ -88,7 +91,8 @@ void for_each_launch(const Schedule& schedule, PerBuffer<char*> buffers, const R
       if (!pass.is_empty()) {
         run(Launch{index, pass, buffers[pass.source], buffers[pass.sink], origin,
                    buffers[pass.extra], first, summed == 0, buffers[Buffer::carried],
-                   scratch + schedule.scratch_bytes});
+                   scratch + schedule.scratch_bytes,
+                   (&pass - sweep.passes.data()) % 2 == 1 && !pass.sum().used});
       }
       ++index;
     }

@@ -1,15 +1,19 @@
 // Tries every number of lines per block, every way to share a line out, and staging either side.
 #include <bit>
+
 #include <set>
 
 #include "planner/factorize.hpp"
 #include "planner/kernel_search.hpp"
+#include "planner/rader.hpp"
 
 namespace tilefft {
 namespace {
 
 constexpr int max_radix = 32;
-constexpr int max_values = 32;
+
+/// For each thread. The longest lines would otherwise need more threads than have enough registers.
+int max_values(int length) { return length > 16384 ? 48 : 32; }
 
 /// The stages of a line on at most `threads` threads, each doing as few butterflies as it can.
 tile::fft_shape share_out(const std::vector<int>& radices, int length, int threads) {
@@ -22,12 +26,31 @@ tile::fft_shape share_out(const std::vector<int>& radices, int length, int threa
   return fft;
 }
 
-/// A convolution is bound by its work on chip, where odd factors cost more than their arithmetic.
-double padding_weight(const LineKernel& line) {
-  if (!line.is_chirped()) return 1;
-  const auto length = static_cast<unsigned>(line.fft.length());
+/// What the model misses in convolutions and split lines, which are bound by their work on chip.
+double measured_weight(const LineKernel& line, int resident_blocks) {
+  const tile::fft_shape& fft = line.fft;
+
+  if (line.form.source.map.chirped + line.form.sink.map.chirped > 0) {
+    // A thread pays once for finding its line, but too few threads cannot hide their latency. A
+    // lone block leaves memory idle while it multiplies by the chirp.
+    const double values = 1.0 * fft.lines * fft.length() / fft.thread_count();
+    const bool waits = resident_blocks == 1 && line.form.source.map.chirped > 0;
+    // Lines of an odd length start anywhere in a sector.
+    const double run_bytes = fft.lines * line.form.sink.element_bytes();
+    const double ragged =
+        line.form.sink.map.chirped > 0 ? 0.06 * std::max(256 / run_bytes - 1, 0.0) : 0;
+    return (1 + 1.5 / values + 0.007 * values) * (1 + 0.02 * fft.stages.size) * (waits ? 1.12 : 1) *
+           (1 + ragged);
+  }
+  if (line.form.source.map.step > 1 && line.store.used && fft.stages.size > 1) return 1.25;
+  if (line.form.source.is_twiddled() && fft.thread_count() == Hardware::max_block_threads)
+    return 1.1;
+  if (!line.is_chirped() && line.generator == 0) return 1;
+  // Odd factors cost more than their arithmetic.
+  const auto length = static_cast<unsigned>(fft.length());
   const unsigned odd = length >> std::countr_zero(length);
-  return odd == 1 ? 1 : (odd < 9 ? 1.08 : (odd == 9 ? 1.12 : 1.25));
+  if (line.generator > 0) return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
+  return odd == 1 ? 1 : (odd < 9 ? 1.12 : (odd == 9 ? 1.15 : 1.25));
 }
 
 /// Calls `visit` with each way to give the shape's first and last stages their data.
@@ -39,6 +62,12 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
     return side.adjacent < max_adjacent && fft.lines % side.adjacent == 0 ? side.adjacent
                                                                           : fft.lines;
   };
+  if (line.generator > 0) {
+    const tile::shared_layout packed{{fft.length() + 1, 1}};
+    line.load = {true, interleave(pattern.source), packed, pattern.source.dense};
+    line.store = {true, interleave(pattern.sink), packed, pattern.sink.dense};
+    return visit();
+  }
   const auto may_gain = [&](const SidePattern& side, int stage) {
     return interleave(side) < fft.lines &&
            side.adjacent * fft.threads_per_line(stage) * complex_bytes <= 128;
@@ -50,8 +79,8 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
   for (const bool load : {false, true}) {
     for (const bool store : {false, true}) {
       if ((load && !may_load) || (store ? !may_store && !must_store : must_store)) continue;
-      line.load = {load, load ? interleave(pattern.source) : 1};
-      line.store = {store, store ? interleave(pattern.sink) : 1};
+      line.load = {load, load ? interleave(pattern.source) : 1, {}, load && pattern.source.dense};
+      line.store = {store, store ? interleave(pattern.sink) : 1, {}, store && pattern.sink.dense};
       visit();
     }
   }
@@ -65,7 +94,7 @@ std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
   for (const std::vector<int>& radices : radix_choices(length, max_radix, 1)) {
     std::set<int> thread_counts{std::min(length / radices.back(), Hardware::max_block_threads)};
     for (const int radix : radices) {
-      for (int butterflies = 1; radix * butterflies <= max_values; ++butterflies) {
+      for (int butterflies = 1; radix * butterflies <= max_values(length); ++butterflies) {
         if (length / radix % butterflies == 0) thread_counts.insert(length / radix / butterflies);
       }
     }
@@ -94,7 +123,7 @@ long_index least_padded_length(const LineForm& form) {
 int least_shared_values(const LineKernel& line) {
   const bool exchanges =
       line.fft.stages.size > 1 || line.load.used || line.store.used || line.uses_mirror();
-  return exchanges ? line.fft.lines * line.fft.length() : 0;
+  return exchanges ? line.fft.lines * (line.fft.length() + (line.generator > 0 ? 1 : 0)) : 0;
 }
 
 void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) {
@@ -108,8 +137,8 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     const Work work = work_of(line, pattern, pass.is_double, hardware);
     kernel.resident_blocks =
         blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
-    const double cost =
-        cycles_of(work, kernel.resident_blocks) / kernel.items * padding_weight(line);
+    const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items *
+                        measured_weight(line, kernel.resident_blocks);
     if (ranking.accepts(cost)) ranking.add(cost, kernel);
   };
 
@@ -118,21 +147,35 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
   if (rough_part(core) != 1) lengths = padded_lengths(least_padded_length(line.form));
   if (has_butterflies(core)) lengths.push_back(core);
   std::vector<tile::fft_shape> shapes;
-  for (const std::int64_t length : lengths) {
-    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) continue;
-    const auto more =
-        line_shapes(static_cast<int>(length), pattern.source.order, pattern.sink.order);
+  const auto add_shapes = [&](long_index length, tile::thread_order first,
+                              tile::thread_order last) {
+    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) return;
+    const auto more = line_shapes(static_cast<int>(length), first, last);
     shapes.insert(shapes.end(), more.begin(), more.end());
+  };
+  for (const std::int64_t length : lengths)
+    add_shapes(length, pattern.source.order, pattern.sink.order);
+  const int generator = suits_rader(line.form) ? generator_of(static_cast<int>(core)) : 0;
+  for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines}) {
+    if (generator > 0) add_shapes(core - 1, order, order);
   }
+
+  // In one thread, Rader's method needs no exchange and its permutation is constant.
+  if (generator > 0 && (core - 1) * kernel.complex_bytes() / 4 <= 160)
+    shapes.push_back({1, {tile::fft_stage{static_cast<int>(core - 1)}}});
 
   const std::set<int> counts = line_counts(pattern);
   for (const tile::fft_shape& shape : shapes) {
     line.fft = shape;
+    line.generator = shape.length() < core ? generator : 0;
     const int line_threads = shape.thread_count();
     for (const int lines : counts) {
       if (lines * line_threads > Hardware::max_block_threads) break;
       if (lines * line_threads < Hardware::warp) continue;
       kernel.items = line.fft.lines = lines;
+      // Such a block has its multiprocessor almost to itself, so nothing else hides its loads.
+      line.prefetches = pass.extra == Buffer::chirp && lines == 1 && line.form.source.contiguous &&
+                        core * kernel.complex_bytes() >= 1 << 16 && !getenv("TF_NOPRE");
       for_each_staging(line, pattern, kernel.complex_bytes(), consider);
     }
   }

@@ -7,6 +7,7 @@
 
 #include "planner/factorize.hpp"
 #include "planner/kernel_search.hpp"
+#include "planner/rader.hpp"
 
 namespace tilefft {
 namespace {
@@ -15,7 +16,7 @@ constexpr long_index longest_factor = 16384;
 
 /// Whether some shape keeps a line of a length with butterflies in registers.
 bool fits_registers(long_index length, int value_bytes, const Hardware& hardware) {
-  if (length * value_bytes > hardware.block_shared_bytes) return false;
+  if ((length + 1) * value_bytes > hardware.block_shared_bytes) return false;
   const auto order = tile::thread_order::along_lines;
   const auto shapes = line_shapes(static_cast<int>(length), order, order);
   return std::any_of(shapes.begin(), shapes.end(), [&](const tile::fft_shape& fft) {
@@ -56,7 +57,7 @@ class Factoring {
       if (cost < best.cost) best = {factors, cost};
     };
     for (const auto& [first, own_cost] : divisors) {
-      double cost = chirped ? strided_cost(first, true) : own_cost;
+      double cost = chirped ? chirping_cost(first) : own_cost;
       if (real) cost = first % 2 == 0 ? (own_cost + strided_cost(first / 2)) / 2 : own_cost + 0.15;
       consider({first}, cost, length / first);
       for (const auto& [second, second_cost] : divisors) {
@@ -70,7 +71,8 @@ class Factoring {
   /// Of the smooth lengths from `least` up that are rich in twos.
   std::pair<long_index, Choice> best_padded(long_index least) const {
     std::pair<long_index, Choice> found;
-    for (const long_index padded : padded_lengths(least)) {
+    // The odd part goes to the first factor, whose passes have arithmetic to spare.
+    for (const long_index padded : padded_lengths(least, 135)) {
       Choice choice = best(padded, false, true, true);
       // Its first and last passes move less, and it reads a filter as long as itself.
       choice.cost = (choice.cost - 0.3) * static_cast<double>(padded);
@@ -110,10 +112,17 @@ class Factoring {
     return (1 + 1.5 * share + 15 * share * share) * (1 + arithmetic_cost(factor));
   }
 
+  /// Of the first or last pass of a convolution with a chirp.
+  double chirping_cost(long_index factor) const {
+    const double share = share_of(factor);
+    if (share > 0.3) return HUGE_VAL;
+    return (0.85 + 2 * std::sqrt(std::max(share, 0.01))) * (1 + arithmetic_cost(factor) / 2);
+  }
+
   double turning_cost(long_index factor) const {
     const double share = share_of(factor);
     if (share > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
-    return (1.05 + std::sqrt(share)) * (1 + 3 * arithmetic_cost(factor));
+    return (1.12 + 1.4 * share) * (1 + 3 * arithmetic_cost(factor));
   }
 
   int value_bytes_;
@@ -159,6 +168,8 @@ class Splitter {
     if (leg_.real_in && !leg_.real_out) sink.halved = factors_[0];
     source.chirped = chirp_.inputs;
     sink.chirped = chirp_.results;
+    if (chirp_.padded > 0)
+      source.half_reciprocal = sink.half_reciprocal = reciprocal_of(2 * chirp_.length);
     sink.real = leg_.real_out;
     return route;
   }
@@ -219,6 +230,8 @@ bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const H
     if (length <= 1024 || fits_registers(length, value_bytes, hardware)) return true;
     if (rough_part(length) == 1) return false;
   }
+  if (!strided && suits_rader(form) && fits_registers(length - 1, value_bytes, hardware))
+    return true;
   const auto lengths = padded_lengths(least_padded_length(form));
   return std::any_of(lengths.begin(), lengths.end(), [&](long_index padded) {
     return fits_registers(padded, value_bytes, hardware);

@@ -31,10 +31,12 @@ template <class Real, int Radix>
 
 template <class Real>
 Stockham<Real>::Stockham(std::int64_t length) : length_(length) {
-  const Stage compiled[] = {{8, run_stage<Real, 8>},   {4, run_stage<Real, 4>},
-                            {2, run_stage<Real, 2>},   {13, run_stage<Real, 13>},
-                            {11, run_stage<Real, 11>}, {7, run_stage<Real, 7>},
-                            {5, run_stage<Real, 5>},   {3, run_stage<Real, 3>}};
+  const Stage compiled[] = {
+      {8, run_stage<Real, 8>},   {4, run_stage<Real, 4>},   {2, run_stage<Real, 2>},
+      {13, run_stage<Real, 13>}, {11, run_stage<Real, 11>}, {7, run_stage<Real, 7>},
+      {5, run_stage<Real, 5>},   {3, run_stage<Real, 3>},   {17, run_stage<Real, 17>},
+      {19, run_stage<Real, 19>}, {23, run_stage<Real, 23>}, {29, run_stage<Real, 29>},
+      {31, run_stage<Real, 31>}};
   twiddles_.reserve(length);
   std::int64_t done = 1;
   for (const Stage& stage : compiled) {

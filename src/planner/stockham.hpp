@@ -1,6 +1,6 @@
-// The forward FFT of a smooth length, in stages between two buffers on the host. The CPU runs its
-// lines with it, and the planner makes tables.
-// Radices are compiled and lengths are not. tile/fft_shape.hpp explains a stage's indices.
+// The forward FFT of a length with butterflies, in stages between two buffers on the host. The CPU
+// runs its lines with it, and the planner makes tables. Radices are compiled and lengths are not.
+// tile/fft_shape.hpp explains a stage's indices.
 #pragma once
 
 #include <cstdint>

@@ -5,6 +5,7 @@
 
 #include "planner/chirp.hpp"
 #include "planner/line_kernel.hpp"
+#include "planner/rader.hpp"
 
 namespace tilefft {
 
@@ -39,6 +40,7 @@ std::vector<tile::complex<Real>> kernel_table(const PassKernel& kernel) {
     if (line.is_chirped())
       append_chirp_tables(
           {form.core_length(), form.core_inputs(), form.core_results(), line.fft.length()}, table);
+    if (line.generator > 0) append_rader_tables(line.fft.length() + 1, table);
   }
   return table;
 }

@@ -38,6 +38,7 @@ struct Problem {
 
   bool has_filter() const { return lanes[Lane::filter].name != nullptr; }
   bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  int complex_bytes() const { return is_double ? 16 : 8; }
   bool is_trig() const { return trig.type != 0; }
   bool is_batch(std::int64_t axis) const {
     return std::none_of(axes.begin(), axes.end(),

@@ -55,6 +55,12 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(packed_job(DType::complex64, {3, 42}, {.axes = {1}, .kind = Kind::c2r}));
   jobs.push_back(
       packed_job(DType::float32, {3, 2 * 53}, {.axes = {1}, .filter = filter, .kind = Kind::r2c}));
+  // Rader's method: in one stage and in several, strided, real, folded and padded.
+  jobs.push_back(packed_job(DType::complex64, {70, 37}, {.axes = {1}}));
+  jobs.push_back(packed_job(DType::complex128, {3, 600}, {.axes = {1}, .size = {631}}));
+  jobs.push_back(packed_job(DType::float32, {3, 2 * 257}, {.axes = {1}, .kind = Kind::r2c}));
+  jobs.push_back(
+      packed_job(DType::complex64, {37, 9}, {.axes = {0}, .size = {73}, .kind = Kind::c2r}));
   for (int type = 1; type <= 4; ++type)
     jobs.push_back(
         packed_job(DType::float32, {9, 20 + type},

@@ -21,7 +21,7 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
   const LaunchGrid grid = grid_of(launch.pass, lone, launch.pass.terms.count > 10000 ? 1 : 2);
   std::vector<char> partial(grid.partial_bytes, -1);
   launch.spare = partial.data();
-  auto chirp = scrambled_chirp_tables<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+  auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
   launch.chirp = reinterpret_cast<char*>(chirp.data());
   with_arguments<Real>(problem, launch, kernel, grid, table.data(), [&](const void* arguments) {
     const auto run_blocks = [&](long_index blocks, int threads, int bytes, bool totals) {

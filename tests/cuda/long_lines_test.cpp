@@ -33,8 +33,23 @@ TEST_P(LongLines, MatchTheCpu) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, LongLines,
-                         ::testing::Values(127, 2 * 1009, 4099, 10007, 14641, 32768, 65537, 131072,
-                                           3 * 37 * 1024, 177147, 1000003),
+                         ::testing::Values(127, 2 * 1009, 4099, 7681, 10007, 12289, 14641, 32768,
+                                           65537, 131072, 3 * 37 * 1024, 177147, 1000003),
+                         ::testing::PrintToStringParamName());
+
+class ShortPrimes : public OnGpu, public ::testing::WithParamInterface<int> {};
+
+/// Most take Rader's method, in one thread or in several.
+TEST_P(ShortPrimes, MatchTheReference) {
+  const int length = GetParam();
+  expect_correct(packed_job(DType::complex128, {70, length}, {.axes = {1}}), cuda());
+  expect_correct(packed_job(DType::float32, {length, 70}, {.axes = {0}, .kind = Kind::r2c}),
+                 cuda());
+  expect_correct(packed_job(DType::complex64, {70, length + 1}, {.axes = {1}, .kind = Kind::c2r}),
+                 cuda());
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, ShortPrimes, ::testing::Values(37, 47, 61, 79, 97, 257, 631, 2017),
                          ::testing::PrintToStringParamName());
 
 TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {
@@ -104,7 +119,7 @@ TEST_F(OnGpu, AMeasuredPlanIsRightAndIsMadeTheSameAgain) {
 }
 
 TEST_F(OnGpu, RunningOutOfMemoryNamesTheBytesAndSpoilsNothing) {
-  // The chirp's tables alone would take 384 GiB.
+  // The chirp's table alone would take 256 GiB.
   const View line(nullptr, DType::complex128, {(std::int64_t{1} << 33) - 9}, {}, cuda());
   EXPECT_THAT([&] { Plan(line, line); }, refuses<OutOfMemory>("bytes"));
   expect_correct(packed_job(DType::complex64, {3, 64}, {.axes = {1}}), cuda());

@@ -1,4 +1,5 @@
 // Split lines. On a chip so small that most lines are split, the CPU runs the GPU's passes.
+#include <cmath>
 #include <map>
 
 #include "cpu/line_runner.hpp"
@@ -23,7 +24,7 @@ void run_passes(const Job& job) {
   for_each_launch(schedule, buffers_of(job, scratch.data()), [&](Launch launch) {
     const cpu_backend::LineRunner<Real> runner(without_pairing(launch.pass).legs[0].form);
     std::vector<tile::complex<Real>> work(runner.work_size());
-    auto chirp = scrambled_chirp_tables<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+    auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
     launch.chirp = reinterpret_cast<char*>(chirp.data());
     runner.run(problem, launch, work.data());
   });
@@ -55,6 +56,21 @@ TEST_P(SplitLines, MatchTheReferenceInEveryKindOfJob) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Traits, SplitLines, ::testing::Range(0, 8));
+
+TEST(Splitting, AComputedChirpIsAsGoodAsATable) {
+  for (const long_index length : {1031LL, 1000003LL, (1LL << 32) - 5, (1LL << 36) - 5}) {
+    const Mapping map{.length = length, .half_reciprocal = reciprocal_of(2 * length)};
+    for (long_index k = length - 1; k >= 0; k -= length / 1009) {
+      const auto square = static_cast<long_index>(static_cast<__uint128_t>(k) * k % (2 * length));
+      const auto exact = tile::root_of_unity<long double>(square, 2 * length);
+      const auto error = [&](const auto& root) {
+        return std::hypot(root.re - exact.re, root.im - exact.im);
+      };
+      ASSERT_LT(error(chirp_at<float>(k, map)), 1.5e-7) << k << " of " << length;
+      ASSERT_LT(error(chirp_at<double>(k, map)), 2.5e-16) << k << " of " << length;
+    }
+  }
+}
 
 Schedule on_hopper(DType type, const Dims& shape) {
   const Hardware hardware = hardware_of(90);

@@ -10,20 +10,26 @@
 namespace tilefft::tile {
 namespace detail {
 
-/// Multiplies point r by w^r. `powers` is this butterfly's column of the stage's table.
+/// The DFT of the points, each times w^r. `powers` is this butterfly's column of the stage's table.
 template <int RowLength, class Real, int Radix>
-TILEFFT_INLINE void apply_twiddles(complex<Real> (&points)[Radix], const complex<Real>* powers) {
-  constexpr int base = twiddle_base(Radix);
-  complex<Real> w[Radix];
-  TILEFFT_UNROLL
-  for (int r = 1; r < Radix; ++r) {
-    if (r < base || r % base == 0) {
-      const int row = r < base ? r - 1 : base - 2 + r / base;
-      w[r] = load_table(powers + long_index{row} * RowLength);
-    } else {
-      w[r] = w[r - r % base] * w[r % base];
+TILEFFT_INLINE void twiddled_butterfly(complex<Real> (&points)[Radix],
+                                       const complex<Real>* powers) {
+  const auto stored = [&](int row) { return load_table(powers + long_index{row} * RowLength); };
+  if constexpr (is_power_of_two(Radix)) {
+    power_of_two_dft<Real, true>(points, stored);
+  } else {
+    constexpr int base = twiddle_base(Radix);
+    complex<Real> w[Radix];
+    TILEFFT_UNROLL
+    for (int r = 1; r < Radix; ++r) {
+      if (r < base || r % base == 0) {
+        w[r] = stored(r < base ? r - 1 : base - 2 + r / base);
+      } else {
+        w[r] = w[r - r % base] * w[r % base];
+      }
+      points[r] = points[r] * w[r];
     }
-    points[r] = points[r] * w[r];
+    butterfly<Real>(points);
   }
 }
 
@@ -104,9 +110,10 @@ class basic_block_fft {
         for (int r = 0; r < radix; ++r) points[r] = results.thread_buf_[d + r];
         if constexpr (Stage > 0) {
           const int own_s = before::register_offset(d)[1] % done;
-          detail::apply_twiddles<done>(points, twiddles + s + (table + own_s));
+          detail::twiddled_butterfly<done>(points, twiddles + s + (table + own_s));
+        } else {
+          butterfly<Real>(points);
         }
-        butterfly<Real>(points);
         TILEFFT_UNROLL
         for (int r = 0; r < radix; ++r) results.thread_buf_[d + r] = points[r];
       }

@@ -73,6 +73,15 @@ inline constexpr bool is_same = false;
 template <class A>
 inline constexpr bool is_same<A, A> = true;
 
+TILEFFT_INLINE constexpr bool is_power_of_two(int n) { return (n & (n - 1)) == 0; }
+
+/// Rounded down.
+TILEFFT_INLINE constexpr int log2_of(int n) {
+  int bits = 0;
+  while (n >> (bits + 1) != 0) ++bits;
+  return bits;
+}
+
 TILEFFT_INLINE constexpr int gcd(int a, int b) {
   while (b != 0) {
     const int rest = a % b;

@@ -94,12 +94,18 @@ TILEFFT_INLINE constexpr int shared_size(const fft_shape& shape) {
   return most;
 }
 
-/// Point r of a butterfly needs the twiddle w^r. The table holds w^r for r below this base and
-/// for its multiples, and the others are one product each: 6 loads for radix 16, not 15.
+/// Point r of a butterfly needs the twiddle w^r. Given w^r for r below this base and for its
+/// multiples, the others are one product each: 6 loads for radix 15, not 14.
 TILEFFT_INLINE constexpr int twiddle_base(int radix) {
   int base = 4;
   while (base * base < radix) ++base;
   return radix < base ? radix : base;
+}
+
+/// The stored power that follows `power`. A radix that is a power of two needs only the squares.
+TILEFFT_INLINE constexpr int next_twiddle_power(int radix, int power) {
+  if (detail::is_power_of_two(radix)) return 2 * power;
+  return power + (power < twiddle_base(radix) ? 1 : twiddle_base(radix));
 }
 
 /// Where a stage's twiddles start: one row of S entries for each stored power, rising.
@@ -107,8 +113,8 @@ TILEFFT_INLINE constexpr int twiddle_offset(const fft_shape& shape, int stage) {
   int offset = 0;
   for (int i = 1; i < stage; ++i) {
     const int radix = shape.stages[i].radix;
-    const int base = twiddle_base(radix);
-    offset += (base - 1 + (radix - 1) / base) * shape.done_before(i);
+    for (int power = 1; power < radix; power = next_twiddle_power(radix, power))
+      offset += shape.done_before(i);
   }
   return offset;
 }
@@ -121,9 +127,8 @@ template <class Real>
 TILEFFT_INLINE constexpr void fill_twiddles(const fft_shape& shape, complex<Real>* table) {
   for (int i = 1; i < shape.stages.size; ++i) {
     const int radix = shape.stages[i].radix;
-    const int base = twiddle_base(radix);
     const long_index done = shape.done_before(i);
-    for (int power = 1; power < radix; power += power < base ? 1 : base) {
+    for (int power = 1; power < radix; power = next_twiddle_power(radix, power)) {
       for (int s = 0; s < done; ++s)
         *table++ = root_of_unity<Real>(long_index{power} * s, done * radix);
     }

@@ -37,6 +37,12 @@ struct ClusterBlock : tile::cuda_block<threads> {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
   }
 
+  static int multiprocessors() {
+    int count;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(count));
+    return count;
+  }
+
   static void cluster_sync() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
   }
@@ -109,8 +115,11 @@ struct UserCallbacks {
 extern "C" __global__ void __launch_bounds__(threads, Spec::kernel.resident_blocks)
     tilefft_pass(const __grid_constant__ ArgumentsOf<Spec> arguments) {
   extern __shared__ __align__(16) char shared[];
-  const BlockContext<Spec, ClusterBlock, UserCallbacks> context{
-      {}, blockIdx.x, arguments, {}, shared};
+  constexpr unsigned cluster = Spec::kernel.cluster;
+  const unsigned rank = blockIdx.x % cluster;
+  const unsigned index =
+      arguments.backwards ? gridDim.x - cluster - (blockIdx.x - rank) + rank : blockIdx.x;
+  const BlockContext<Spec, ClusterBlock, UserCallbacks> context{{}, index, arguments, {}, shared};
 #ifdef TILEFFT_SUMS
   sum_lines(context);
 #elif defined(TILEFFT_TRENDS)

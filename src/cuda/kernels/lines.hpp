@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cuda/kernels/detrend.hpp"
+#include "cuda/kernels/rader.hpp"
 #include "cuda/kernels/twiddle.hpp"
 #include "planner/line_access.hpp"
 #include "planner/line_kernel.hpp"
@@ -14,6 +15,7 @@ namespace tilefft::kernels {
 /// The block's lines, `Count` values each, as one run that its threads take in turns.
 template <int Lines, int Count, int Threads, int Interleave>
 struct FlatRun {
+  static constexpr int count = Count;
   static constexpr int turns = (Lines * Count + Threads - 1) / Threads;
   using Distribution = tile::tile_distribution<tile::encoding{.h_lengths = {{turns, Threads}},
                                                               .p_majors = {{1}},
@@ -28,6 +30,13 @@ struct FlatRun {
   /// The (line, index) of value `i`, or of the last value if there is none.
   TILEFFT_INLINE static constexpr tile::multi_index<2> place(int i) {
     return staged_place(contains(i) ? i : Lines * Count - 1, Count, Interleave);
+  }
+
+  /// Where value `i` lies in shared memory. Lines that are packed there need no division.
+  TILEFFT_INLINE static constexpr int offset(const tile::shared_layout& layout, int i) {
+    if (Interleave > 1 || layout.period != 0 || layout.strides[1] != 1)
+      return layout.offset(place(i));
+    return i + place(i)[0] * (layout.strides[0] - Count);
   }
 };
 
@@ -44,17 +53,22 @@ class LineGroup {
   /// The core's. With a chirp, the tiles are longer.
   static constexpr int length = static_cast<int>(Site::kernel.form.core_length());
   static constexpr bool chirped = Site::kernel.is_chirped();
-  static constexpr int chirp_table_at = Site::kernel.chirp_table_at();
+  static constexpr int filter_table_at = Site::kernel.filter_table_at();
   static constexpr int shared_at = Site::kernel.shared_at;
   static constexpr int offsets_at = Site::kernel.shared_values();
   static constexpr int table_at = Site::kernel.table_at;
   static constexpr int second_table_at = Site::kernel.second_table_at();
   static constexpr int fold_roots_at = Site::kernel.fold_roots_at();
   static constexpr bool shares_offsets = Site::kernel.shares_offsets();
+  static constexpr bool keeps_place = Site::kernel.keeps_place();
 
+  static constexpr bool long_turn = keeps_place && Site::kernel.form.filtered && length >= 4096;
+
+  TILEFFT_INLINE Place input_place() const {
+    return site_.locate(own_line<typename Fft::input_distribution>());
+  }
   TILEFFT_INLINE auto own_reader() const {
-    return site_.reader(form_, site_.locate(own_line<typename Fft::input_distribution>()),
-                        fold_roots());
+    return site_.reader(form_, input_place(), fold_roots());
   }
 
  public:
@@ -62,11 +76,7 @@ class LineGroup {
       : block_(block), site_(site), form_(form), shared_(site.shared() + shared_at) {}
 
   /// Issues the loads of `transform(fetched)`, for a side that is not staged.
-  TILEFFT_INLINE typename Fft::input_tile fetch() const {
-    const auto line = own_reader();
-    return tile::generate_tile<Complex, typename Fft::input_distribution>(
-        block_, [&](auto x) { return exists(x[1]) ? line.fetch(x[1]) : Complex{}; });
-  }
+  TILEFFT_INLINE typename Fft::input_tile fetch() const { return fetch(own_reader()); }
 
   TILEFFT_INLINE void transform(typename Fft::input_tile fetched) const {
     transform_loaded(finish_loads<Site>(block_, own_reader(), fetched, shared_));
@@ -76,8 +86,17 @@ class LineGroup {
     if constexpr (shares_offsets) {
       if (block_.thread() < lines) shared_places()[block_.thread()] = site_.locate(block_.thread());
     }
-    if constexpr (Site::kernel.form.source.chain.trend_terms > 0) {
-      transform(fetch());
+    if constexpr (Site::kernel.generator > 0) {
+      sweep_in();
+      rader_core<Site>(block_, shared_, site_.table());
+      sweep_out();
+    } else if constexpr (Site::kernel.form.source.chain.trend_terms > 0 ||
+                         (Site::kernel.form.source.map.chirped > 0 && !Site::kernel.load.used)) {
+      const auto line = own_reader();
+      transform_loaded(finish_loads<Site>(block_, line, fetch(line), shared_));
+    } else if constexpr (long_turn) {
+      const Place place = input_place();
+      transform_loaded(load(&place), &place);
     } else {
       transform_loaded(load());
     }
@@ -86,20 +105,33 @@ class LineGroup {
  private:
   TILEFFT_INLINE static constexpr bool exists(int k) { return !chirped || k < length; }
 
-  TILEFFT_INLINE void transform_loaded(typename Fft::input_tile input) const {
+  template <class Reader>
+  TILEFFT_INLINE typename Fft::input_tile fetch(const Reader& line) const {
+    return tile::generate_tile<Complex, typename Fft::input_distribution>(
+        block_, [&](auto x) { return exists(x[1]) ? line.fetch(x[1]) : Complex{}; });
+  }
+
+  TILEFFT_INLINE void transform_loaded(typename Fft::input_tile input,
+                                       [[maybe_unused]] const Place* early = nullptr) const {
     site_.after_loads();
-    twiddle<true>(input);
+    // Given the place before the loads are issued, the compiler delays them behind the twiddles.
+    // That pays only in a line so long that its twiddles miss the cache.
+    const Place kept = !keeps_place ? Place{} : (long_turn ? *early : input_place());
+    if constexpr (Site::kernel.prefetches) site_.template prefetch<Lane::filter>(0);
+    twiddle<true>(input, kept);
     Results results;
     if constexpr (!Site::kernel.form.filtered) {
       results = core(input);
     } else if constexpr (chirped) {
       results = core(tile::redistribute<typename Fft::input_distribution>(
-          block_, filter(core(input)), shared_));
+          block_, filter(core(input), kept), shared_));
     } else {
-      results = second_fft(filter(core(input)));
+      const auto product = filter(core(input), kept);
+      if constexpr (Site::kernel.prefetches) site_.template prefetch<Lane::source>(1);
+      results = second_fft(product);
     }
-    twiddle<false>(results);
-    store(results);
+    twiddle<false>(results, kept);
+    store(results, kept);
   }
 
   TILEFFT_INLINE auto core(typename Fft::input_tile input) const {
@@ -108,7 +140,7 @@ class LineGroup {
     } else {
       constexpr int inputs = static_cast<int>(Site::kernel.form.core_inputs());
       constexpr int needed = static_cast<int>(Site::kernel.form.core_results());
-      const Complex* filter = site_.table() + chirp_table_at;
+      const Complex* filter = site_.table() + filter_table_at;
       const Complex* chirp = filter + Fft::length;
       tile::update_tile(block_, input, [&](auto x, Complex& value) {
         value = x[1] < inputs ? value * tile::load_table(chirp + x[1]) : Complex{};
@@ -132,15 +164,15 @@ class LineGroup {
   }
 
   template <bool IsSource, class Tile>
-  TILEFFT_INLINE void twiddle([[maybe_unused]] Tile& tile) const {
+  TILEFFT_INLINE void twiddle([[maybe_unused]] Tile& tile,
+                              [[maybe_unused]] const Place& kept) const {
     constexpr LineSide side = IsSource ? Site::kernel.form.source : Site::kernel.form.sink;
     if constexpr (side.is_twiddled()) {
       constexpr int radix =
           IsSource ? Site::kernel.fft.stages[0].radix
                    : Site::kernel.last_fft().stages[Site::kernel.fft.stages.size - 1].radix;
       constexpr long_index roots_at = Site::kernel.form.side_roots_at(IsSource);
-      const long_index start =
-          site_.locate(own_line<typename Tile::StaticTileDistribution>())[Lane::start];
+      const long_index start = own_place<typename Tile::StaticTileDistribution>(kept)[Lane::start];
       twiddle_tile<side.roots, radix>(block_, tile, start, fold_roots() + roots_at);
     }
   }
@@ -156,24 +188,63 @@ class LineGroup {
     return Distribution::calculate_index(block_.thread())[0];
   }
 
-  TILEFFT_INLINE typename Fft::input_tile load() const {
+  template <class Distribution>
+  TILEFFT_INLINE Place own_place(const Place& kept) const {
+    if constexpr (keeps_place) return kept;
+    return site_.locate(own_line<Distribution>());
+  }
+
+  /// The place of the line that value `i` of a sweep belongs to. `first` is that of line 0.
+  template <class Run, int Side>
+  TILEFFT_INLINE Place swept_place(int i, Place first) const {
+    constexpr bool loads = Side == Lane::source;
+    constexpr LineSide side = loads ? Site::kernel.form.source : Site::kernel.form.sink;
+    const auto x = Run::place(i);
+    if constexpr ((loads ? Site::kernel.load : Site::kernel.store).dense) {
+      constexpr long_index line_bytes = side.window.count() * side.element_bytes();
+      constexpr int value_bytes = side.element_bytes() * (side.packing == Packing::pairs ? 2 : 1);
+      // Spelled so that the index cancels from the value's address.
+      first.at[Side] += line_bytes == Run::count * value_bytes
+                            ? (long_index{i} - x[1]) * value_bytes
+                            : x[0] * line_bytes;
+      return first;
+    } else {
+      return shares_offsets ? shared_places()[x[0]] : first;
+    }
+  }
+
+  /// Brings the lines into shared memory, in the order of global memory.
+  TILEFFT_INLINE void sweep_in() const {
+    using Run = FlatRun<lines, length, Fft::thread_count, Site::kernel.load.interleave>;
+    constexpr tile::shared_layout layout = Site::kernel.load.layout;
+    const Place first = site_.locate(0);
+    if constexpr (shares_offsets) block_.sync();
+    // Values past the end repeat the last, so that loads need no test.
+    const auto read = [&](int count) {
+      return tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto at) {
+        const int i = at[0] < count ? at[0] : count - 1;
+        return site_.reader(form_, swept_place<Run, Lane::source>(i, first),
+                            fold_roots())(Run::place(i)[1]);
+      });
+    };
+    // With a constant count, a dense sweep's addresses differ by constants.
+    const auto run = Site::kernel.load.dense && site_.line_count() < lines
+                         ? read(site_.line_count() * length)
+                         : read(lines * length);
+    tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
+      if (Run::contains(i[0])) shared_[Run::offset(layout, i[0])] = value;
+    });
+    block_.sync();
+  }
+
+  TILEFFT_INLINE typename Fft::input_tile load(
+      [[maybe_unused]] const Place* early = nullptr) const {
     using Distribution = typename Fft::input_distribution;
     if constexpr (Site::kernel.load.used) {
-      using Run = FlatRun<lines, length, Fft::thread_count, Site::kernel.load.interleave>;
-      constexpr tile::shared_layout layout = Site::kernel.load.layout;
-      block_.sync();
-      const auto run =
-          tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
-            const auto x = Run::place(i[0]);
-            return site_.reader(form_, shared_places()[x[0]], fold_roots())(x[1]);
-          });
-      tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
-        if (Run::contains(i[0])) shared_[layout.offset(Run::place(i[0]))] = value;
-      });
-      block_.sync();
-      return tile::load_shared<Distribution, layout>(block_, shared_);
+      sweep_in();
+      return tile::load_shared<Distribution, Site::kernel.load.layout>(block_, shared_);
     } else {
-      const auto line = own_reader();
+      const auto line = long_turn ? site_.reader(form_, *early, fold_roots()) : own_reader();
       return tile::generate_tile<Complex, Distribution>(
           block_, [&](auto x) { return exists(x[1]) ? line(x[1]) : Complex{}; });
     }
@@ -186,7 +257,7 @@ class LineGroup {
   }
 
   template <class Tile>
-  TILEFFT_INLINE Tile filter(Tile spectrum) const {
+  TILEFFT_INLINE Tile filter(Tile spectrum, const Place& kept) const {
     constexpr bool halves = Site::kernel.form.halves();
     if constexpr (halves) {
       constexpr tile::shared_layout layout = Site::kernel.mirror;
@@ -194,22 +265,24 @@ class LineGroup {
       tile::store_shared<layout>(block_, shared_, spectrum);
       block_.sync();
     }
-    const auto line = site_.filter(
-        form_, site_.locate(own_line<typename Tile::StaticTileDistribution>()), fold_roots());
+    const auto line =
+        site_.filter(form_, own_place<typename Tile::StaticTileDistribution>(kept), fold_roots());
     tile::update_tile(block_, spectrum, [&](auto x, Complex& value) {
       if (exists(x[1])) value = line(x[1], value, halves ? mirror_of(x, value) : value);
     });
     return spectrum;
   }
 
-  TILEFFT_INLINE void store(Results results) const {
+  TILEFFT_INLINE void store(Results results, [[maybe_unused]] const Place& kept) const {
     if constexpr (Site::kernel.store.used) {
-      store_staged(results);
+      block_.sync();
+      tile::store_shared<Site::kernel.store.layout>(block_, shared_, results);
+      sweep_out();
     } else if constexpr (Site::kernel.form.sink.packing == Packing::folded) {
       store_folded(results);
     } else {
       const int index = own_line<typename LastFft::output_distribution>();
-      const auto line = site_.writer(form_, site_.locate(index));
+      const auto line = site_.writer(form_, own_place<typename LastFft::output_distribution>(kept));
       site_.before_stores();
       if (!site_.has_line(index)) return;
       tile::update_tile(block_, results, [&](auto x, Complex& value) {
@@ -221,34 +294,42 @@ class LineGroup {
     }
   }
 
-  TILEFFT_INLINE void store_staged(const Results& results) const {
+  /// Writes the results that the block has just put in shared memory.
+  TILEFFT_INLINE void sweep_out() const {
     using Run = FlatRun<lines, static_cast<int>(Site::kernel.form.result_count()),
                         Fft::thread_count, Site::kernel.store.interleave>;
     constexpr tile::shared_layout layout = Site::kernel.store.layout;
-    const Place only_line = shares_offsets ? Place{} : site_.locate(0);
-    const auto writer = [&](int line) {
-      return site_.writer(form_, shares_offsets ? shared_places()[line] : only_line);
+    const Place first = site_.locate(0);
+    const auto writer = [&](int i) {
+      return site_.writer(form_, swept_place<Run, Lane::sink>(i, first));
     };
     const auto is_result = [&](int i) {
+      if constexpr (Site::kernel.store.interleave == 1) return i < site_.line_count() * Run::count;
       return Run::contains(i) && site_.has_line(Run::place(i)[0]);
     };
     block_.sync();
-    tile::store_shared<layout>(block_, shared_, results);
-    block_.sync();
     const auto run = tile::generate_tile<Complex, typename Run::Distribution>(block_, [&](auto i) {
+      if (!Run::contains(i[0])) return Complex{};
       const auto x = Run::place(i[0]);
-      const Complex result = line_result(form_, fold_roots(), x[1], [&](int k) {
-        return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
-      });
+      const Complex result = form_.sink.packing != Packing::folded
+                                 ? shared_[Run::offset(layout, i[0])]
+                                 : line_result(form_, fold_roots(), x[1], [&](int k) {
+                                     return shared_[layout.offset(tile::multi_index<2>{x[0], k})];
+                                   });
       // Only a callback minds being run for a value that does not exist.
-      return form_.sink.chain.rank == 0 || is_result(i[0]) ? writer(x[0]).prepare(x[1], result)
+      return form_.sink.chain.rank == 0 || is_result(i[0]) ? writer(i[0]).prepare(x[1], result)
                                                            : result;
     });
-    tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
-      const auto x = Run::place(i[0]);
-      const auto line = writer(x[0]);
-      if (is_result(i[0])) line.write(x[1], value);
-    });
+    const auto write = [&](const auto& wanted) {
+      tile::visit_tile(block_, run, [&](auto i, const Complex& value) {
+        const auto line = writer(i[0]);
+        if (wanted(i[0])) line.write(Run::place(i[0])[1], value);
+      });
+    };
+    if constexpr (Site::kernel.store.dense) {
+      if (site_.line_count() == lines) return write([](int i) { return Run::contains(i); });
+    }
+    write(is_result);
   }
 
   /// The thread that holds Z[k], in the lower half, writes bins k and M - k. So only the upper

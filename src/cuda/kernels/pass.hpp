@@ -95,6 +95,8 @@ class LineSite {
   TILEFFT_INLINE Complex* shared() const { return static_cast<Complex*>(context_.shared); }
   TILEFFT_INLINE const Complex* table() const { return context_.arguments.table; }
 
+  /// Of the block.
+  TILEFFT_INLINE int line_count() const { return count_; }
   TILEFFT_INLINE bool has_line(int line) const { return turn_line_ + line < count_; }
 
   /// Lines that do not exist repeat the last, so that loads need no test.
@@ -143,6 +145,21 @@ class LineSite {
                                          const Complex* roots) const {
     return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
             strides()[Lane::filter], roots, place[Lane::start]};
+  }
+
+  /// Calls a contiguous line into L2: this block's, or that of the block so many `waves` later.
+  template <int Side>
+  TILEFFT_INLINE void prefetch(int waves) const {
+    constexpr int bytes = static_cast<int>(kernel.form.length) * value_bytes;
+    constexpr int step = 128 * Spec::kernel.thread_count();
+    constexpr int resident = Spec::kernel.resident_blocks;
+    const auto& arguments = context_.arguments;
+    const int ahead = waves * resident * context_.block.multiprocessors();
+    const long_index item = first_item_ + (arguments.backwards ? -ahead : ahead);
+    if (item < 0 || item >= arguments.batch.count) return;
+    const char* first = arguments.bases[Side] + arguments.batch.offsets_of(item)[Side];
+    for (int at = 128 * context_.block.thread(); at < bytes; at += step)
+      context_.block.prefetch(first + at);
   }
 
   /// An axis that takes all its lines at once reuses the brick's memory, so in a cluster it must
