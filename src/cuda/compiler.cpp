@@ -2,9 +2,11 @@
 
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -21,8 +23,7 @@
   X(nvrtcGetCUBINSize)             \
   X(nvrtcGetErrorString)           \
   X(nvrtcGetProgramLog)            \
-  X(nvrtcGetProgramLogSize)        \
-  X(nvrtcVersion)
+  X(nvrtcGetProgramLogSize)
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -32,6 +33,8 @@ namespace fs = std::filesystem;
 /// Earlier versions reject the kernels' template arguments.
 constexpr int oldest_major = 12;
 constexpr int oldest_minor = 4;
+/// Where the search starts without a driver, whichever headers the library was built with.
+constexpr int newest_known_major = 13;
 
 struct Nvrtc {
   TILEFFT_NVRTC_FUNCTIONS(TILEFFT_DECLARE_SYMBOL)
@@ -39,42 +42,63 @@ struct Nvrtc {
   int minor = 0;
 };
 
-/// Newest first, but no newer than the driver, which could not load the result.
-std::vector<fs::path> library_paths() {
-  if (const char* chosen = std::getenv("TILEFFT_NVRTC")) return {chosen};
-  int version = CUDA_VERSION;
-  if (driver_is_running()) driver().cuDriverGetVersion(&version);
-  std::vector<fs::path> paths;
-  for (int major = version / 1000; major >= oldest_major; --major) {
-    for (const fs::path folder : {"", TILEFFT_TOOLKIT_LIBRARIES, "/usr/local/cuda/lib64"}) {
-      paths.push_back(folder / fmt::format("libnvrtc.so.{}", major));
-    }
+/// In order of preference. The empty path stands for the loader's own search.
+std::vector<fs::path> library_folders() {
+  std::vector<fs::path> folders;
+  if (const char* listed = std::getenv("TILEFFT_NVRTC_PATH")) {
+    std::istringstream entries(listed);
+    for (std::string entry; std::getline(entries, entry, ':');) folders.emplace_back(entry);
   }
-  return paths;
+  folders.insert(folders.end(), {"", TILEFFT_TOOLKIT_LIBRARIES, "/usr/local/cuda/lib64"});
+  return folders;
+}
+
+/// Nothing if the file is missing or too old.
+std::optional<Nvrtc> open_nvrtc(const fs::path& path, int flags = 0) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | flags);
+  if (library == nullptr) return std::nullopt;
+  Nvrtc functions;
+  const auto nvrtc_version =
+      reinterpret_cast<decltype(&nvrtcVersion)>(dlsym(library, "nvrtcVersion"));
+  if (nvrtc_version != nullptr) nvrtc_version(&functions.major, &functions.minor);
+  if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor}) {
+    dlclose(library);
+    return std::nullopt;
+  }
+  TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
+  // At its first compilation NVRTC opens its builtins by name alone, and not every package tells
+  // the loader where they are. So they are loaded before that, from beside it.
+  if (Dl_info file; dladdr(reinterpret_cast<void*>(nvrtc_version), &file) != 0) {
+    const auto builtins =
+        fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
+    dlopen(fs::path(file.dli_fname).replace_filename(builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  return functions;
 }
 
 Nvrtc load_nvrtc() {
-  const std::vector<fs::path> paths = library_paths();
-  for (const fs::path& path : paths) {
-    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) continue;
-    Nvrtc functions;
-    TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
-    functions.nvrtcVersion(&functions.major, &functions.minor);
-    if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor})
-      continue;
-    // NVRTC opens this by name alone, and not every package tells the loader where it is.
-    const auto builtins =
-        fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
-    dlopen((path.parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
-    return functions;
+  if (const char* chosen = std::getenv("TILEFFT_NVRTC")) {
+    if (const auto functions = open_nvrtc(chosen)) return *functions;
+    throw DeviceError(
+        fmt::format("TILEFFT_NVRTC: '{}' is not NVRTC {}.{} or later. Set it to the path of "
+                    "libnvrtc.so, or unset it.",
+                    chosen, oldest_major, oldest_minor));
+  }
+  // Newest first, but no newer than the driver, which could not load the result.
+  int version = std::max(CUDA_VERSION, newest_known_major * 1000);
+  if (driver_is_running()) driver().cuDriverGetVersion(&version);
+  for (int major = version / 1000; major >= oldest_major; --major) {
+    const std::string name = fmt::format("libnvrtc.so.{}", major);
+    if (const auto loaded = open_nvrtc(name, RTLD_NOLOAD)) return *loaded;
+    for (const fs::path& folder : library_folders()) {
+      if (const auto functions = open_nvrtc(folder / name)) return *functions;
+    }
   }
   throw DeviceError(
-      fmt::format("NVRTC {}.{} or later, which compiles the GPU kernels, was not found as {}. "
-                  "Install the CUDA toolkit, or "
-                  "set TILEFFT_NVRTC to the library's path.",
-                  oldest_major, oldest_minor,
-                  paths.empty() ? "a version for this driver" : paths.front().string()));
+      fmt::format("NVRTC, which compiles the GPU kernels, was not found in a version from {}.{} to "
+                  "{}.x. Install the CUDA toolkit or the Python package's `cuda` extra, or set "
+                  "TILEFFT_NVRTC to the library's path.",
+                  oldest_major, oldest_minor, version / 1000));
 }
 
 const Nvrtc& nvrtc() {
