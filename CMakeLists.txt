@@ -8,6 +8,7 @@ option(TILEFFT_CUDA "Build the CUDA back end" ${CUDAToolkit_FOUND})
 option(TILEFFT_CLI "Build the tilefft command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_TESTS "Build the tests and the examples" OFF)
 option(TILEFFT_BENCHMARKS "Build the benchmarks" OFF)
+option(TILEFFT_PYTHON "Build the Python module" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

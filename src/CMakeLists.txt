@@ -88,3 +88,6 @@ target_link_libraries(tilefft PUBLIC tilefft::tile PRIVATE $<BUILD_INTERFACE:til
 if(TILEFFT_CLI)
   add_subdirectory(cli)
 endif()
+if(TILEFFT_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -8,7 +8,7 @@
 
 namespace tilefft {
 
-/// Uninitialised, and aligned for any element or for scratch.
+/// Uninitialised, and aligned to at least 64 bytes.
 class TILEFFT_API Memory {
  public:
   Memory() = default;
@@ -34,5 +34,8 @@ class TILEFFT_API Memory {
   std::unique_ptr<void, Release> data_{nullptr, Release{}};
   std::size_t bytes_ = 0;
 };
+
+/// Waits for the work queued on a GPU's `stream`. On the CPU there is none.
+TILEFFT_API void synchronize(Device device, Stream stream = nullptr);
 
 }  // namespace tilefft

@@ -13,8 +13,8 @@ namespace {
 void* allocate(std::size_t bytes, Device device) {
   if (device.type == Device::Type::cuda) return cuda_backend::allocate(device.index, bytes);
   if (bytes == 0) return nullptr;
-  void* address = std::malloc(bytes);
-  if (address == nullptr) {
+  void* address = nullptr;
+  if (posix_memalign(&address, 64, bytes) != 0) {
     throw OutOfMemory(fmt::format("cannot allocate {} bytes on the CPU. Free some memory.", bytes));
   }
   return address;
@@ -43,6 +43,10 @@ Memory::Memory(std::size_t bytes, Device device, Stream stream)
 void Memory::copy_from_host(const void* source) { copy(device(), data(), source, bytes()); }
 
 void Memory::copy_to_host(void* destination) const { copy(device(), destination, data(), bytes()); }
+
+void synchronize(Device device, Stream stream) {
+  if (device.type == Device::Type::cuda) cuda_backend::synchronize(device.index, stream);
+}
 
 void Memory::Release::operator()(void* address) const noexcept {
   if (device.type == Device::Type::cpu) {

@@ -32,6 +32,7 @@ SystemInfo system_info() {
 void check_host_pointer(const void* /*address*/, const char* /*name*/) {}
 
 bool is_capturing(int /*device*/, Stream /*stream*/) { refuse(); }
+void synchronize(int /*device*/, Stream /*stream*/) { refuse(); }
 
 void* allocate(int /*device*/, std::size_t /*bytes*/) { refuse(); }
 

@@ -24,6 +24,7 @@ SystemInfo system_info();
 void check_host_pointer(const void* address, const char* name);
 
 bool is_capturing(int device, Stream stream);
+void synchronize(int device, Stream stream);
 
 void* allocate(int device, std::size_t bytes);
 void release(int device, void* address) noexcept;

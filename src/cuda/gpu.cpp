@@ -199,6 +199,11 @@ bool is_capturing(int device, Stream stream) {
   return Gpu::is_capturing(stream);
 }
 
+void synchronize(int device, Stream stream) {
+  const Gpu::Current current(Gpu::get(device));
+  check(driver().cuStreamSynchronize(stream), "finish the work on a stream");
+}
+
 void* allocate(int device, std::size_t bytes) {
   const Gpu::Setup setup(Gpu::get(device));
   CUdeviceptr pointer = 0;

@@ -95,6 +95,10 @@ class LineGroup {
       const auto line = own_reader();
       transform_loaded(finish_loads<Site>(block_, line, fetch(line), shared_));
     } else if constexpr (long_turn) {
+      if constexpr (Site::kernel.prefetches) {
+        site_.template prefetch<Lane::filter>(0);
+        site_.template prefetch<Lane::source>(1);
+      }
       const Place place = input_place();
       transform_loaded(load(&place), &place);
     } else {
@@ -117,7 +121,7 @@ class LineGroup {
     // Given the place before the loads are issued, the compiler delays them behind the twiddles.
     // That pays only in a line so long that its twiddles miss the cache.
     const Place kept = !keeps_place ? Place{} : (long_turn ? *early : input_place());
-    if constexpr (Site::kernel.prefetches) site_.template prefetch<Lane::filter>(0);
+
     twiddle<true>(input, kept);
     Results results;
     if constexpr (!Site::kernel.form.filtered) {
@@ -126,9 +130,7 @@ class LineGroup {
       results = core(tile::redistribute<typename Fft::input_distribution>(
           block_, filter(core(input), kept), shared_));
     } else {
-      const auto product = filter(core(input), kept);
-      if constexpr (Site::kernel.prefetches) site_.template prefetch<Lane::source>(1);
-      results = second_fft(product);
+      results = second_fft(filter(core(input), kept));
     }
     twiddle<false>(results, kept);
     store(results, kept);

@@ -1,0 +1,76 @@
+"""FFTs of arrays as they lie: any axes and strides, padded, cropped, windowed or averaged.
+
+The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch and JAX.
+`help(tilefft.fftn)` lists what they add.
+"""
+
+from tilefft import _nvrtc, steps
+from tilefft._core import __version__, gpu_count, system_info
+from tilefft._execute import clear_plan_cache
+from tilefft._explanation import Explanation, explain_plan_many
+from tilefft._fourier import (
+    fft,
+    fft2,
+    fftn,
+    hfft,
+    hfft2,
+    hfftn,
+    ifft,
+    ifft2,
+    ifftn,
+    ihfft,
+    ihfft2,
+    ihfftn,
+    irfft,
+    irfft2,
+    irfftn,
+    rfft,
+    rfft2,
+    rfftn,
+)
+from tilefft._plan import Plan, explain, precompile
+from tilefft._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from tilefft._workers import get_workers, set_workers
+
+__all__ = [
+    "Explanation",
+    "Plan",
+    "__version__",
+    "clear_plan_cache",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
+    "explain",
+    "explain_plan_many",
+    "fft",
+    "fft2",
+    "fftn",
+    "get_workers",
+    "gpu_count",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "precompile",
+    "rfft",
+    "rfft2",
+    "rfftn",
+    "set_workers",
+    "steps",
+    "system_info",
+]
+
+_nvrtc.announce()

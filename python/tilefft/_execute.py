@@ -1,0 +1,104 @@
+"""Runs a request on an array, through a bounded cache of plans.
+
+Every call comes this way, so what a cached one does not need is left to `make_job`.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, NamedTuple
+
+from tilefft import _core, steps
+from tilefft._core import View
+from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
+from tilefft._job import Request, axes_and_size, make_job
+from tilefft._libraries import Library, library_of
+from tilefft._types import complex_type, is_complex
+
+#: A plan holds tables about as large as one line, and never an array or scratch.
+PLANS_KEPT = 64
+
+PLAIN = PlacedFusion()
+
+#: Stands for the input's and the output's one address, in the layouts of a plan in place.
+_SHARED = 256
+
+
+class Runner(NamedTuple):
+    plan: _core.Plan
+    shape: tuple[int, ...]
+    dtype: str
+    device: int
+    scratch_bytes: int
+
+    def run(self, library: Library, source: int, out: Any = None, sink: int = 0) -> Any:
+        plan, shape, dtype, device, scratch_bytes = self
+        if out is None:
+            out, sink = library.empty(shape, dtype, device)
+        # A stream's pool gives a freed block only to later work on that stream.
+        _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
+        plan.run(source, sink, library.stream(device), scratch)
+        return library.finish(out, device)
+
+
+@functools.lru_cache(maxsize=PLANS_KEPT)
+def runner_for(request: Request, source: View, sink: View | None, fusion: PlacedFusion) -> Runner:
+    job = make_job(request, source, sink, fusion)
+    plan = _core.Plan(job.source, job.sink, job.options)
+    return Runner(plan, job.shape, job.dtype, source.device, plan.scratch_bytes)
+
+
+def take_input(request: Request, library: Library, x: Any) -> tuple[Any, View]:
+    x, source = library.take(x)
+    if request.family in ("irfft", "hfft") and not is_complex(source.dtype):
+        return library.take(library.convert(x, complex_type(source.dtype), x))
+    return x, source
+
+
+def take_output(library: Library, out: Any) -> View:
+    if library_of(out) is not library or not hasattr(out, "shape"):
+        raise TypeError(f"out: it is a {type(out).__name__}. Pass a {library.name} array, like x.")
+    return library.take_output(out)
+
+
+def layouts(source: View, sink: View) -> tuple[View, View]:
+    address = _SHARED if source.address == sink.address else 0
+    return source.at(address), sink.at(address)
+
+
+def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
+    library = library_of(x)
+    if library.is_tracked(x) or (fusion and _tracks_an_array(fusion)):
+        from tilefft._autograd import differentiate
+
+        return differentiate(request, x, out, fusion)
+
+    stored = library.without_lazy_conjugate(x)
+    if stored is not None and "fft" in request.family and fusion.get("load") is None:
+        x, fusion = stored, {**fusion, "load": steps.conjugate()}
+    x, source = take_input(request, library, x)
+    if not request.axes and not fusion and not axes_and_size(request, source.shape)[0]:
+        return x if out is None else _copy(library, x, out)
+
+    placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
+    if out is None:
+        return runner_for(request, source.at(0), None, placed).run(library, source.address)
+    sink = take_output(library, out)
+    runner = runner_for(request, *layouts(source, sink), placed)
+    return runner.run(library, source.address, out, sink.address)
+
+
+def _tracks_an_array(fusion: Fusion) -> bool:
+    return any(library_of(array).is_tracked(array) for array in arrays_of(fusion))
+
+
+def _copy(library: Library, x: Any, out: Any) -> Any:
+    if take_output(library, out).shape != tuple(x.shape):
+        raise ValueError(f"out: it has the wrong shape, {out.shape}. Give it shape {x.shape}.")
+    out[...] = x
+    return out
+
+
+def clear_plan_cache() -> None:
+    """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
+    runner_for.cache_clear()

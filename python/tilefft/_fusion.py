@@ -1,0 +1,158 @@
+"""The keywords that every transform takes beyond SciPy's, and their hashable form."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from tilefft import steps
+from tilefft._arguments import integers
+from tilefft._core import View
+from tilefft._libraries import Library, library_of
+from tilefft._types import complex_type, is_complex, real_type
+from tilefft.steps import Step
+
+
+class Fusion(TypedDict, total=False):
+    """What a transform can do inside its own passes."""
+
+    crop: slice | Sequence[slice | None] | None
+    offset: int | Sequence[int] | None
+    fft_order: bool
+    load: Any
+    store: Any
+    filter: Any
+    reduce: int | Sequence[int] | None
+    reduction: Literal["sum", "mean"]
+    scratch_limit: int | None
+    effort: Literal["automatic", "quick", "compile", "measure"]
+
+
+class PlacedStep(NamedTuple):
+    name: str
+    arguments: tuple[Any, ...] = ()
+    array: View | None = None
+
+
+class PlacedFusion(NamedTuple):
+    """Arrays are known by their layouts and addresses, since a plan holds those."""
+
+    crop: tuple[tuple[int | None, int | None], ...] = ()
+    offset: tuple[int, ...] = ()
+    fft_order: bool = False
+    load: tuple[PlacedStep, ...] = ()
+    store: tuple[PlacedStep, ...] = ()
+    filter: View | None = None
+    reduce: tuple[int, ...] = ()
+    reduction: str = "sum"
+    scratch_limit: int | None = None
+    effort: str = "automatic"
+
+
+_NAMED_STEPS = sorted(set(steps.__all__) - {"Step", "callback", "multiply", "scale"})
+
+
+def as_steps(given: Any, side: str) -> list[Step]:
+    """Spells out the short forms."""
+    if given is None:
+        return []
+    return [_as_step(one, side) for one in (given if isinstance(given, list | tuple) else [given])]
+
+
+def _as_step(given: Any, side: str) -> Step:
+    if isinstance(given, Step):
+        return given
+    if isinstance(given, numbers.Complex):
+        return steps.scale(complex(given))
+    if hasattr(given, "shape"):
+        return steps.multiply(given)
+    if isinstance(given, str) and "(" in given:
+        return steps.callback(given)
+    if isinstance(given, str) and given in _NAMED_STEPS:
+        step: Step = getattr(steps, given)()
+        return step
+    raise (ValueError if isinstance(given, str) else TypeError)(
+        f"{side}: {given!r} is not a step. Pass one from tilefft.steps, a number, an array, CUDA "
+        f"source, or one of {', '.join(_NAMED_STEPS)}."
+    )
+
+
+def arrays_of(fusion: Fusion) -> list[Any]:
+    both = as_steps(fusion.get("load"), "load") + as_steps(fusion.get("store"), "store")
+    return [a for a in (fusion.get("filter"), *(step.array for step in both)) if a is not None]
+
+
+def _crop(given: Any) -> tuple[tuple[int | None, int | None], ...]:
+    if given is None:
+        return ()
+    windows = []
+    for one in given if isinstance(given, Sequence) else [given]:
+        window = slice(None) if one is None else one
+        if not isinstance(window, slice):
+            raise TypeError(f"crop: {one!r} is not a slice. Pass one for each transformed axis.")
+        if window.step not in (None, 1):
+            raise ValueError(f"crop: {window} has a step. Crop without one, and slice the result.")
+        start, stop = (
+            None if i is None else operator.index(i) for i in (window.start, window.stop)
+        )
+        windows.append((start, stop))
+    return tuple(windows)
+
+
+def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[PlacedFusion, list[Any]]:
+    """Also returns the arrays that it points into, which must outlive the call."""
+    if unknown := fusion.keys() - PlacedFusion._fields:
+        raise TypeError(
+            f"unexpected keyword argument {min(unknown)!r}. Besides SciPy's there are out, "
+            f"{', '.join(PlacedFusion._fields)}."
+        )
+    held: list[Any] = []
+
+    def operand(value: Any, name: str, as_complex: bool) -> View:
+        own = library_of(value)
+        array, view = own.take(value)
+        if view.device >= 0 and (own is not library or view.device != source.device):
+            raise ValueError(
+                f"{name}: its array is {own.name}'s on cuda:{view.device}, and x is not. "
+                "Put both in one library, on one device."
+            )
+        wanted = (complex_type if as_complex or is_complex(view.dtype) else real_type)(source.dtype)
+        if view.dtype != wanted or view.device != source.device:
+            array, view = library.take(library.convert(array, wanted, x))
+        held.append(array)
+        # The engine has no arrays of rank 0.
+        return View(view.dtype, view.shape or (1,), view.strides, view.device, view.address)
+
+    def placed(step: Step, side: str) -> PlacedStep:
+        if step.name == "multiply":
+            return PlacedStep(step.name, (), operand(step.array, side, False))
+        if step.name != "callback":
+            return PlacedStep(step.name, step.arguments)
+        if source.device < 0:
+            raise ValueError(
+                f"{side}: CUDA source needs an array on a GPU. On the CPU, use tilefft.steps."
+            )
+        user = 0 if step.array is None else library_of(step.array).address(step.array)
+        held.append(step.array)
+        return PlacedStep(step.name, (*step.arguments, user))
+
+    def side(name: Literal["load", "store"]) -> tuple[PlacedStep, ...]:
+        return tuple(placed(step, name) for step in as_steps(fusion.get(name), name))
+
+    spectrum, limit = fusion.get("filter"), fusion.get("scratch_limit")
+    if limit is not None and operator.index(limit) < 0:
+        raise ValueError(f"scratch_limit: {limit} is negative. Pass a number of bytes.")
+    return PlacedFusion(
+        _crop(fusion.get("crop")),
+        integers(fusion.get("offset"), "offset") or (),
+        bool(fusion.get("fft_order")),
+        side("load"),
+        side("store"),
+        None if spectrum is None else operand(spectrum, "filter", True),
+        integers(fusion.get("reduce"), "reduce") or (),
+        fusion.get("reduction", "sum"),
+        limit,
+        fusion.get("effort", "automatic"),
+    ), held

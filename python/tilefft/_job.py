@@ -1,0 +1,187 @@
+"""Turns a transform in SciPy's terms, and the layouts that it runs on, into the engine's job."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tilefft import _core
+from tilefft._arguments import checked_axis, choice
+from tilefft._core import Direction, Kind, View
+from tilefft._fusion import PlacedFusion, PlacedStep
+from tilefft._types import complex_type, is_complex, real_type
+
+FAMILIES = {
+    "fft": (Kind.c2c, Direction.forward),
+    "ifft": (Kind.c2c, Direction.inverse),
+    "rfft": (Kind.r2c, Direction.forward),
+    "irfft": (Kind.c2r, Direction.inverse),
+    "hfft": (Kind.c2r, Direction.forward),
+    "ihfft": (Kind.r2c, Direction.inverse),
+    "dct": (Kind.dct, Direction.forward),
+    "idct": (Kind.dct, Direction.inverse),
+    "dst": (Kind.dst, Direction.forward),
+    "idst": (Kind.dst, Direction.inverse),
+}
+
+
+class Request(NamedTuple):
+    """SciPy's arguments, of checked types but unchecked values."""
+
+    family: str
+    s: tuple[int, ...] | None
+    axes: tuple[int, ...] | None
+    norm: str | None
+    #: Made by a function of one axis, where -1 is no length and one bin settles none.
+    is_line: bool = False
+    type: int = 2
+    orthogonalize: bool | None = None
+
+
+class Job(NamedTuple):
+    source: View
+    sink: View
+    options: _core.Options
+    #: Of the result.
+    shape: tuple[int, ...]
+    dtype: str
+
+
+def axes_and_size(
+    request: Request, shape: tuple[int, ...], reduce: tuple[int, ...] = ()
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """With every default filled in, and the axes counted from the front."""
+    s, rank = request.s, len(shape)
+    if request.axes is not None:
+        axes = tuple(checked_axis(axis, rank, "axes") for axis in request.axes)
+    else:
+        summed = {checked_axis(axis, rank, "reduce") for axis in reduce}
+        axes = tuple(axis for axis in range(rank) if axis not in summed)
+        if s is not None and len(s) > len(axes):
+            raise ValueError(f"shape requires more axes than are present: s is {s}, x is {shape}.")
+        axes = axes if s is None else axes[len(axes) - len(s) :]
+    if len(set(axes)) < len(axes):
+        raise ValueError(f"all axes must be unique, and they are {request.axes}.")
+    if s is not None and len(s) != len(axes):
+        raise ValueError(
+            "when given, axes and shape arguments have to be of the same length, "
+            f"and they are {request.axes} and {s}."
+        )
+    kind = FAMILIES[request.family][0]
+    if not axes and kind in (Kind.r2c, Kind.c2r):
+        raise ValueError(f"at least 1 axis must be transformed by {request.family}n.")
+
+    size = [shape[axis] for axis in axes]
+    if s is not None:
+        size = [
+            old if n == -1 and not request.is_line else n for old, n in zip(size, s, strict=True)
+        ]
+    elif kind == Kind.c2r and (size[-1] != 1 or request.is_line):
+        size[-1] = 2 * (size[-1] - 1)
+    if min(size, default=1) < 1:
+        shown = size[0] if request.is_line else size
+        raise ValueError(f"invalid number of data points ({shown}) specified. Use at least 1.")
+    return axes, tuple(size)
+
+
+def crop_windows(
+    request: Request, size: tuple[int, ...], fusion: PlacedFusion
+) -> list[tuple[int, int]]:
+    """As in Python, but that a negative start with a positive stop goes round the circle."""
+    if len(fusion.crop) not in (0, len(size)):
+        raise ValueError(
+            f"crop: it has {len(fusion.crop)} slices for {len(size)} axes. Give one for each "
+            "transformed axis, or None for a whole one."
+        )
+    counts = list(size)
+    if FAMILIES[request.family][0] == Kind.r2c and fusion.filter is None:
+        counts[-1] = size[-1] // 2 + 1
+    windows = []
+    for (first, last), count in zip(fusion.crop, counts, strict=False):
+        start = first or 0
+        if last is None or last < 0:
+            windows.append((start + count if start < 0 else start, count + (last or 0)))
+        else:
+            windows.append((start, last))
+    return windows
+
+
+def _engine_step(step: PlacedStep) -> _core.Step:
+    arguments = step.arguments if step.array is None else (step.array,)
+    if step.name == "detrend":
+        arguments = (choice(_core.Detrend, arguments[0], "detrend"),)
+    made: _core.Step = getattr(_core.Step, step.name)(*arguments)
+    return made
+
+
+def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Options:
+    options = _core.Options()
+    options.kind, options.direction = FAMILIES[request.family]
+    options.axes, options.size = axes_and_size(request, source.shape, fusion.reduce)
+    options.norm = choice(_core.Norm, "backward" if request.norm is None else request.norm, "norm")
+    if not 1 <= request.type <= 4:
+        raise ValueError(f"type: there is no {request.family} of type {request.type}. Use 1 to 4.")
+    if options.kind == Kind.dct and request.type == 1 and 1 in options.size:
+        raise RuntimeError("type: a DCT of type 1 needs two points on each axis. Use another type.")
+    options.type, options.orthogonalize = request.type, request.orthogonalize
+    options.crop = [_core.Crop(*window) for window in crop_windows(request, options.size, fusion)]
+    options.offset, options.fft_order = fusion.offset, fusion.fft_order
+    options.load = [_engine_step(step) for step in fusion.load]
+    options.store = [_engine_step(step) for step in fusion.store]
+    if fusion.filter is not None:
+        options.set_filter(fusion.filter)
+    options.reduce = [checked_axis(axis, len(source.shape), "reduce") for axis in fusion.reduce]
+    options.reduction = choice(_core.Reduction, fusion.reduction, "reduction")
+    options.effort = choice(_core.Effort, fusion.effort, "effort")
+    if fusion.scratch_limit is not None:
+        options.scratch_limit = fusion.scratch_limit
+    return options
+
+
+def _result_type(kind: Kind | None, source: View, fusion: PlacedFusion) -> str:
+    if kind in (Kind.dct, Kind.dst):
+        real = not is_complex(source.dtype)
+    else:
+        real = kind == (Kind.c2r if fusion.filter is None else Kind.r2c)
+    for step in fusion.store:
+        if step.name in ("magnitude", "squared_magnitude", "real_part", "angle"):
+            real = True
+        elif step.name == "scale":
+            real = real and step.arguments[0].imag == 0
+        elif step.array is not None:
+            real = real and not is_complex(step.array.dtype)
+    return (real_type if real else complex_type)(source.dtype)
+
+
+def _parts(view: View) -> View:
+    """The real and imaginary parts, along a new last axis."""
+    dtype = "float16" if view.dtype == "complex_float16" else real_type(view.dtype)
+    strides = (*(2 * stride for stride in view.strides), 1)
+    return View(dtype, (*view.shape, 2), strides, view.device, view.address)
+
+
+def make_job(request: Request, source: View, sink: View | None, fusion: PlacedFusion) -> Job:
+    """Without a `sink`, the result is packed."""
+    options = _options(request, source, fusion)
+    if options.kind == Kind.r2c and is_complex(source.dtype):
+        raise TypeError(f"x must be a real sequence for {request.family}, and is {source.dtype}.")
+    if not options.axes:
+        raise ValueError("axes: there are none, so there is no job. List at least one.")
+    shape = _core.output_shape(source.shape, options)
+    dtype = _result_type(options.kind, source, fusion)
+    if sink is None:
+        if any(step.name == "add_to_output" for step in fusion.store):
+            raise ValueError("store: add_to_output has nothing to add to. Pass out.")
+        sink = View(dtype, shape, (), source.device)
+    elif sink.shape != shape:
+        raise ValueError(f"out: it has the wrong shape, {sink.shape}. Give it shape {shape}.")
+    elif sink.dtype != dtype:
+        raise TypeError(f"out: it is {sink.dtype}, and cannot hold the result. Make it {dtype}.")
+
+    if options.kind in (Kind.dct, Kind.dst) and is_complex(source.dtype):
+        if fusion.load or fusion.store:
+            raise TypeError(
+                f"x: it is {source.dtype}, and {request.family} takes steps only with real data. "
+                "Transform the two parts."
+            )
+        source, sink = _parts(source), _parts(sink)
+    return Job(source, sink, options, shape, dtype)

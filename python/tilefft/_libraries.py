@@ -1,0 +1,272 @@
+"""Arrays of NumPy, CuPy, PyTorch and JAX: how to view one, make one, and order work on it.
+
+A framework is imported only once one of its arrays turns up.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+
+from tilefft import _core
+from tilefft._core import View
+
+
+class Library:
+    """NumPy, and whatever `numpy.asarray` takes. The others override what differs."""
+
+    name = "NumPy"
+    xp: Any = np
+
+    def view(self, array: Any) -> View | None:
+        """None if the array cannot be read where it lies."""
+        return _core.import_view(array)
+
+    def take(self, x: Any) -> tuple[Any, View]:
+        """`x` itself and a view of it, or else a copy in a type that the engine loads."""
+        array = x if type(x) is np.ndarray else self.as_array(x)
+        view = self.view(array)
+        if view is None:
+            array = self.convert(array, self._loadable_type(array), array)
+            view = self.view(array)
+            if view is None:
+                raise TypeError(f"x: {self.name} cannot export this array by DLPack. Pass a copy.")
+        return array, view
+
+    def take_output(self, out: Any) -> View:
+        view = self.view(out) if out.flags.writeable else None
+        if view is None:
+            raise (ValueError if out.dtype.char in "fdFD" else TypeError)(
+                f"out: this {out.dtype} array is read-only, misaligned or of a type that no result "
+                "has. Pass a writable array of the result's type."
+            )
+        return view
+
+    def address(self, array: Any) -> int:
+        """Of an array on a GPU, of any type."""
+        raise TypeError(f"user: it is a {type(array).__name__}. Pass a CuPy or PyTorch GPU array.")
+
+    def as_array(self, x: Any) -> Any:
+        if hasattr(x, "__dlpack__") and not hasattr(x, "__array__"):
+            return np.from_dlpack(x)
+        return np.asarray(x)
+
+    def convert(self, value: Any, dtype: str, like: Any) -> Any:
+        """A new array of `value`, in this library and on the device of `like`."""
+        return np.array(value, dtype)
+
+    def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
+        """A packed array from the library's own allocator, and its address."""
+        array = np.empty(shape, dtype)
+        return array, _core.import_view(array).address  # type: ignore[union-attr]
+
+    def scratch(self, size: int, device: int) -> tuple[Any, int]:
+        """The same for bytes. An address of 0 leaves them to the engine."""
+        return None, 0
+
+    def stream(self, device: int) -> int:
+        return 0
+
+    def finish(self, result: Any, device: int) -> Any:
+        """What to return, once the work that fills an array from `empty` is queued."""
+        return result
+
+    def is_tracked(self, array: Any) -> bool:
+        """Whether autograd must see what is done with it."""
+        return False
+
+    def without_lazy_conjugate(self, x: Any) -> Any | None:
+        """If `x` is only marked as conjugated, the array that it is the conjugate of."""
+        return None
+
+    def _loadable_type(self, array: Any) -> str:
+        dtype = array.dtype
+        if dtype.char in "gG" and dtype.itemsize > (8 if dtype.kind == "f" else 16):
+            raise NotImplementedError(
+                f"x: tilefft has no {dtype.name}. Convert it to double precision."
+            )
+        if dtype.kind == "c":
+            return "complex64" if dtype.itemsize == 8 else "complex128"
+        return "float32" if dtype.kind == "f" and dtype.itemsize <= 4 else "float64"
+
+
+class _CuPy(Library):
+    name = "CuPy"
+
+    def __init__(self) -> None:
+        self.xp = sys.modules["cupy"]
+
+    def view(self, array: Any) -> View | None:
+        if any(stride % array.itemsize for stride in array.strides):
+            return None
+        with array.device:
+            view = _core.import_view(array.__dlpack__(stream=-1))
+        if view is None or min(array.strides, default=0) >= 0:
+            return view
+        # CuPy has exported negative strides as unsigned.
+        strides = [stride // array.itemsize for stride in array.strides]
+        return View(view.dtype, view.shape, strides, view.device, view.address)
+
+    def take_output(self, out: Any) -> View:
+        view = self.view(out)
+        if view is None:
+            raise TypeError(f"out: no result is {out.dtype}. Pass an array of the result's type.")
+        return view
+
+    def as_array(self, x: Any) -> Any:
+        return x
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
+
+    def convert(self, value: Any, dtype: str, like: Any) -> Any:
+        with like.device:
+            return self.xp.array(value, dtype)
+
+    def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
+        with self.xp.cuda.Device(device):
+            array = self.xp.empty(shape, dtype)
+        return array, array.data.ptr
+
+    def scratch(self, size: int, device: int) -> tuple[Any, int]:
+        return self.empty((size,), "uint8", device)
+
+    def stream(self, device: int) -> int:
+        return int(self.xp.cuda.get_current_stream(device).ptr)
+
+
+class _PyTorch(Library):
+    name = "PyTorch"
+
+    def __init__(self) -> None:
+        torch = self.xp = sys.modules["torch"]
+        # Unlike Tensor.__dlpack__, this takes any device and waits for no stream.
+        self._export = torch.utils.dlpack.to_dlpack
+        self._types = functools.cache(lambda name: getattr(torch, name))
+        self._devices = functools.cache(lambda i: torch.device("cpu" if i < 0 else f"cuda:{i}"))
+
+    def view(self, array: Any) -> View | None:
+        # DLPack drops the marks of a lazy conjugate or negation.
+        if array.is_conj() or array.is_neg():
+            return None
+        try:
+            return _core.import_view(self._export(array))
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(
+                f"x: a {array.layout} tensor on {array.device} has no memory to read. "
+                "Pass a dense tensor on the CPU or an NVIDIA GPU."
+            ) from error
+
+    def take_output(self, out: Any) -> View:
+        view = self.view(out)
+        if view is None:
+            raise TypeError(
+                f"out: this {out.dtype} tensor is a lazy conjugate or negation, or has a type that "
+                "no result has. Pass a plain tensor of the result's type."
+            )
+        self.xp.autograd.graph.increment_version(out)
+        return view
+
+    def as_array(self, x: Any) -> Any:
+        return x
+
+    def address(self, array: Any) -> int:
+        return int(array.data_ptr()) if array.is_cuda else super().address(array)
+
+    def convert(self, value: Any, dtype: str, like: Any) -> Any:
+        if not isinstance(value, self.xp.Tensor):
+            # PyTorch takes no negative strides.
+            value = self.xp.from_numpy(np.array(value, dtype, order="C"))
+        return value.to(like.device, self._types(dtype), copy=True)
+
+    def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
+        array = self.xp.empty(shape, dtype=self._types(dtype), device=self._devices(device))
+        return array, array.data_ptr()
+
+    def scratch(self, size: int, device: int) -> tuple[Any, int]:
+        return self.empty((size,), "uint8", device)
+
+    def stream(self, device: int) -> int:
+        # torch.cuda.current_stream gives the same, in more time than a launch takes.
+        return 0 if device < 0 else int(self.xp._C._cuda_getCurrentRawStream(device))
+
+    def is_tracked(self, array: Any) -> bool:
+        return bool(array.requires_grad and self.xp.is_grad_enabled())
+
+    def without_lazy_conjugate(self, x: Any) -> Any | None:
+        return x.conj() if x.is_conj() else None
+
+    def _loadable_type(self, array: Any) -> str:
+        if array.is_complex():
+            return "complex128" if array.element_size() == 16 else "complex64"
+        return "float32" if array.is_floating_point() and array.element_size() <= 4 else "float64"
+
+
+class _Jax(Library):
+    """It has no public stream or allocator, so work runs on the default stream and is awaited."""
+
+    name = "JAX"
+
+    def __init__(self) -> None:
+        self._jax = sys.modules["jax"]
+        self.xp = self._jax.numpy
+
+    def view(self, array: Any) -> View | None:
+        if isinstance(array, self._jax.core.Tracer):
+            raise TypeError(
+                "x: a JAX tracer has no memory to read. Call tilefft outside jit, grad and vmap, "
+                "or through jax.pure_callback."
+            )
+        if len(array.devices()) > 1:
+            raise ValueError(
+                f"x: it is spread over {len(array.devices())} devices. Put it on one with "
+                "jax.device_put."
+            )
+        if array.dtype.kind == "i" and not self._jax.config.jax_enable_x64:
+            return None  # The result would be double, which JAX then narrows.
+        return _core.import_view(array.block_until_ready().__dlpack__())
+
+    def take_output(self, out: Any) -> View:
+        raise TypeError("out: JAX arrays are immutable. Use the array that is returned.")
+
+    def as_array(self, x: Any) -> Any:
+        return x
+
+    def convert(self, value: Any, dtype: str, like: Any) -> Any:
+        return self.xp.array(value, dtype, device=like.device)
+
+    def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
+        return _core.allocate(shape, dtype, device)
+
+    def finish(self, result: Any, device: int) -> Any:
+        _core.synchronize(device)
+        return self.xp.from_dlpack(result)
+
+    def _loadable_type(self, array: Any) -> str:
+        return super()._loadable_type(array) if self._jax.config.jax_enable_x64 else "float32"
+
+
+NUMPY = Library()
+
+
+@functools.cache
+def _framework(kind: type[Library]) -> Library:
+    return kind()
+
+
+def library_of(array: Any) -> Library:
+    array_type: Any = type(array)
+    return _library_of_type(array_type)
+
+
+@functools.lru_cache(maxsize=64)
+def _library_of_type(array_type: type) -> Library:
+    for module, name, kind in (("torch", "Tensor", _PyTorch), ("cupy", "ndarray", _CuPy)):
+        if module in sys.modules and issubclass(array_type, getattr(sys.modules[module], name)):
+            return _framework(kind)
+    if array_type.__module__.partition(".")[0] in ("jax", "jaxlib"):
+        return _framework(_Jax)
+    return NUMPY

@@ -1,0 +1,11 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(tilefft_python NOMINSIZE NB_SUPPRESS_WARNINGS
+  arrays.cpp explanation.cpp module.cpp plan.cpp)
+set_target_properties(tilefft_python PROPERTIES OUTPUT_NAME _core)
+target_include_directories(tilefft_python PRIVATE ..)
+target_link_libraries(tilefft_python PRIVATE tilefft::tilefft)
+target_compile_definitions(tilefft_python PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")

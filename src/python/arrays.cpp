@@ -1,0 +1,139 @@
+// Views of other libraries' arrays, and buffers of our own, both by DLPack. Nothing is copied.
+#include "python/bindings.hpp"
+
+namespace tilefft::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+struct DlpackType {
+  DType type;
+  Code code;
+
+  nb::dlpack::dtype dlpack() const {
+    return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
+  }
+};
+
+constexpr DlpackType dlpack_types[] = {{DType::complex64, Code::Complex},
+                                       {DType::complex128, Code::Complex},
+                                       {DType::float32, Code::Float},
+                                       {DType::float64, Code::Float},
+                                       {DType::float16, Code::Float},
+                                       {DType::bfloat16, Code::Bfloat},
+                                       {DType::complex_float16, Code::Complex},
+                                       {DType::int8, Code::Int},
+                                       {DType::int16, Code::Int}};
+
+const DlpackType& type_named(std::string_view name) {
+  for (const DlpackType& known : dlpack_types) {
+    if (name == name_of(known.type)) return known;
+  }
+  throw nb::type_error(("dtype: tilefft has no " + std::string(name)).c_str());
+}
+
+Device device_of_array(const nb::ndarray<nb::ro>& array) {
+  switch (array.device_type()) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value:
+      return cpu();
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value:
+      return cuda(array.device_id());
+    default:
+      throw InvalidArgument("array: it is on DLPack's device type " +
+                            std::to_string(array.device_type()) +
+                            ". Move it to the CPU or to an NVIDIA GPU.");
+  }
+}
+
+/// Empty if the source cannot be exported as it is, or has a type that no step loads.
+std::optional<HeldView> import_view(nb::handle source) {
+  HeldView held;
+  if (!nb::try_cast(source, held.owner, false)) return std::nullopt;
+  const auto& array = held.owner;
+  const auto* known =
+      std::find_if(std::begin(dlpack_types), std::end(dlpack_types),
+                   [&](const auto& type) { return type.dlpack() == array.dtype(); });
+  if (known == std::end(dlpack_types)) return std::nullopt;
+  View& view = held.view;
+  view.data = const_cast<void*>(array.data());
+  view.dtype = known->type;
+  view.device = device_of_array(array);
+  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+    view.shape.push_back(static_cast<std::int64_t>(array.shape(axis)));
+    // Such strides mean nothing, and would tell equal layouts apart.
+    view.strides.push_back(array.shape(axis) > 1 ? array.stride(axis) : 0);
+  }
+  const std::int64_t alignment = size_of(view.dtype) / (is_complex(view.dtype) ? 2 : 1);
+  if (reinterpret_cast<std::uintptr_t>(view.data) % alignment != 0) return std::nullopt;
+  return held;
+}
+
+std::size_t hash_of(const HeldView& held) {
+  const View& view = held.view;
+  auto hash = reinterpret_cast<std::size_t>(view.data) + static_cast<std::size_t>(view.dtype);
+  for (const Dims* dims : {&view.shape, &view.strides}) {
+    for (const std::int64_t value : *dims) hash = hash * 1000003 + value;
+  }
+  return hash;
+}
+
+/// Packed and uninitialised, with its address.
+nb::tuple allocate_array(const Dims& shape, const std::string& dtype, int device) {
+  const DlpackType& type = type_named(dtype);
+  const std::vector<std::size_t> lengths(shape.begin(), shape.end());
+  std::size_t bytes = size_of(type.type);
+  for (const std::size_t length : lengths) bytes *= length;
+  auto memory = std::make_unique<Memory>(std::max<std::size_t>(bytes, 1), device_of(device));
+  void* data = memory->data();
+  const nb::capsule owner(memory.release(),
+                          [](void* held) noexcept { delete static_cast<Memory*>(held); });
+  return nb::make_tuple(
+      nb::ndarray<nb::array_api>(
+          data, lengths.size(), lengths.data(), owner, nullptr, type.dlpack(),
+          device < 0 ? nb::device::cpu::value : nb::device::cuda::value, std::max(device, 0)),
+      reinterpret_cast<std::uintptr_t>(data));
+}
+
+}  // namespace
+
+void bind_arrays(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<HeldView>(module, "View")
+      .def(
+          "__init__",
+          [](HeldView* self, const std::string& dtype, const Dims& shape, const Dims& strides,
+             int device, std::uintptr_t address) {
+            new (self) HeldView{
+                {to_pointer(address), type_named(dtype).type, shape, strides, device_of(device)}};
+          },
+          "dtype"_a, "shape"_a, "strides"_a = Dims{}, "device"_a = -1, "address"_a = 0)
+      .def_prop_ro("dtype", [](const HeldView& held) { return name_of(held.view.dtype); })
+      .def_prop_ro("shape", [](const HeldView& held) { return held.view.shape; })
+      .def_prop_ro("strides", [](const HeldView& held) { return held.view.strides; })
+      .def_prop_ro("device",
+                   [](const HeldView& held) {
+                     return held.view.device == cpu() ? -1 : held.view.device.index;
+                   })
+      .def_prop_ro(
+          "address",
+          [](const HeldView& held) { return reinterpret_cast<std::uintptr_t>(held.view.data); })
+      .def(
+          "at",
+          [](const HeldView& held, std::uintptr_t address) {
+            return HeldView{placed(held.view, address)};
+          },
+          "address"_a, "The same layout elsewhere. It keeps no memory alive.")
+      .def(
+          "__eq__", [](const HeldView& a, const HeldView& b) { return a.view == b.view; },
+          nb::is_operator())
+      .def("__hash__", hash_of);
+  module.def("import_view", import_view, "source"_a);
+  module.def("allocate", allocate_array, "shape"_a, "dtype"_a, "device"_a);
+  module.def(
+      "synchronize", [](int device) { synchronize(device_of(device)); }, "device"_a,
+      nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace tilefft::python

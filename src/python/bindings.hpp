@@ -1,0 +1,62 @@
+// What the parts of the module tilefft._core share. The module mirrors the public C++ API and no
+// more: SciPy's conventions and each framework's quirks are in python/tilefft.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "tilefft/tilefft.hpp"
+
+namespace tilefft::python {
+
+namespace nb = nanobind;
+
+/// Python's `View`. One that came by DLPack keeps its memory alive.
+struct HeldView {
+  View view;
+  nb::ndarray<nb::ro> owner{};
+};
+
+/// Python passes pointers and streams as integers.
+template <class Pointer = void*>
+Pointer to_pointer(std::uintptr_t address) {
+  return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline View placed(View layout, std::uintptr_t address) {
+  layout.data = to_pointer(address);
+  return layout;
+}
+
+/// A GPU's index, or -1 for the CPU.
+inline Device device_of(int index) { return index < 0 ? cpu() : cuda(index); }
+
+void bind_arrays(nb::module_& module);
+void bind_explanation(nb::module_& module);
+void bind_plan(nb::module_& module);
+
+}  // namespace tilefft::python
+
+/// `Dims` is any sequence of integers going in, and a tuple coming out.
+template <>
+struct nanobind::detail::type_caster<tilefft::Dims> {
+  NB_TYPE_CASTER(tilefft::Dims, io_name("collections.abc.Sequence[int]", "tuple[int, ...]"))
+
+  template <class Flags>
+  bool from_python(handle source, Flags flags, cleanup_list* cleanup) noexcept try {
+    make_caster<std::vector<std::int64_t>> values;
+    if (!values.from_python(source, flags, cleanup)) return false;
+    value = values.value;
+    return true;
+  } catch (const tilefft::InvalidArgument&) {
+    return false;
+  }
+
+  static handle from_cpp(const tilefft::Dims& dims, rv_policy /*policy*/,
+                         cleanup_list* /*cleanup*/) {
+    return nanobind::tuple(nanobind::cast(std::vector(dims.begin(), dims.end()))).release();
+  }
+};

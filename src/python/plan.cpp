@@ -1,0 +1,131 @@
+// Options, steps and plans. A plan remembers its layouts, so that a run passes only addresses.
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/pair.h>
+
+#include "python/bindings.hpp"
+
+namespace tilefft::python {
+namespace {
+
+using namespace nb::literals;
+
+struct PlacedPlan {
+  View input;
+  View output;
+  Plan plan;
+
+  PlacedPlan(const HeldView& source, const HeldView& sink, const Options& options)
+      : input(source.view), output(sink.view), plan(input, output, options) {}
+
+  void run(std::uintptr_t source, std::uintptr_t sink, std::uintptr_t stream,
+           std::uintptr_t scratch) const {
+    plan(placed(input, source), placed(output, sink), to_pointer<Stream>(stream),
+         {to_pointer(scratch), plan.scratch_bytes()});
+  }
+};
+
+void bind_enums(nb::module_& module) {
+  nb::enum_<Kind>(module, "Kind")
+      .value("c2c", Kind::c2c)
+      .value("r2c", Kind::r2c)
+      .value("c2r", Kind::c2r)
+      .value("dct", Kind::dct)
+      .value("dst", Kind::dst);
+  nb::enum_<Direction>(module, "Direction")
+      .value("forward", Direction::forward)
+      .value("inverse", Direction::inverse);
+  nb::enum_<Norm>(module, "Norm")
+      .value("backward", Norm::backward)
+      .value("ortho", Norm::ortho)
+      .value("forward", Norm::forward);
+  nb::enum_<Reduction>(module, "Reduction")
+      .value("sum", Reduction::sum)
+      .value("mean", Reduction::mean);
+  nb::enum_<Effort>(module, "Effort")
+      .value("automatic", Effort::automatic)
+      .value("quick", Effort::quick)
+      .value("compile", Effort::compile)
+      .value("measure", Effort::measure);
+  nb::enum_<Detrend>(module, "Detrend")
+      .value("none", Detrend::none)
+      .value("constant", Detrend::constant)
+      .value("linear", Detrend::linear);
+}
+
+void bind_steps(nb::module_& module) {
+  nb::class_<Step>(module, "Step")
+      .def_static("scale", steps::scale, "factor"_a)
+      .def_static("conjugate", steps::conjugate)
+      .def_static(
+          "multiply", [](const HeldView& array) { return steps::multiply(array.view); }, "array"_a)
+      .def_static("magnitude", steps::magnitude)
+      .def_static("squared_magnitude", steps::squared_magnitude)
+      .def_static("real_part", steps::real_part)
+      .def_static("angle", steps::angle)
+      .def_static("detrend", steps::detrend, "trend"_a)
+      .def_static("add_to_output", steps::add_to_output)
+      .def_static("fftshift", steps::fftshift)
+      .def_static("ifftshift", steps::ifftshift)
+      .def_static(
+          "callback",
+          [](const std::string& source, bool addresses_itself, std::uintptr_t user) {
+            return steps::callback(
+                {.cuda = source, .user = to_pointer(user), .addresses_itself = addresses_itself});
+          },
+          "source"_a, "addresses_itself"_a, "user"_a);
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<Crop>(module, "Crop").def(nb::init<std::int64_t, std::int64_t>(), "start"_a, "stop"_a);
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_rw("axes", &Options::axes)
+      .def_rw("size", &Options::size)
+      .def_rw("offset", &Options::offset)
+      .def_rw("crop", &Options::crop)
+      .def_rw("fft_order", &Options::fft_order)
+      .def_rw("norm", &Options::norm)
+      .def_rw("load", &Options::load)
+      .def_rw("store", &Options::store)
+      .def(
+          "set_filter",
+          [](Options& options, const HeldView& array) { options.filter = array.view; }, "array"_a)
+      .def_rw("direction", &Options::direction)
+      .def_rw("kind", &Options::kind)
+      .def_rw("scratch_limit", &Options::scratch_limit)
+      .def_rw("reduce", &Options::reduce)
+      .def_rw("reduction", &Options::reduction)
+      .def_rw("effort", &Options::effort)
+      .def_rw("type", &Options::type)
+      .def_rw("orthogonalize", &Options::orthogonalize, nb::arg().none());
+}
+
+}  // namespace
+
+void bind_plan(nb::module_& module) {
+  bind_enums(module);
+  bind_steps(module);
+  bind_options(module);
+  const nb::call_guard<nb::gil_scoped_release> released;
+  nb::class_<PlacedPlan>(module, "Plan")
+      .def(nb::init<const HeldView&, const HeldView&, const Options&>(), released)
+      .def_prop_ro("scratch_bytes",
+                   [](const PlacedPlan& self) { return self.plan.scratch_bytes(); })
+      .def("explanation", [](const PlacedPlan& self) { return self.plan.explanation(); })
+      .def("run", &PlacedPlan::run, released);
+  module.def("output_shape", output_shape, "input_shape"_a, "options"_a);
+  module.def(
+      "explain",
+      [](const HeldView& input, const HeldView& output, const Options& options, int architecture) {
+        return explain(input.view, output.view, options, architecture);
+      },
+      released);
+  module.def(
+      "precompile",
+      [](const HeldView& input, const HeldView& output, const Options& options, int architecture) {
+        precompile(input.view, output.view, options, architecture);
+      },
+      released);
+}
+
+}  // namespace tilefft::python
