@@ -1,8 +1,9 @@
-# Finds or installs what ./run needs. As root, apt installs it on the system; otherwise it goes
-# into .deps, from apt's packages or from conda-forge. Python's packages always go into .deps.
+# Finds or installs what ./run and a build by pip need. As root, apt installs it on the system;
+# otherwise it goes into .deps, from apt's packages or from conda-forge. Python's packages always
+# go into .deps. With TILEFFT_DEPS_DIR everything goes into that folder, even as root.
 # shellcheck shell=bash disable=SC2154
 
-deps=$root/.deps
+deps=${TILEFFT_DEPS_DIR:-$root/.deps}
 prefixes=("$deps/conda" "$deps/usr")
 export PATH=$deps/python/bin:$PATH:$deps/conda/bin:$deps/usr/bin
 export PYTHONPATH=$deps/python:$deps/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
@@ -11,9 +12,9 @@ export LD_LIBRARY_PATH=$deps/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$L
 
 # group, what shows that it is there (a command or a header), apt's package, conda-forge's
 packages="
-library    ${CXX:-c++}       g++                 cxx-compiler
-library    cmake             cmake               cmake
-library    ninja             ninja-build         ninja
+tools      ${CXX:-c++}       g++                 cxx-compiler
+tools      cmake             cmake               cmake
+tools      ninja             ninja-build         ninja
 library    fmt/format.h      libfmt-dev          fmt
 library    CLI/CLI.hpp       libcli11-dev        cli11
 library    nlohmann/json.hpp nlohmann-json3-dev  nlohmann_json
@@ -21,6 +22,8 @@ library    sndfile.h         libsndfile1-dev     libsndfile
 tests      gtest/gtest.h     libgtest-dev        gtest
 tests      gmock/gmock.h     libgmock-dev        gmock
 tests      pip3              python3-pip         pip
+tests      ccache            ccache              ccache
+python     Python.h          python3-dev         python
 benchmarks fftw3.h           libfftw3-dev        fftw
 linters    clang-format      clang-format        clang-format=14
 linters    clang-tidy        clang-tidy          clang-tools=14
@@ -31,6 +34,10 @@ say() { echo "run: $*" >&2; }
 has_cuda() { command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; }
 
 is_present() {
+  if [[ $1 == Python.h ]]; then
+    [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]
+    return
+  fi
   [[ $1 == *.h || $1 == *.hpp ]] || { command -v "$1" >/dev/null; return; }
   local prefix
   for prefix in "${prefixes[@]}" "${CONDA_PREFIX:-/usr}" /usr /usr/local; do
@@ -38,6 +45,8 @@ is_present() {
   done
   return 1
 }
+
+find_conda() { type -P micromamba mamba conda | head -n 1 || true; }
 
 unpack_from_apt() {
   local apt=(-qq -o "Dir::State::Lists=$deps/apt/lists" -o "Dir::Cache=$deps/apt" -o Debug::NoLocking=1)
@@ -50,7 +59,10 @@ unpack_from_apt() {
     mapfile -t -O "${#wanted[@]}" wanted < <(apt-cache "${apt[@]}" depends "$package" | awk '/ Depends: lib/ {print $2}')
   done
   apt-get "${apt[@]}" install -y --download-only --reinstall --no-install-recommends "${wanted[@]}"
-  for archive in "$deps"/apt/archives/*.deb; do dpkg -x "$archive" "$deps"; done
+  for archive in "$deps"/apt/archives/*.deb; do
+    # apt may bring an update of the C library, whose headers would mix with the system's.
+    [[ ${archive##*/} == libc[6-]* ]] || dpkg -x "$archive" "$deps"
+  done
 }
 
 # install_packages GROUP...
@@ -64,11 +76,14 @@ install_packages() {
   done <<<"$packages"
   ((${#from_apt[@]} > 0)) || return 0
 
-  conda=$(type -P micromamba mamba conda | head -n 1) || true
-  if command -v apt-get >/dev/null && ((EUID == 0)); then
+  conda=$(find_conda)
+  if command -v apt-get >/dev/null && [[ $EUID == 0 && -z ${TILEFFT_DEPS_DIR:-} ]]; then
     say "installing with apt: ${from_apt[*]}"
     apt-get -qq update
     DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${from_apt[@]}" >/dev/null
+  elif ! is_present Python.h && [[ " $* " == *" python "* ]]; then
+    say "the headers of $(type -P python3) are missing. Install python3-dev and run this again."
+    exit 1
   elif command -v apt-get >/dev/null && [[ ${from_apt[0]} != g++ ]]; then
     say "unpacking into $deps: ${from_apt[*]}"
     unpack_from_apt "${from_apt[@]}" >&2
@@ -82,13 +97,40 @@ install_packages() {
   fi
 }
 
+# has_module PYTHON NAME
+has_module() { "$1" -c "import sys, importlib.util as u; sys.exit(not u.find_spec('$2'))" 2>/dev/null; }
+
 # install_python PACKAGE...
 install_python() {
   local missing=() name
-  for name in "$@"; do python3 -c "import $name" 2>/dev/null || missing+=("$name"); done
+  for name in "$@"; do has_module python3 "$name" || missing+=("$name"); done
   ((${#missing[@]} > 0)) || return 0
   say "installing with pip into $deps/python: ${missing[*]}"
+  # pip replaces the whole of bin, which holds the programs of earlier packages.
+  mkdir -p "$deps/python/bin" "$deps/python-programs"
+  cp -a "$deps/python/bin/." "$deps/python-programs"
   python3 -m pip install -q --upgrade --target "$deps/python" "${missing[@]}" >&2
+  cp -au "$deps/python-programs/." "$deps/python/bin"
+  rm -r "$deps/python-programs"
+}
+
+# Sets torch_python to an interpreter that loads python3's extension modules and, if that is cheap,
+# has PyTorch. PyPI's build brings gigabytes of CUDA; conda-forge's for the CPU is under 200 MB.
+install_torch() {
+  local conda version prefix=$deps/torch
+  torch_python=$(type -P python3)
+  if has_module python3 torch; then return 0; fi
+  if ! has_module "$prefix/bin/python3" torch; then
+    conda=$(find_conda)
+    if [[ -z $conda ]]; then
+      say "going on without PyTorch. To test with it, install it or micromamba."
+      return 0
+    fi
+    version=$(python3 -c 'import sysconfig; print(sysconfig.get_python_version())')
+    say "installing from conda-forge into $prefix: pytorch-cpu"
+    "$conda" create -qy -p "$prefix" -c conda-forge "python=$version" pytorch-cpu 'libblas=*=*openblas' >&2
+  fi
+  torch_python=$prefix/bin/python3
 }
 
 # The pyvkfft package carries a newer VkFFT than the distributions do. It is header-only.

@@ -73,7 +73,7 @@ if(TILEFFT_CUDA)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON)
   # Headers only: the driver and NVRTC are loaded at run time.
-  target_include_directories(tilefft_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(tilefft_objects SYSTEM PUBLIC ${cuda_headers})
   set_source_files_properties(cuda/compiler.cpp PROPERTIES
     COMPILE_DEFINITIONS TILEFFT_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 else()
