@@ -61,7 +61,7 @@ struct LineKernel {
   int table_at = 0;
   /// With several turns: each turn's loads are issued before the previous turn is transformed.
   bool loads_ahead = false;
-  /// The next lines are called into L2 meanwhile: in a pass that sums, or that turns on a chirp.
+  /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
   bool prefetches = false;
   /// If `fft` is one shorter than the core: the generator of Rader's method (see rader.hpp).
   int generator = 0;

@@ -173,9 +173,6 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
       if (lines * line_threads > Hardware::max_block_threads) break;
       if (lines * line_threads < Hardware::warp) continue;
       kernel.items = line.fft.lines = lines;
-      // Such a block has its multiprocessor almost to itself, so nothing else hides its loads.
-      line.prefetches = pass.extra == Buffer::chirp && lines == 1 && line.form.source.contiguous &&
-                        core * kernel.complex_bytes() >= 1 << 16 && !getenv("TF_NOPRE");
       for_each_staging(line, pattern, kernel.complex_bytes(), consider);
     }
   }

@@ -26,7 +26,6 @@ struct HostCluster : HostBlock {
   }
 
   static void prefetch(const void* /*address*/) {}
-  static int multiprocessors() { return 1; }
 
   template <class Value>
   Value load_peer(const Value* address, unsigned peer) const {

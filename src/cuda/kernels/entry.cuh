@@ -37,12 +37,6 @@ struct ClusterBlock : tile::cuda_block<threads> {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
   }
 
-  static int multiprocessors() {
-    int count;
-    asm("mov.u32 %0, %%nsmid;" : "=r"(count));
-    return count;
-  }
-
   static void cluster_sync() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
   }

@@ -95,10 +95,6 @@ class LineGroup {
       const auto line = own_reader();
       transform_loaded(finish_loads<Site>(block_, line, fetch(line), shared_));
     } else if constexpr (long_turn) {
-      if constexpr (Site::kernel.prefetches) {
-        site_.template prefetch<Lane::filter>(0);
-        site_.template prefetch<Lane::source>(1);
-      }
       const Place place = input_place();
       transform_loaded(load(&place), &place);
     } else {

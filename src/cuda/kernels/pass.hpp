@@ -143,23 +143,10 @@ class LineSite {
 
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
                                          const Complex* roots) const {
+    // A chirp's spectrum is packed, and a constant stride costs no address arithmetic.
+    constexpr bool of_chirp = kernel.form.source.is_twiddled() && kernel.form.filter_map.step == 0;
     return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
-            strides()[Lane::filter], roots, place[Lane::start]};
-  }
-
-  /// Calls a contiguous line into L2: this block's, or that of the block so many `waves` later.
-  template <int Side>
-  TILEFFT_INLINE void prefetch(int waves) const {
-    constexpr int bytes = static_cast<int>(kernel.form.length) * value_bytes;
-    constexpr int step = 128 * Spec::kernel.thread_count();
-    constexpr int resident = Spec::kernel.resident_blocks;
-    const auto& arguments = context_.arguments;
-    const int ahead = waves * resident * context_.block.multiprocessors();
-    const long_index item = first_item_ + (arguments.backwards ? -ahead : ahead);
-    if (item < 0 || item >= arguments.batch.count) return;
-    const char* first = arguments.bases[Side] + arguments.batch.offsets_of(item)[Side];
-    for (int at = 128 * context_.block.thread(); at < bytes; at += step)
-      context_.block.prefetch(first + at);
+            of_chirp ? value_bytes : strides()[Lane::filter], roots, place[Lane::start]};
   }
 
   /// An axis that takes all its lines at once reuses the brick's memory, so in a cluster it must
