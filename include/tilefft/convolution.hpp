@@ -30,6 +30,13 @@ struct ConvolutionOptions {
 TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
                                    const ConvolutionOptions& options = {});
 
+/// For a caller that holds the kernel's spectrum itself: the signal's transform, with its kind,
+/// axes, size, crop and steps. Its filter is to be the kernel's transform over the same axes at the
+/// same size, after reversing and conjugating the kernel for a correlation. `real` says that the
+/// signal, the kernel and the output all are. Only the signal's shape and strides are read.
+TILEFFT_API Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
+                                    const ConvolutionOptions& options = {});
+
 /// A kernel's spectrum, computed once, with the plan that applies it to signals of one layout.
 /// Immutable and cheap to copy. The last copy must outlive the runs that it queued.
 class TILEFFT_API Convolution {

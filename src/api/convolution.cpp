@@ -75,6 +75,30 @@ std::int64_t transform_length(std::int64_t n, std::int64_t m, Crop kept, bool ha
 
 }  // namespace
 
+Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
+                        const ConvolutionOptions& options) {
+  checked_layout(signal, "signal");
+  Options job{.axes = convolved_axes(signal.shape, kernel_shape, options),
+              .load = options.load,
+              .store = options.store,
+              .kind = real ? Kind::r2c : Kind::c2c,
+              .scratch_limit = options.scratch_limit};
+  // The real axis is the last one listed, and works best as the fastest.
+  std::stable_sort(job.axes.begin(), job.axes.end(), [&](auto a, auto b) {
+    return std::abs(signal.strides[a]) > std::abs(signal.strides[b]);
+  });
+  for (const std::int64_t axis : job.axes) {
+    const std::int64_t n = signal.shape[axis];
+    const std::int64_t m = kernel_shape[axis];
+    job.crop.push_back(kept_part(n, m, options));
+    job.size.push_back(
+        options.mode == Mode::circular
+            ? n
+            : transform_length(n, m, job.crop.back(), real && axis == job.axes.back()));
+  }
+  return job;
+}
+
 /// A convolution, spelled as jobs.
 class ConvolutionJobs {
  public:
@@ -105,33 +129,17 @@ class ConvolutionJobs {
                       name_of(kernel.dtype), name_of(output.dtype)));
     }
 
-    Options& job = kernel_job_;
-    job.kind = real ? Kind::r2c : Kind::c2c;
-    job.axes = convolved_axes(signal.shape, kernel.shape, options);
-    // The real axis is the last one listed, and works best as the fastest.
-    std::stable_sort(job.axes.begin(), job.axes.end(), [&](auto a, auto b) {
-      return std::abs(signal.strides[a]) > std::abs(signal.strides[b]);
-    });
-    std::vector<Crop> crop;
-    for (const std::int64_t axis : job.axes) {
-      const std::int64_t n = signal.shape[axis];
-      const std::int64_t m = kernel.shape[axis];
-      crop.push_back(kept_part(n, m, options));
-      job.size.push_back(
-          options.mode == Mode::circular
-              ? n
-              : transform_length(n, m, crop.back(), real && axis == job.axes.back()));
-      if (options.correlate && kernel.data != nullptr) reverse_kernel(axis);
-    }
-    job.scratch_limit = options.scratch_limit;
+    signal_job_ = convolution_job(signal, kernel.shape, real, options);
+    kernel_job_ = {.axes = signal_job_.axes,
+                   .size = signal_job_.size,
+                   .kind = signal_job_.kind,
+                   .scratch_limit = options.scratch_limit};
     spectrum_ = View(nullptr, is_double ? DType::complex128 : DType::complex64,
-                     output_shape(kernel.shape, job), {}, kernel.device);
-
-    signal_job_ = job;
-    signal_job_.crop = crop;
-    signal_job_.load = options.load;
-    signal_job_.store = options.store;
-    if (options.correlate && is_complex(kernel.dtype)) job.load = {steps::conjugate()};
+                     output_shape(kernel.shape, kernel_job_), {}, kernel.device);
+    if (options.correlate && kernel.data != nullptr) {
+      for (const std::int64_t axis : kernel_job_.axes) reverse_kernel(axis);
+    }
+    if (options.correlate && is_complex(kernel.dtype)) kernel_job_.load = {steps::conjugate()};
   }
 
   /// Fills the memory that it returns with the kernel's spectrum, and makes that the filter.
