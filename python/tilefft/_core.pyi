@@ -1,5 +1,9 @@
 import enum
 from collections.abc import Sequence
+from typing import overload
+
+import numpy
+from numpy.typing import NDArray
 
 __version__: str
 
@@ -251,3 +255,136 @@ class Plan:
 def output_shape(input_shape: Sequence[int], options: Options) -> tuple[int, ...]: ...
 def explain(arg0: View, arg1: View, arg2: Options, arg3: int, /) -> Explanation: ...
 def precompile(arg0: View, arg1: View, arg2: Options, arg3: int, /) -> None: ...
+
+class Of(enum.Enum):
+    power = 0
+
+    magnitude = 1
+
+    complex = 2
+
+class Scaling(enum.Enum):
+    density = 0
+
+    spectrum = 1
+
+class Average(enum.Enum):
+    mean = 0
+
+    median = 1
+
+class SpectrogramMode(enum.Enum):
+    psd = 0
+
+    complex = 1
+
+    magnitude = 2
+
+    angle = 3
+
+    phase = 4
+
+class WindowFunction:
+    def __init__(self, name: str, parameters: Sequence[float], values: Sequence[float]) -> None: ...
+
+class MeanSpectrumOptions:
+    def __init__(
+        self,
+        segment: int,
+        hop: int | None,
+        window: WindowFunction,
+        of: Of,
+        axis: int,
+        detrend: Detrend,
+        nfft: int | None,
+    ) -> None: ...
+
+class WelchOptions:
+    def __init__(
+        self,
+        fs: float,
+        window: WindowFunction,
+        nperseg: int | None,
+        noverlap: int | None,
+        nfft: int | None,
+        detrend: Detrend,
+        return_onesided: bool,
+        scaling: Scaling,
+        axis: int,
+        average: Average,
+    ) -> None: ...
+
+class SpectrogramOptions:
+    def __init__(
+        self,
+        fs: float,
+        window: WindowFunction,
+        nperseg: int | None,
+        noverlap: int | None,
+        nfft: int | None,
+        detrend: Detrend,
+        return_onesided: bool,
+        scaling: Scaling,
+        axis: int,
+        mode: SpectrogramMode,
+    ) -> None: ...
+
+class SpectrumInfo:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def segment(self) -> int: ...
+    @property
+    def hop(self) -> int: ...
+    @property
+    def segments(self) -> int: ...
+    @property
+    def warning(self) -> str: ...
+    def frequencies(self) -> NDArray[numpy.float64]: ...
+    def times(self) -> NDArray[numpy.float64]: ...
+
+class SpectrumPlan:
+    @overload
+    def __init__(self, x: View, options: MeanSpectrumOptions) -> None: ...
+    @overload
+    def __init__(self, x: View, options: WelchOptions) -> None: ...
+    @overload
+    def __init__(self, x: View, options: SpectrogramOptions) -> None: ...
+    @overload
+    def __init__(self, x: View, y: View, options: WelchOptions) -> None: ...
+    def info(self) -> SpectrumInfo: ...
+    @property
+    def scratch_bytes(self) -> int: ...
+    def run(self, x: int, y: int, output: int, stream: int, scratch: int) -> None: ...
+
+@overload
+def spectrum_info(x: View, options: MeanSpectrumOptions) -> SpectrumInfo: ...
+@overload
+def spectrum_info(x: View, options: WelchOptions) -> SpectrumInfo: ...
+@overload
+def spectrum_info(x: View, options: SpectrogramOptions) -> SpectrumInfo: ...
+
+class SpectrumAccumulator:
+    @overload
+    def __init__(self, layout: View, options: MeanSpectrumOptions) -> None: ...
+    @overload
+    def __init__(self, layout: View, options: WelchOptions) -> None: ...
+    def add(self, piece: View) -> None: ...
+    @property
+    def samples(self) -> int: ...
+    def info(self) -> SpectrumInfo: ...
+    def result(self, output: View) -> None: ...
+
+class Mode(enum.Enum):
+    full = 0
+
+    same = 1
+
+    valid = 2
+
+def convolution_job(
+    signal: View, kernel_shape: Sequence[int], real: bool, axes: Sequence[int], mode: Mode
+) -> tuple[tuple[int, ...], tuple[int, ...], list[tuple[int, int]]]:
+    """Its axes, size and crop."""

@@ -46,4 +46,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_arrays(module);
   bind_explanation(module);
   bind_plan(module);
+  bind_spectra(module);
 }

@@ -1,0 +1,163 @@
+"""Spectra of a long signal, cut into segments. `welch` documents what they all share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tilefft._spectrum_request import Detrend, make_request, plain_request
+from tilefft._spectrum_runner import auto_spectrum, cross_spectrum
+
+
+def mean_spectrum(
+    x: Any,
+    segment: int = 1024,
+    hop: int | None = None,
+    window: Any = None,
+    of: str = "power",
+    axis: int = -1,
+    *,
+    nfft: int | None = None,
+    detrend: Detrend = False,
+) -> Any:
+    """The plain mean over segments of |X|^2, |X| or X, with no scaling.
+
+    `of` is "power", "magnitude" or "complex". Segments start `hop` apart, by default `segment`.
+    A real signal gives half the spectrum. The other arguments are those of `welch`.
+    """
+    return auto_spectrum(plain_request(segment, hop, window, of, axis, nfft, detrend), x)[0]
+
+
+def welch(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Any, Any]:
+    """The frequencies and the power spectrum by Welch's method, as `scipy.signal.welch`.
+
+    An array of NumPy, CuPy, PyTorch or JAX is read where it lies, and no segment is stored. Both
+    results are of the same kind on the same device. On a GPU the work is queued on the library's
+    current stream. A tensor that requires grad is refused.
+
+    Parameters
+    ----------
+    x : array
+        float32, complex64 and types of one or two bytes give single precision, and others double.
+    fs : float
+        The sample rate.
+    window : str, tuple, float or array
+        A name or a tuple as for `scipy.signal.get_window`, Kaiser's beta, or the values. Values on
+        a GPU are read back at every call, which waits for the stream: prefer a NumPy array.
+    nperseg : int, optional
+        A segment's length: by default 256, or that of a window's values. It shrinks to fit a
+        shorter signal, with a warning.
+    noverlap : int, optional
+        The samples that neighbouring segments share, by default half.
+    nfft : int, optional
+        The length that a segment is padded to.
+    detrend : "constant", "linear", False or callable
+        What is removed from each segment. A function is called once, with a copy of all the
+        segments and time as the last axis, and returns that shape.
+    return_onesided : bool
+        Complex input has both sides whatever this says, in the order of `fftfreq`.
+    scaling : {"density", "spectrum"}
+        Power per unit of frequency, or per bin.
+    axis : int
+        Of time. The others are channels.
+    average : {"mean", "median"}
+        The median stores every segment's spectrum, and is taken on the host.
+    """
+    request = make_request(
+        "welch",
+        fs,
+        window,
+        nperseg,
+        noverlap,
+        nfft,
+        detrend,
+        return_onesided,
+        scaling,
+        axis,
+        average,
+    )
+    frequencies, power = auto_spectrum(request, x)
+    return frequencies, power
+
+
+def csd(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: Any = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Any, Any]:
+    """The frequencies and the average of conj(X) Y, as `scipy.signal.csd`.
+
+    The channels broadcast, and the shorter signal is padded with zeros. The result is complex,
+    unless `y is x`. The other arguments are those of `welch`.
+    """
+    request = make_request(
+        "welch",
+        fs,
+        window,
+        nperseg,
+        noverlap,
+        nfft,
+        detrend,
+        return_onesided,
+        scaling,
+        axis,
+        average,
+    )
+    frequencies, power = auto_spectrum(request, x) if y is x else cross_spectrum(request, x, y)
+    return frequencies, power
+
+
+def spectrogram(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = ("tukey_periodic", 0.25),
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    mode: str = "psd",
+) -> tuple[Any, Any, Any]:
+    """The frequencies, the times and each segment's spectrum, as `scipy.signal.spectrogram`.
+
+    Frequency replaces `axis`, and time is a new last axis. Segments overlap by an eighth by
+    default. `mode` is "psd", "complex", "magnitude", "angle", or "phase", which is unwrapped on
+    the host. The other arguments are those of `welch`.
+    """
+    request = make_request(
+        "spectrogram",
+        fs,
+        window,
+        nperseg,
+        noverlap,
+        nfft,
+        detrend,
+        return_onesided,
+        scaling,
+        axis,
+        mode,
+    )
+    frequencies, times, spectra = auto_spectrum(request, x)
+    return frequencies, times, spectra

@@ -1,0 +1,130 @@
+"""The arguments of a spectrum in a hashable form, and the engine's options for them."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from tilefft import _core
+from tilefft._arguments import checked_axis, choice
+from tilefft._libraries import library_of
+from tilefft._signal_arrays import refuse_gradient, to_numpy
+
+Detrend = str | Literal[False] | Callable[[Any], Any] | None
+
+#: A name with its parameters, or the bytes of the values in double precision.
+WindowKey = tuple[Any, ...] | bytes
+
+_TREND_NAMES = {False: "none", None: "none", "c": "constant", "l": "linear"}
+
+
+class SpectrumRequest(NamedTuple):
+    function: Literal["mean_spectrum", "welch", "spectrogram"]
+    fs: float
+    window: WindowKey
+    segment: int | None
+    #: The hop for `mean_spectrum`, and the overlap for the others.
+    spacing: int | None
+    nfft: int | None
+    detrend: Detrend
+    one_sided: bool
+    scaling: str
+    axis: int
+    #: Each function's own choice: `of`, `average` or `mode`.
+    variant: str
+
+
+def make_request(
+    function: Literal["mean_spectrum", "welch", "spectrogram"],
+    fs: float,
+    window: Any,
+    segment: int | None,
+    spacing: int | None,
+    nfft: int | None,
+    detrend: Detrend,
+    one_sided: bool,
+    scaling: str,
+    axis: int,
+    variant: str,
+) -> SpectrumRequest:
+    """As in SciPy, a length may be a float."""
+    return SpectrumRequest(
+        function,
+        float(fs),
+        (window,) if isinstance(window, str) else _window_key(window),
+        None if segment is None else int(segment),
+        None if spacing is None else int(spacing),
+        None if nfft is None else int(nfft),
+        detrend,
+        bool(one_sided),
+        scaling,
+        int(axis),
+        variant,
+    )
+
+
+def plain_request(
+    segment: int, hop: int | None, window: Any, of: str, axis: int, nfft: int | None, trend: Detrend
+) -> SpectrumRequest:
+    taper = "boxcar" if window is None else window
+    return make_request(
+        "mean_spectrum", 1, taper, int(segment), hop, nfft, trend, True, "", axis, of
+    )
+
+
+def _window_key(window: Any) -> WindowKey:
+    if isinstance(window, tuple):
+        return _named_window(window)
+    if isinstance(window, numbers.Real):
+        return ("kaiser", float(window))
+    library = library_of(window)
+    refuse_gradient(library, window, "window")
+    values = to_numpy(library, window)
+    if values.ndim != 1 or values.size == 0 or values.dtype.kind not in "biuf":
+        raise ValueError(
+            f"window must be 1-D, real and not empty, and is {values.dtype} {values.shape}. Pass "
+            "such an array, a name, or a tuple of a name and its parameters."
+        )
+    return values.astype(np.float64, copy=False).tobytes()
+
+
+def _named_window(window: tuple[Any, ...]) -> WindowKey:
+    if not window or not isinstance(window[0], str):
+        raise ValueError(
+            f"window: the tuple {window!r} does not start with a name. Pass values as an array."
+        )
+    parameters: list[float] = []
+    for given in window[1:]:
+        if given is None or isinstance(given, float | int):
+            parameters.append(math.nan if given is None else given)
+        else:
+            parameters += np.asarray(given, np.float64).ravel().tolist()
+    return (window[0], *parameters)
+
+
+def engine_options(
+    request: SpectrumRequest, rank: int
+) -> _core.MeanSpectrumOptions | _core.WelchOptions | _core.SpectrogramOptions:
+    function, fs, key, segment, spacing, nfft, detrend, one_sided, scaling, axis, variant = request
+    names = ("segment", "hop") if function == "mean_spectrum" else ("nperseg", "noverlap")
+    for name, value in zip((*names, "nfft"), (segment, spacing, nfft), strict=True):
+        if value is not None and abs(value) >= 2**62:
+            raise ValueError(f"{name}: {value} is not a number of samples. Stay within 2^56.")
+    if isinstance(key, bytes):
+        window = _core.WindowFunction("", (), np.frombuffer(key).tolist())
+    else:
+        window = _core.WindowFunction(key[0], key[1:], ())
+    trend = choice(_core.Detrend, _TREND_NAMES.get(detrend, detrend), "detrend")  # type: ignore[arg-type]
+    axis = checked_axis(axis, rank)
+    if function == "mean_spectrum":
+        of = choice(_core.Of, variant, "of")
+        return _core.MeanSpectrumOptions(segment or 0, spacing, window, of, axis, trend, nfft)
+    scale = choice(_core.Scaling, scaling, "scaling")
+    shared = (fs, window, segment, spacing, nfft, trend, one_sided, scale, axis)
+    if function == "welch":
+        return _core.WelchOptions(*shared, choice(_core.Average, variant, "average"))
+    return _core.SpectrogramOptions(*shared, choice(_core.SpectrogramMode, variant, "mode"))

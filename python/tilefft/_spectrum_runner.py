@@ -1,0 +1,212 @@
+"""Runs a spectrum on one signal or two, through a bounded cache of plans."""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from typing import Any
+
+import numpy as np
+
+from tilefft import _core
+from tilefft._arguments import checked_axis
+from tilefft._core import View
+from tilefft._libraries import Library, library_of
+from tilefft._signal_arrays import (
+    blank,
+    check_one_device,
+    from_numpy,
+    in_one_library,
+    is_capturing,
+    name_of,
+    on_device_of,
+    take_samples,
+    wait_for_stream,
+)
+from tilefft._spectrum_request import SpectrumRequest, engine_options
+from tilefft._types import is_complex
+
+#: A plan holds its window and its frequencies, and a spectrogram's its times too.
+SPECTRUM_PLANS_KEPT = 32
+
+#: A CUDA graph reads the tables of the plans that it captured, and may outlive the cache.
+_captured: set[SpectrumRunner] = set()
+
+
+class SpectrumRunner:
+    def __init__(self, request: SpectrumRequest, library: Library, x: View, y: View | None) -> None:
+        options = engine_options(request, len(x.shape))
+        if y is None:
+            self._plan = _core.SpectrumPlan(x, options)
+        else:
+            assert isinstance(options, _core.WelchOptions)
+            self._plan = _core.SpectrumPlan(x, y, options)
+        info = self._plan.info()
+        self._library, self._device = library, x.device
+        self._shape, self._dtype = info.shape, info.dtype
+        self._scratch_bytes = self._plan.scratch_bytes
+        self._is_immutable = name_of(library) == "jax.numpy"
+        self._coordinates = _coordinates(request, info, library, x.device)
+        self.warnings = [info.warning] if info.warning else []
+        if request.function == "spectrogram" and request.one_sided and is_complex(x.dtype):
+            self.warnings.append("Input data is complex, switching to return_onesided=False")
+
+    def run(self, x: int, y: int = 0) -> list[Any]:
+        """The frequencies and times that the function has, then the spectrum."""
+        library, device, scratch_bytes = self._library, self._device, self._scratch_bytes
+        out, sink = library.empty(self._shape, self._dtype, device)
+        _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
+        stream = library.stream(device)
+        self._plan.run(x, y, sink, stream, scratch)
+        if stream and is_capturing(library, device):
+            _captured.add(self)
+        results = [
+            table if self._is_immutable else library.convert(table, "float64", table)
+            for table in self._coordinates
+        ]
+        results.append(library.finish(out, device))
+        return results
+
+
+runner_for = functools.lru_cache(maxsize=SPECTRUM_PLANS_KEPT)(SpectrumRunner)
+
+
+def _coordinates(
+    request: SpectrumRequest, info: _core.SpectrumInfo, library: Library, device: int
+) -> list[Any]:
+    """They stay on the device, ready for any stream, so that a later call uploads nothing."""
+    if request.function == "mean_spectrum":
+        return []
+    tables = [info.frequencies(), *([info.times()] if request.function == "spectrogram" else [])]
+    like = blank(library, (1,), device)
+    uploaded = [from_numpy(library, table, like) for table in tables]
+    wait_for_stream(library, device)
+    return uploaded
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, UserWarning, stacklevel=4)
+
+
+def auto_spectrum(request: SpectrumRequest, x: Any) -> list[Any]:
+    library = library_of(x)
+    x, source = take_samples(library, x, "x")
+    if 0 in source.shape:
+        return _empty_results(request, library, source.shape, source.device)
+    if callable(request.detrend):
+        results, messages = _with_own_detrend(request, library, [x], source)
+    else:
+        runner = runner_for(request, library, source.at(0), None)
+        results, messages = runner.run(source.address), runner.warnings
+    _warn(messages)
+    return results
+
+
+def cross_spectrum(request: SpectrumRequest, x: Any, y: Any) -> list[Any]:
+    library, x, y = in_one_library(x, y, "x and y")
+    (x, first), (y, second) = take_samples(library, x, "x"), take_samples(library, y, "y")
+    check_one_device(first, second, "x and y")
+    if request.one_sided and is_complex(second.dtype) and not is_complex(first.dtype):
+        raise ValueError(
+            f"return_onesided: y is {second.dtype}, so the spectrum has two sides. Pass False."
+        )
+    if first.dtype != second.dtype or len(first.shape) != len(second.shape):
+        (x, first), (y, second) = _matched(library, request.axis, (x, first), (y, second))
+    if 0 in first.shape or 0 in second.shape:
+        shape = _common_shape(first, second, request.axis, min)
+        return _empty_results(request, library, shape, first.device)
+    if callable(request.detrend):
+        layout = View(first.dtype, _common_shape(first, second, request.axis, max))
+        results, messages = _with_own_detrend(request, library, [x, y], layout)
+    else:
+        runner = runner_for(request, library, first.at(0), second.at(0))
+        results, messages = runner.run(first.address, second.address), runner.warnings
+    _warn(messages)
+    return results
+
+
+def _matched(library: Library, axis: int, *signals: tuple[Any, View]) -> list[tuple[Any, View]]:
+    """Gives the signals one type, in the caller's memory, and one rank."""
+    types = {view.dtype for _, view in signals}
+    is_double = bool(types & {"float64", "complex128"})
+    if any(map(is_complex, types)):
+        dtype = "complex128" if is_double else "complex64"
+    else:
+        dtype = "float64" if is_double else "float32"
+    rank = max(len(view.shape) for _, view in signals)
+    matched = []
+    for array, view in signals:
+        along = checked_axis(axis, len(view.shape))
+        if len(types) > 1 and view.dtype != dtype:
+            array = library.convert(array, dtype, array)
+        widened = array[(None,) * (rank - len(view.shape))]
+        if axis >= 0 and len(view.shape) < rank:
+            widened = library.xp.moveaxis(widened, along - len(view.shape), along)
+        matched.append(library.take(widened))
+    return matched
+
+
+def _common_shape(x: View, y: View, axis: int, pick_length: Any) -> tuple[int, ...]:
+    axis = checked_axis(axis, len(x.shape))
+    length = pick_length(x.shape[axis], y.shape[axis])
+    return np.broadcast_shapes(*((*v.shape[:axis], length, *v.shape[axis + 1 :]) for v in (x, y)))
+
+
+def _empty_results(
+    request: SpectrumRequest, library: Library, shape: tuple[int, ...], device: int
+) -> list[Any]:
+    """As in SciPy, each has the signal's shape."""
+    count = {"mean_spectrum": 1, "welch": 2, "spectrogram": 3}[request.function]
+    return [blank(library, shape, device) for _ in range(count)]
+
+
+def _with_own_detrend(
+    request: SpectrumRequest, library: Library, signals: list[Any], layout: View
+) -> tuple[list[Any], list[str]]:
+    """The caller's function gets copies of the segments, which are then laid end to end."""
+    plain = request._replace(detrend=False)
+    info = _core.spectrum_info(layout, engine_options(plain, len(layout.shape)))
+    length = layout.shape[request.axis]
+    joined = [_detrended(request, library, signal, length, info) for signal in signals]
+    views = [view for _, view in joined]
+    spacing = info.segment if request.function == "mean_spectrum" else 0
+    runner = runner_for(
+        plain._replace(segment=info.segment, spacing=spacing),
+        library,
+        views[0].at(0),
+        views[1].at(0) if len(views) > 1 else None,
+    )
+    results = runner.run(*(view.address for view in views))
+    if request.function == "spectrogram":
+        results[1] = from_numpy(library, info.times(), results[0])
+    return results, ([info.warning] if info.warning else []) + runner.warnings
+
+
+def _detrended(
+    request: SpectrumRequest, library: Library, signal: Any, length: int, info: _core.SpectrumInfo
+) -> tuple[Any, View]:
+    assert callable(request.detrend)
+    xp = library.xp
+    with on_device_of(library, signal):
+        lines = xp.moveaxis(signal, request.axis, -1)
+        channels = tuple(lines.shape[:-1])
+        if missing := length - lines.shape[-1]:
+            zeros = xp.broadcast_to(xp.zeros_like(lines[..., :1]), (*channels, missing))
+            lines = xp.concatenate([lines, zeros], axis=-1)
+        segments = lines[
+            ..., xp.arange(info.segments)[:, None] * info.hop + xp.arange(info.segment)
+        ]
+        returned = request.detrend(segments)
+        if tuple(np.shape(returned)) != tuple(segments.shape):
+            raise ValueError(
+                f"detrend: it made {tuple(np.shape(returned))} of segments of shape "
+                f"{tuple(segments.shape)}. Return the same shape."
+            )
+        _, _, returned = in_one_library(segments, returned, "x and the result of detrend")
+        joined = xp.moveaxis(returned.reshape((*channels, -1)), -1, request.axis)
+        joined, view = take_samples(library, joined, "the result of detrend")
+        if view.dtype in ("float64", "complex128") and info.dtype in ("float32", "complex64"):
+            single = "complex64" if is_complex(view.dtype) else "float32"
+            return library.take(library.convert(joined, single, joined))
+        return joined, view
