@@ -145,6 +145,8 @@ class _PyTorch(Library):
         torch = self.xp = sys.modules["torch"]
         # Unlike Tensor.__dlpack__, this takes any device and waits for no stream.
         self._export = torch.utils.dlpack.to_dlpack
+        self._is_wrapped = torch._C._functorch.is_functorch_wrapped_tensor
+        self._forward_ad = torch.autograd.forward_ad
         self._types = functools.cache(lambda name: getattr(torch, name))
         self._devices = functools.cache(lambda i: torch.device("cpu" if i < 0 else f"cuda:{i}"))
 
@@ -194,7 +196,11 @@ class _PyTorch(Library):
         return 0 if device < 0 else int(self.xp._C._cuda_getCurrentRawStream(device))
 
     def is_tracked(self, array: Any) -> bool:
-        return bool(array.requires_grad and self.xp.is_grad_enabled())
+        if (array.requires_grad and self.xp.is_grad_enabled()) or self._is_wrapped(array):
+            return True
+        # Forward mode attaches a tangent without requiring grad.
+        forward = self._forward_ad
+        return forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None
 
     def without_lazy_conjugate(self, x: Any) -> Any | None:
         return x.conj() if x.is_conj() else None
