@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import operator
 from collections.abc import Sequence
@@ -15,6 +16,32 @@ Integers = int | Sequence[int] | None
 
 MAX_RANK = 16
 
+#: The sum of two such numbers still fits 64 bits.
+_LIMIT = 2**62 - 1
+
+
+def integer(given: Any, name: str) -> int:
+    try:
+        return operator.index(given)
+    except TypeError:
+        raise TypeError(f"{name}: {given!r} is not an integer. Pass an int.") from None
+
+
+def bounded(given: Any, name: str, least: int = -_LIMIT, most: int = _LIMIT) -> int:
+    """An integer that the engine's type for it can hold."""
+    value = integer(given, name)
+    if not least <= value <= most:
+        fix = f"Pass one from {least} to {most}." if least >= 0 else "Keep it within 2^62 of 0."
+        raise ValueError(f"{name}: {value} is out of range. {fix}")
+    return value
+
+
+def real_number(given: Any, name: str) -> float:
+    if not isinstance(given, str | complex):
+        with contextlib.suppress(TypeError, ValueError):
+            return float(given)
+    raise TypeError(f"{name}: {given!r} is not a real number. Pass a float.")
+
 
 def integers(given: Any, name: str) -> tuple[int, ...] | None:
     """From one integer or several."""
@@ -26,8 +53,11 @@ def integers(given: Any, name: str) -> tuple[int, ...] | None:
         raise ValueError(
             f"{name} must be a scalar or iterable of integers, and is {given!r}."
         ) from error
-    if len(values) > MAX_RANK or any(abs(value) >= 2**62 for value in values):
-        raise ValueError(f"{name}: {given!r} is past the limits of {MAX_RANK} axes and 2^62.")
+    if len(values) > MAX_RANK:
+        raise ValueError(f"{name}: it has {len(values)} entries. Pass at most {MAX_RANK}.")
+    for value in values:
+        if abs(value) > _LIMIT:
+            bounded(value, name)
     return values
 
 
@@ -47,6 +77,5 @@ def checked_axis(axis: int, rank: int, name: str = "axis") -> int:
 def choice(options: type[_Enum], given: Any, name: str) -> _Enum:
     if isinstance(given, str) and given in options.__members__:
         return options[given]
-    raise ValueError(
-        f"Invalid {name} value {given!r}; should be one of {', '.join(options.__members__)}."
-    )
+    *others, last = (f'"{option}"' for option in options.__members__)
+    raise ValueError(f"Invalid {name} value {given!r}, should be {', '.join(others)} or {last}.")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import operator
 from typing import Any
 
-from tilefft._arguments import Integers, integers
+from tilefft._arguments import Integers, integer, integers
 from tilefft._execute import execute
 from tilefft._fusion import Fusion
-from tilefft._job import Request
+from tilefft._job import Request, make_request
 from tilefft._workers import count_workers
 
 
@@ -21,25 +20,12 @@ def _check_reserved(workers: int | None, plan: None) -> None:
         )
 
 
-def _request(
-    family: str,
-    s: tuple[int, ...] | None,
-    axes: tuple[int, ...] | None,
-    norm: str | None,
-    is_line: bool,
-    type: int,
-    orthogonalize: bool | None,
-) -> Request:
-    orthogonal = None if orthogonalize is None else bool(orthogonalize)
-    return Request(family, s, axes, norm, is_line, operator.index(type), orthogonal)
-
-
 @functools.lru_cache(maxsize=256, typed=True)
 def _line_request(family: str, n: int | None, axis: int, *others: Any) -> Request:
     """Remembered, since making one takes a tenth of a small call."""
     norm, type, orthogonalize = others
-    s = None if n is None else integers(operator.index(n), "n")
-    return _request(family, s, (operator.index(axis),), norm, True, type, orthogonalize)
+    s = None if n is None else integers(n, "n")
+    return make_request(family, s, (integer(axis, "axis"),), norm, True, type, orthogonalize)
 
 
 def on_line(
@@ -57,8 +43,14 @@ def on_line(
 ) -> Any:
     if workers is not None or plan is not None:
         _check_reserved(workers, plan)
-    n = None if n is None else operator.index(n)
-    return execute(_line_request(family, n, axis, norm, type, orthogonalize), x, out, fusion)
+    n = None if n is None else integer(n, "n")
+    try:
+        request = _line_request(family, n, axis, norm, type, orthogonalize)
+    except TypeError:  # An argument may only be unhashable, as a 0-d array is.
+        request = None
+    if request is None:
+        request = _line_request.__wrapped__(family, n, axis, norm, type, orthogonalize)
+    return execute(request, x, out, fusion)
 
 
 def on_axes(
@@ -76,4 +68,5 @@ def on_axes(
 ) -> Any:
     _check_reserved(workers, plan)
     size, listed = integers(s, "shape"), integers(axes, "axes")
-    return execute(_request(family, size, listed, norm, False, type, orthogonalize), x, out, fusion)
+    request = make_request(family, size, listed, norm, False, type, orthogonalize)
+    return execute(request, x, out, fusion)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tilefft import _core
-from tilefft._arguments import choice, integers
+from tilefft._arguments import Integers, bounded, integers
 
 
 class Explanation(str):
@@ -38,6 +38,11 @@ def explanation_of(found: _core.Explanation) -> Explanation:
     return explanation
 
 
+def _side(prefix: str, embed: Integers, **numbers: int | None) -> _core.PlanManySide:
+    checked = (None if n is None else bounded(n, prefix + name) for name, n in numbers.items())
+    return _core.PlanManySide(integers(embed, f"{prefix}nembed"), *checked)
+
+
 def explain_plan_many(
     n: int | Sequence[int],
     howmany: int = 1,
@@ -59,10 +64,11 @@ def explain_plan_many(
     What is left out is taken as packed. `ilength` and `olength` count the buffers' elements;
     neither library takes them, but they show more mistakes.
     """
-    source = _core.PlanManySide(integers(inembed, "inembed"), istride, idist, ilength)
-    sink = _core.PlanManySide(integers(onembed, "onembed"), ostride, odist, olength)
-    kind = choice(_core.Kind, type, "type")
-    lengths = integers(n, "n") or ()
+    source = _side("i", inembed, stride=istride, dist=idist, length=ilength)
+    sink = _side("o", onembed, stride=ostride, dist=odist, length=olength)
+    if type not in ("c2c", "r2c", "c2r"):
+        raise ValueError(f"type: a plan-many call has no {type!r}. Use c2c, r2c or c2r.")
+    kind, lengths, batch = _core.Kind[type], integers(n, "n") or (), bounded(howmany, "howmany")
     return explanation_of(
-        _core.explain_plan_many(lengths, howmany, source, sink, kind, double, in_place)
+        _core.explain_plan_many(lengths, batch, source, sink, kind, bool(double), bool(in_place))
     )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import numbers
-import operator
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from tilefft import steps
-from tilefft._arguments import integers
-from tilefft._core import View
+from tilefft._arguments import bounded, choice, integers
+from tilefft._core import Effort, Reduction, View
 from tilefft._libraries import Library, library_of
 from tilefft._types import complex_type, is_complex, real_type
 from tilefft.steps import Step
@@ -58,15 +58,21 @@ def as_steps(given: Any, side: str) -> list[Step]:
     """Spells out the short forms."""
     if given is None:
         return []
-    return [_as_step(one, side) for one in (given if isinstance(given, list | tuple) else [given])]
+    listed = given if isinstance(given, list | tuple) else [given]
+    if len(listed) > 1 and all(isinstance(one, numbers.Complex) for one in listed):
+        raise TypeError(
+            f"{side}: a list of {len(listed)} numbers would be as many scalings, one after "
+            "another. For a window, pass an array."
+        )
+    return [_as_step(one, side) for one in listed]
 
 
 def _as_step(given: Any, side: str) -> Step:
     if isinstance(given, Step):
         return given
-    if isinstance(given, numbers.Complex):
+    if isinstance(given, numbers.Complex) and not isinstance(given, bool):
         return steps.scale(complex(given))
-    if hasattr(given, "shape"):
+    if hasattr(given, "shape") and not callable(given):
         return steps.multiply(given)
     if isinstance(given, str) and "(" in given:
         return steps.callback(given)
@@ -91,11 +97,13 @@ def _crop(given: Any) -> tuple[tuple[int | None, int | None], ...]:
     for one in given if isinstance(given, Sequence) else [given]:
         window = slice(None) if one is None else one
         if not isinstance(window, slice):
-            raise TypeError(f"crop: {one!r} is not a slice. Pass one for each transformed axis.")
+            raise TypeError(
+                f"crop: {one!r} is not a slice. Pass slice(start, stop) for each transformed axis."
+            )
         if window.step not in (None, 1):
             raise ValueError(f"crop: {window} has a step. Crop without one, and slice the result.")
         start, stop = (
-            None if i is None else operator.index(i) for i in (window.start, window.stop)
+            None if i is None else bounded(i, "crop") for i in (window.start, window.stop)
         )
         windows.append((start, stop))
     return tuple(windows)
@@ -142,8 +150,6 @@ def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[Place
         return tuple(placed(step, name) for step in as_steps(fusion.get(name), name))
 
     spectrum, limit = fusion.get("filter"), fusion.get("scratch_limit")
-    if limit is not None and operator.index(limit) < 0:
-        raise ValueError(f"scratch_limit: {limit} is negative. Pass a number of bytes.")
     return PlacedFusion(
         _crop(fusion.get("crop")),
         integers(fusion.get("offset"), "offset") or (),
@@ -152,7 +158,7 @@ def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[Place
         side("store"),
         None if spectrum is None else operand(spectrum, "filter", True),
         integers(fusion.get("reduce"), "reduce") or (),
-        fusion.get("reduction", "sum"),
-        limit,
-        fusion.get("effort", "automatic"),
+        choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
+        None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),
+        choice(Effort, fusion.get("effort", "automatic"), "effort").name,
     ), held

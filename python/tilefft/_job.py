@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from tilefft import _core
-from tilefft._arguments import checked_axis, choice
+from tilefft._arguments import MAX_RANK, checked_axis, choice, integer
 from tilefft._core import Direction, Kind, View
 from tilefft._fusion import PlacedFusion, PlacedStep
 from tilefft._types import complex_type, is_complex, real_type
@@ -37,6 +38,24 @@ class Request(NamedTuple):
     orthogonalize: bool | None = None
 
 
+def make_request(
+    family: str,
+    s: tuple[int, ...] | None,
+    axes: tuple[int, ...] | None,
+    norm: Any,
+    is_line: bool,
+    type: Any,
+    orthogonalize: Any,
+) -> Request:
+    """Gives the last arguments plain types, since a request is a key of the plan cache."""
+    if norm is not None and not isinstance(norm, str):
+        raise (ValueError if isinstance(norm, Hashable) else TypeError)(
+            f'norm: {norm!r} is not a string. Pass "backward", "ortho" or "forward".'
+        )
+    orthogonal = None if orthogonalize is None else bool(orthogonalize)
+    return Request(family, s, axes, norm, is_line, integer(type, "type"), orthogonal)
+
+
 class Job(NamedTuple):
     source: View
     sink: View
@@ -52,7 +71,8 @@ def axes_and_size(
     """With every default filled in, and the axes counted from the front."""
     s, rank = request.s, len(shape)
     if request.axes is not None:
-        axes = tuple(checked_axis(axis, rank, "axes") for axis in request.axes)
+        name = "axis" if request.is_line else "axes"
+        axes = tuple(checked_axis(axis, rank, name) for axis in request.axes)
     else:
         summed = {checked_axis(axis, rank, "reduce") for axis in reduce}
         axes = tuple(axis for axis in range(rank) if axis not in summed)
@@ -75,7 +95,7 @@ def axes_and_size(
         size = [
             old if n == -1 and not request.is_line else n for old, n in zip(size, s, strict=True)
         ]
-    elif kind == Kind.c2r and (size[-1] != 1 or request.is_line):
+    elif kind == Kind.c2r and size[-1] > (0 if request.is_line else 1):
         size[-1] = 2 * (size[-1] - 1)
     if min(size, default=1) < 1:
         shown = size[0] if request.is_line else size
@@ -108,7 +128,7 @@ def crop_windows(
 def _engine_step(step: PlacedStep) -> _core.Step:
     arguments = step.arguments if step.array is None else (step.array,)
     if step.name == "detrend":
-        arguments = (choice(_core.Detrend, arguments[0], "detrend"),)
+        arguments = (_core.Detrend[arguments[0]],)
     made: _core.Step = getattr(_core.Step, step.name)(*arguments)
     return made
 
@@ -130,8 +150,8 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
     if fusion.filter is not None:
         options.set_filter(fusion.filter)
     options.reduce = [checked_axis(axis, len(source.shape), "reduce") for axis in fusion.reduce]
-    options.reduction = choice(_core.Reduction, fusion.reduction, "reduction")
-    options.effort = choice(_core.Effort, fusion.effort, "effort")
+    options.reduction = _core.Reduction[fusion.reduction]
+    options.effort = _core.Effort[fusion.effort]
     if fusion.scratch_limit is not None:
         options.scratch_limit = fusion.scratch_limit
     return options
@@ -142,6 +162,7 @@ def _result_type(kind: Kind | None, source: View, fusion: PlacedFusion) -> str:
         real = not is_complex(source.dtype)
     else:
         real = kind == (Kind.c2r if fusion.filter is None else Kind.r2c)
+    starts_real = real
     for step in fusion.store:
         if step.name in ("magnitude", "squared_magnitude", "real_part", "angle"):
             real = True
@@ -149,11 +170,21 @@ def _result_type(kind: Kind | None, source: View, fusion: PlacedFusion) -> str:
             real = real and step.arguments[0].imag == 0
         elif step.array is not None:
             real = real and not is_complex(step.array.dtype)
+    if starts_real and not real:
+        raise ValueError(
+            "store: this transform's result is real, and cannot take a complex factor. Multiply "
+            "afterwards."
+        )
     return (real_type if real else complex_type)(source.dtype)
 
 
 def _parts(view: View) -> View:
     """The real and imaginary parts, along a new last axis."""
+    if len(view.shape) == MAX_RANK:
+        raise ValueError(
+            f"x: it is complex and has {MAX_RANK} axes, which leaves none for its two parts. "
+            "Transform each part."
+        )
     dtype = "float16" if view.dtype == "complex_float16" else real_type(view.dtype)
     strides = (*(2 * stride for stride in view.strides), 1)
     return View(dtype, (*view.shape, 2), strides, view.device, view.address)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 from typing import TYPE_CHECKING, Any
 
 from tilefft import _core
-from tilefft._arguments import Integers, integers
+from tilefft._arguments import Integers, bounded, integers
 from tilefft._execute import execute, layouts, runner_for, take_input, take_output
 from tilefft._explanation import Explanation, explanation_of
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
-from tilefft._job import FAMILIES, Request, make_job
+from tilefft._job import FAMILIES, Request, make_job, make_request
 from tilefft._libraries import library_of
 
 if TYPE_CHECKING:
@@ -32,17 +31,15 @@ class _Description:
         orthogonalize: bool | None,
         fusion: Fusion,
     ) -> None:
-        if kind not in FAMILIES:
+        if not isinstance(kind, str) or kind not in FAMILIES:
             raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
-        self.request = Request(
-            kind,
-            integers(s, "s"),
-            integers(axes, "axes"),
-            norm,
-            False,
-            operator.index(type_),
-            orthogonalize,
+        self.request = make_request(
+            kind, integers(s, "s"), integers(axes, "axes"), norm, False, type_, orthogonalize
         )
+        if isinstance(x, tuple):
+            raise TypeError(
+                f"x: {x!r} is a tuple. Pass an array of the shape and type to plan for."
+            )
         library = library_of(x)
         x, source = take_input(self.request, library, x)
         placed, self.held = place(fusion, library, x, source)
@@ -127,6 +124,10 @@ def _describe(view: _core.View) -> str:
     return f"{view.dtype} {view.shape} on {'the CPU' if view.device < 0 else f'cuda:{view.device}'}"
 
 
+def _architecture(given: int) -> int:
+    return bounded(given, "architecture", 0, 9999)
+
+
 def explain(
     x: Any,
     axes: Integers = None,
@@ -146,7 +147,9 @@ def explain(
     """
     described = _Description(x, axes, s, out, kind, norm, type, orthogonalize, fusion)
     job = make_job(*described.key)
-    return explanation_of(_core.explain(job.source, job.sink, job.options, architecture))
+    return explanation_of(
+        _core.explain(job.source, job.sink, job.options, _architecture(architecture))
+    )
 
 
 def precompile(
@@ -168,4 +171,4 @@ def precompile(
     """
     described = _Description(x, axes, s, out, kind, norm, type, orthogonalize, fusion)
     job = make_job(*described.key)
-    _core.precompile(job.source, job.sink, job.options, architecture)
+    _core.precompile(job.source, job.sink, job.options, _architecture(architecture))

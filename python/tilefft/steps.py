@@ -9,6 +9,9 @@ from __future__ import annotations
 import dataclasses
 from typing import Any, Literal
 
+from tilefft._arguments import choice
+from tilefft._core import Detrend
+
 __all__ = [
     "Step",
     "add_to_output",
@@ -37,7 +40,12 @@ class Step:
 
 def scale(factor: complex) -> Step:
     """Multiplies by a real or complex number."""
-    return Step("scale", (complex(factor),))
+    try:
+        return Step("scale", (complex(factor),))
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"factor: {factor!r} is not a number. For an array, use multiply."
+        ) from None
 
 
 def conjugate() -> Step:
@@ -50,6 +58,8 @@ def multiply(array: Any) -> Step:
 
     An array of the transform's own library, device and precision is read where it lies.
     """
+    if array is None or isinstance(array, str) or callable(array):
+        raise TypeError(f"array: {array!r} is not an array. Pass the values to multiply by.")
     return Step("multiply", array=array)
 
 
@@ -75,7 +85,7 @@ def angle() -> Step:
 
 def detrend(trend: Literal["constant", "linear"] = "constant") -> Step:
     """Subtracts each line's mean or its straight line. It comes first in `load`, on one axis."""
-    return Step("detrend", (trend,))
+    return Step("detrend", (choice(Detrend, trend, "trend").name,))
 
 
 def add_to_output() -> Step:
@@ -101,4 +111,6 @@ def callback(source: str, user: Any = None, *, addresses_itself: bool = False) -
     GPU, whose first element the pointer then addresses. With `addresses_itself` the callback does
     the reading or the writing, and answers for it.
     """
+    if not isinstance(source, str):
+        raise TypeError(f"source: {source!r} is not a string. Pass the text of CUDA C++.")
     return Step("callback", (source, bool(addresses_itself)), user)
