@@ -4,7 +4,7 @@ The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch 
 `help(tilefft.fftn)` lists what they add.
 """
 
-from tilefft import _nvrtc, steps
+from tilefft import _nvrtc, scipy_backend, steps
 from tilefft._core import __version__, gpu_count, system_info
 from tilefft._execute import clear_plan_cache
 from tilefft._explanation import Explanation, explain_plan_many
@@ -28,6 +28,8 @@ from tilefft._fourier import (
     rfft2,
     rfftn,
 )
+from tilefft._hankel import fht, fhtoffset, ifht
+from tilefft._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
 from tilefft._plan import Plan, explain, precompile
 from tilefft._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from tilefft._workers import get_workers, set_workers
@@ -45,7 +47,11 @@ __all__ = [
     "explain_plan_many",
     "fft",
     "fft2",
+    "fftfreq",
     "fftn",
+    "fftshift",
+    "fht",
+    "fhtoffset",
     "get_workers",
     "gpu_count",
     "hfft",
@@ -58,16 +64,22 @@ __all__ = [
     "ifft",
     "ifft2",
     "ifftn",
+    "ifftshift",
+    "ifht",
     "ihfft",
     "ihfft2",
     "ihfftn",
     "irfft",
     "irfft2",
     "irfftn",
+    "next_fast_len",
     "precompile",
+    "prev_fast_len",
     "rfft",
     "rfft2",
+    "rfftfreq",
     "rfftn",
+    "scipy_backend",
     "set_workers",
     "steps",
     "system_info",
