@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 from typing import Any, NamedTuple
 
-from tilefft import _core, steps
+from tilefft import _core, _spectrum_runner, steps
 from tilefft._core import View
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
 from tilefft._job import Request, axes_and_size, make_job
@@ -102,3 +102,4 @@ def _copy(library: Library, x: Any, out: Any) -> Any:
 def clear_plan_cache() -> None:
     """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
     runner_for.cache_clear()
+    _spectrum_runner.runner_for.cache_clear()
