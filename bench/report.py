@@ -21,6 +21,8 @@ PAGE = ROOT / "docs" / "performance.md"
 COLOURS = {"tilefft": "#0b62c4", "cuFFT": "#3f9b0b", "VkFFT": "#d9730d", "FFTW": "#8e44ad"}
 MARKERS = dict(zip(COLOURS, "osD^", strict=True))
 SINGLE = ("complex64", "float32")
+ARRAYS = {"numpy": "NumPy, CPU", "torch": "PyTorch", "cupy": "CuPy"}
+VERSIONED = (*COLOURS, "Python", "PyTorch", "CuPy", "SciPy")
 
 
 @dataclass(frozen=True)
@@ -214,6 +216,40 @@ def latency_text(rows: list[dict[str, Any]]) -> str:
     )
 
 
+def cpp_milliseconds(row: dict[str, Any]) -> float | None:
+    """Of the C++ row that a Python row repeats."""
+    path = RESULTS / f"{row['suite']}.json"
+    for other in json.loads(path.read_text())["rows"] if path.exists() else []:
+        if (other["name"], other["dtype"]) == (row["name"], row["dtype"]) and "failed" not in other:
+            return read_row(other).best["tilefft"].ms
+    return None
+
+
+def python_tables(rows: list[dict[str, Any]]) -> list[str]:
+    large, small = [], []
+    for row in rows:
+        ours = row["results"][0]["ms"]
+        peer = min(row["results"][1:], key=lambda entry: entry["ms"])
+        job = [row["name"], row["dtype"], ARRAYS[row["arrays"]]]
+        ratio = f"({peer['ms'] / ours:.2f}×){'' if peer['agrees'] else ' †'}"
+        if "suite" not in row:
+            times = [f"{1000 * ours:.1f}", f"{1000 * peer['ms']:.1f} {ratio}"]
+            small.append([*job, *times, peer["library"]])
+            continue
+        job[0] = {"middle": "middle axis of ", "welch": "Welch, "}.get(row["suite"], "") + job[0]
+        cpp = cpp_milliseconds(row)
+        beside = [f"{cpp:.3f}", f"{ours / cpp:.3f}"] if cpp else ["", ""]
+        way = f"{peer['library']}: {peer['method']}"
+        large.append([*job, f"{ours:.3f}", *beside, f"{peer['ms']:.3f} {ratio}", way])
+    on_gpu = ["tilefft, ms", "from C++, ms", "Python over C++", "peer, ms", "its best way"]
+    on_host = ["tilefft, µs on the host", "peer, µs", "peer"]
+    return [
+        table(["job", "input", "arrays", *titles], lines)
+        for titles, lines in ((on_gpu, large), (on_host, small))
+        if lines
+    ]
+
+
 def draw(rows: list[Row], path: Path) -> None:
     """One panel per input type, with each library's speed as a share of a copy's."""
     panels = {row.dtype: [other for other in rows if other.dtype == row.dtype] for row in rows}
@@ -274,6 +310,8 @@ def save(figure: Figure, path: Path) -> None:
 
 def findings(suite: str, entries: list[dict[str, Any]]) -> list[str]:
     """The paragraphs on a suite's finished rows. It draws the plot that they show."""
+    if suite == "python":
+        return python_tables(entries)
     if suite == "latency":
         return [latency_text(entries)]
     if suite == "first_calls":
@@ -298,7 +336,7 @@ def section(suite: str, before: str) -> str:
         return before
     report = json.loads(path.read_text())
     machine = report["machine"]
-    versions = [f"{key} {value}" for key, value in machine.items() if key in COLOURS]
+    versions = [f"{key} {value}" for key, value in machine.items() if key in VERSIONED]
     parts = [f"*{'; '.join([machine['device'].strip(), *versions])}.*"]
     if finished := [row for row in report["rows"] if "failed" not in row]:
         parts += findings(suite, finished)
