@@ -31,14 +31,26 @@ from tilefft._fourier import (
 from tilefft._hankel import fht, fhtoffset, ifht
 from tilefft._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
 from tilefft._plan import Plan, explain, precompile
+from tilefft._signal import (
+    SpectrumAccumulator,
+    correlate,
+    csd,
+    fftconvolve,
+    mean_spectrum,
+    spectrogram,
+    welch,
+)
 from tilefft._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from tilefft._workers import get_workers, set_workers
 
 __all__ = [
     "Explanation",
     "Plan",
+    "SpectrumAccumulator",
     "__version__",
     "clear_plan_cache",
+    "correlate",
+    "csd",
     "dct",
     "dctn",
     "dst",
@@ -47,6 +59,7 @@ __all__ = [
     "explain_plan_many",
     "fft",
     "fft2",
+    "fftconvolve",
     "fftfreq",
     "fftn",
     "fftshift",
@@ -72,6 +85,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "mean_spectrum",
     "next_fast_len",
     "precompile",
     "prev_fast_len",
@@ -81,8 +95,10 @@ __all__ = [
     "rfftn",
     "scipy_backend",
     "set_workers",
+    "spectrogram",
     "steps",
     "system_info",
+    "welch",
 ]
 
 _nvrtc.announce()
