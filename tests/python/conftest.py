@@ -1,0 +1,37 @@
+"""What the Python tests share."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+# JAX would otherwise take most of a GPU from PyTorch and CuPy.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
+@pytest.fixture
+def run_python():
+    """Runs source text or a file in a fresh interpreter, which must exit with 0 in time."""
+
+    def run(program, timeout=120):
+        arguments = ["-c", textwrap.dedent(program)] if isinstance(program, str) else [program]
+        with subprocess.Popen(
+            [sys.executable, "-X", "faulthandler", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        ) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                # The whole group, since a forked child would keep the pipes open.
+                os.killpg(process.pid, signal.SIGKILL)
+                pytest.fail(f"still running after {timeout} s:\n{''.join(process.communicate())}")
+        assert process.returncode == 0, stdout + stderr
+        return subprocess.CompletedProcess(process.args, 0, stdout, stderr)
+
+    return run
