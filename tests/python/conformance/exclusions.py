@@ -1,0 +1,26 @@
+"""All that tilefft is excused in the installed suites, and why."""
+
+from typing import NamedTuple
+
+
+class Exclusion(NamedTuple):
+    #: A pattern of test names. These tests still run, and only a mismatch of values is excused.
+    tests: str | None
+    reason: str
+
+
+EXCLUSIONS = {
+    "long double": Exclusion(
+        None, "tilefft has no such type, so any test stops at its first such input."
+    ),
+    "axis order": Exclusion(
+        r"test_fft_with_order\[(numpy-)?fft[2n]-F-.*",
+        "C and Fortran order must agree to under an ulp of the largest bin. tilefft transforms "
+        "the fastest axis first, so the two round differently.",
+    ),
+    "FFTW's rounding": Exclusion(
+        r"test_definition\[13-3-float32\]",
+        "A DST-3 must be within 1.4 ulp of what FFTW gave in single precision. In one of its 1024 "
+        "values FFTW is 1 ulp under the exact result, and tilefft 1 ulp over.",
+    ),
+}
