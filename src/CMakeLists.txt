@@ -25,10 +25,6 @@ add_library(tilefft_objects OBJECT
   planner/split.cpp
   planner/stockham.cpp
   planner/summation.cpp
-  cpu/executor.cpp
-  cpu/line_fft.cpp
-  cpu/line_runner.cpp
-  
   api/accumulator.cpp
   api/convolution.cpp
   api/copy.cpp
@@ -42,6 +38,7 @@ add_library(tilefft_objects OBJECT
   api/system.cpp
   api/window_function.cpp)
 add_subdirectory(explain)
+add_subdirectory(cpu)
 target_include_directories(tilefft_objects PUBLIC .)
 target_compile_definitions(tilefft_objects PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tilefft_objects PUBLIC

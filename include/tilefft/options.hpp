@@ -83,6 +83,9 @@ struct Options {
   int type = 2;
   /// Scales the ends so that the matrix is orthogonal, up to the norm. By default, for `ortho`.
   std::optional<bool> orthogonalize{};
+  /// The most threads that the CPU uses, and never more than the planning thread's affinity allows.
+  /// -1 is all of those, and -2 all but one.
+  int workers = 1;
 
   bool operator==(const Options&) const = default;
 };

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include "cpu/backend.hpp"
+#include "cpu/group_runner.hpp"
 #include "cpu/line_runner.hpp"
+#include "cpu/own_scratch.hpp"
 #include "planner/factorize.hpp"
 
 namespace tilefft::cpu_backend {
@@ -26,45 +28,51 @@ void check_fits_in_memory(const Pass& pass) {
       pass.slots[0].axis, form.length, bytes, memory));
 }
 
+/// A pass gets one thread for each share of this many bytes, which takes longer than waking one.
+int workers_for(const Pass& pass, int workers) {
+  constexpr std::int64_t share = 128 << 10;
+  return static_cast<int>(std::clamp<std::int64_t>(pass.bytes_moved() / share, 1, workers));
+}
+
 template <class Real>
 class CpuExecutor final : public Executor {
  public:
-  using Complex = tile::complex<Real>;
-
   explicit CpuExecutor(const Problem& problem)
       : Executor(problem, make_schedule(problem, nullptr)) {
     if (schedule().sweeps.empty()) return;
     for (const Pass& pass : schedule().sweeps[0].passes) check_fits_in_memory(pass);
+    const int usable = usable_workers(problem.workers);
     for (const Pass& pass : schedule().sweeps[0].passes) {
-      runners_.emplace_back(without_pairing(pass).legs[0].form);
-      work_bytes_ = std::max(work_bytes_, runners_.back().work_size() * sizeof(Complex));
+      const int workers = workers_for(pass, usable);
+      if (const Kernels<Real>* kernels = kernels_for_groups<Real>(pass)) {
+        runners_.push_back(std::make_unique<GroupRunner<Real>>(pass, *kernels, workers));
+      } else {
+        runners_.push_back(std::make_unique<LineRunner<Real>>(pass, workers));
+      }
+      work_bytes_ =
+          std::max(work_bytes_, runners_.back()->work_size() * sizeof(Real) + buffer_alignment);
     }
   }
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + work_bytes_; }
 
-  std::string describe(std::size_t pass) const override { return runners_[pass].describe(); }
+  std::string describe(std::size_t pass) const override { return runners_[pass]->describe(); }
 
   void run(PerBuffer<char*> buffers, Stream /*stream*/) const override {
-    std::unique_ptr<Complex[]> owned;
-    if (buffers[Buffer::scratch] == nullptr) {
-      owned.reset(new (std::nothrow) Complex[scratch_bytes() / sizeof(Complex)]);
-      if (!owned) {
-        throw OutOfMemory(fmt::format(
-            "scratch: cannot allocate {} bytes on the CPU. Free some memory.", scratch_bytes()));
-      }
-      buffers[Buffer::scratch] = reinterpret_cast<char*>(owned.get());
-    }
-
+    std::optional<OwnScratch> own;
+    if (buffers[Buffer::scratch] == nullptr)
+      buffers[Buffer::scratch] = own.emplace(scratch_bytes()).data();
     // Every sweep has the same lines, in different numbers.
     for_each_launch(schedule(), buffers, [&](const Launch& launch) {
-      runners_[launch.index % runners_.size()].run(problem(), launch,
-                                                   reinterpret_cast<Complex*>(launch.spare));
+      const std::size_t gap = -reinterpret_cast<std::uintptr_t>(launch.spare) % buffer_alignment;
+      const std::size_t pass =
+          launch.index < runners_.size() ? launch.index : launch.index - runners_.size();
+      runners_[pass]->run(problem(), launch, reinterpret_cast<Real*>(launch.spare + gap));
     });
   }
 
  private:
-  std::vector<LineRunner<Real>> runners_;
+  std::vector<std::unique_ptr<PassRunner<Real>>> runners_;
   std::size_t work_bytes_ = 0;
 };
 

@@ -1,64 +1,64 @@
-// Runs a pass of one axis: each line is gathered into working space, transformed there and
-// scattered to its place.
+// Runs a pass one line at a time, with SIMD within the line. A contiguous side is used where it
+// lies, and any other goes through a line of working space.
 #pragma once
 
 #include "cpu/line_fft.hpp"
-#include "planner/line_access.hpp"
-#include "planner/line_mapping.hpp"
-#include "planner/schedule.hpp"
+#include "cpu/line_sides.hpp"
+#include "cpu/pass_runner.hpp"
 
 namespace tilefft::cpu_backend {
 
-/// A user's callback, as the steps call it.
-struct HostCallback {
-  const SideSteps& side;
-
-  template <class Real>
-  tile::complex<Real> operator()(const tile::complex<Real>& value, const long_index* index,
-                                 void* user) const {
-    std::array<std::int64_t, max_rank> at{};
-    std::copy_n(index, side.chain.rank, at.begin());
-    const auto result =
-        side.callback->cpu({value.re, value.im}, Index(at.data(), side.chain.rank), user);
-    return {static_cast<Real>(result.real()), static_cast<Real>(result.imag())};
-  }
-};
-
 template <class Real>
-class LineRunner {
+class LineRunner final : public PassRunner<Real> {
  public:
   using Complex = tile::complex<Real>;
 
-  explicit LineRunner(const LineForm& form);
+  LineRunner(const Pass& pass, int workers);
 
-  /// The values of working space that `run` needs.
-  std::size_t work_size() const {
-    return fft_.work_size() + (form_.filtered ? form_.core_length() : 0) +
-           (form_.sum.used ? 3 * form_.result_count() : 0);
-  }
-
-  std::string describe() const { return fft_.describe(); }
-
-  void run(const Problem& problem, const Launch& launch, Complex* work) const;
+  std::size_t work_size() const override { return teams_ * team_size(); }
+  std::string describe() const override { return fft_.describe(); }
+  void run(const Problem& problem, const Launch& launch, Real* work) const override;
 
  private:
-  /// Returns where in `work` the core's results are.
-  const Complex* transform(const WideArguments<Real>& arguments, const Offsets& line, int source,
-                           const HostCallback& callback, Complex* work) const;
-  Complex result(const Complex* core, long_index k) const {
-    return line_result(form_, roots_.data(), k, [core](long_index at) { return core[at]; });
-  }
-  Complex twiddle(bool is_source, const Offsets& line, long_index k) const {
-    return root_from((is_source ? form_.source : form_.sink).roots,
-                     roots_.data() + form_.side_roots_at(is_source), line[Lane::start] * k);
-  }
-  void sum(const Problem& problem, const Launch& launch, Complex* work) const;
-  const Complex* filter(const WideArguments<Real>& arguments, const Offsets& line,
-                        const Complex* spectrum, Complex* work) const;
+  /// What every line of a launch shares.
+  struct Context {
+    const WideArguments<Real>& arguments;
+    HostCallback load;
+    HostCallback store;
+  };
 
-  LineForm form_;
+  const LineForm& form() const { return sides_.form(); }
+  std::size_t line_size() const { return aligned<Real>(2 * (form().core_length() + 1)); }
+  /// A line, the FFT's space, and for a sum three lines more.
+  std::size_t team_size() const {
+    return (form().sum.used ? 4 : 1) * line_size() + fft_.work_size(team_);
+  }
+
+  /// Where the core's input lies, and the sign of its imaginary parts.
+  std::pair<const Real*, Real> read(const Context& context, const Offsets& line, int lane,
+                                    Real* values) const;
+  void copy_in(const Context& context, const Offsets& line, const Real* first, Real* values) const;
+  /// Puts the line's folded results in `results`, which may be the start of `work`.
+  void transform(const Context& context, const Offsets& line, int lane, Real* results,
+                 Weights<Real> weights, Real* work) const;
+  void run_line(const Context& context, const Offsets& line, Real* work) const;
+
+  void sum(const Context& context, const SumArguments<Real>& arguments, Real* work) const;
+  /// Returns where in `work` their total is.
+  Complex* sum_terms(const Context& context, const Batch& terms, const Offsets& item, Span span,
+                     Real* work) const;
+  Complex* totals_in(Real* work) const {
+    return reinterpret_cast<Complex*>(work + team_size() - line_size());
+  }
+
+  LineSides<Real> sides_;
   LineFft<Real> fft_;
-  std::vector<Complex> roots_;
+  const Kernels<Real>& kernels_;
+  /// The threads of one line, and the lines that are worked on at once. One of the two is 1.
+  int team_;
+  int teams_;
+  /// Whether the source is contiguous, with no steps but a mean and a taper.
+  bool copies_in_;
 };
 
 extern template class LineRunner<float>;

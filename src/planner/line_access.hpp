@@ -14,10 +14,10 @@ struct Folded {
 
 /// Given Z[k] and Z[M - k] of M pairs of reals, twice the bins k and M - k of those reals. It is
 /// its own inverse, between conjugations: those of two such bins give those of twice the Zs.
-template <class Real>
+template <class Real, class Root>
 TILEFFT_INLINE Folded<Real> fold(const tile::complex<Real>& value,
                                  const tile::complex<Real>& mirror,
-                                 const tile::complex<Real>& root) {
+                                 const tile::complex<Root>& root) {
   const auto even = value + conj(mirror);
   const auto odd = times_minus_i((value - conj(mirror)) * root);
   return {even + odd, conj(even - odd)};
@@ -117,6 +117,13 @@ TILEFFT_INLINE tile::complex<Real> line_result(const LineForm& form,
       .value;
 }
 
+/// Result 0 of real data is real, but a chirp leaves it a trace of rounding error.
+TILEFFT_INLINE constexpr bool starts_with_real_sum(const LineForm& form) {
+  const LineSide& source = form.source;
+  return source.chain.ends_real && source.packing == Packing::plain && !source.map.is_used() &&
+         !form.filtered && !form.sum.used;
+}
+
 template <class Real, class Memory>
 struct LineWriter {
   using Complex = tile::complex<Real>;
@@ -131,7 +138,8 @@ struct LineWriter {
     if (!form.sink.on_chip)
       value = {value.re * factors.write_real, value.im * factors.write_imaginary};
     if (form.sink.packing != Packing::pairs)
-      return prepared(k, real_if(form.real_result || (k == 0 && starts_with_real_sum()), value));
+      return prepared(k,
+                      real_if(form.real_result || (k == 0 && starts_with_real_sum(form)), value));
     if (form.sink.paired) return prepared(2 * k, value);
     return {prepared(2 * k, {value.re, 0}).re, prepared(2 * k + 1, {value.im, 0}).re};
   }
@@ -145,13 +153,6 @@ struct LineWriter {
   }
 
  private:
-  /// Result 0 of real data is real, but a chirp leaves it a trace of rounding error.
-  TILEFFT_INLINE bool starts_with_real_sum() const {
-    const LineSide& source = form.source;
-    return source.chain.ends_real && source.packing == Packing::plain && !source.map.is_used() &&
-           !form.filtered && !form.sum.used;
-  }
-
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
     if (!is_stored(form, form.sink, index)) return value;

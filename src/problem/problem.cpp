@@ -201,6 +201,9 @@ Problem make_problem(const View& input, const View& output, const Options& optio
       resolve_axes(input.shape, same_rank ? &output.shape : nullptr, options, problem.kind);
   problem.trig = checked_trig(problem, options);
   problem.effort = options.effort;
+  problem.workers = options.workers;
+  if (options.workers == 0)
+    throw InvalidArgument("workers: 0 threads can do nothing. Use 1 or more, or -1 for every CPU.");
   problem.reduced = reduced_axes(input.shape, options);
   problem.reduction = options.reduction;
   problem.result_shape = result_shape(input.shape, problem.axes);

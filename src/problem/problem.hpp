@@ -16,6 +16,7 @@ struct Problem {
   Direction direction = Direction::forward;
   Trig trig;
   Effort effort = Effort::automatic;
+  int workers = 1;
   /// In the order listed, so a real transform halves the last.
   std::vector<TransformAxis> axes;
   /// The batch axes that are summed, and the output's shape before that.

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "cpu/line_runner.hpp"
+#include "cpu/line_sides.hpp"
 #include "cuda/kernels/sums.hpp"
 #include "cuda/kernels/trends.hpp"
 #include "support/host_block.hpp"

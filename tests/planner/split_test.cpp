@@ -22,8 +22,8 @@ void run_passes(const Job& job) {
   const Schedule schedule = make_schedule(problem, &hardware);
   std::vector<char> scratch(schedule.scratch_bytes, -1);
   for_each_launch(schedule, buffers_of(job, scratch.data()), [&](Launch launch) {
-    const cpu_backend::LineRunner<Real> runner(without_pairing(launch.pass).legs[0].form);
-    std::vector<tile::complex<Real>> work(runner.work_size());
+    const cpu_backend::LineRunner<Real> runner(launch.pass, 1);
+    std::vector<Real> work(runner.work_size());
     auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
     launch.chirp = reinterpret_cast<char*>(chirp.data());
     runner.run(problem, launch, work.data());

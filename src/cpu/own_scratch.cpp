@@ -1,0 +1,37 @@
+#include "cpu/own_scratch.hpp"
+
+#include <sys/mman.h>
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "tilefft/error.hpp"
+
+namespace tilefft::cpu_backend {
+
+OwnScratch::Block& OwnScratch::kept() {
+  thread_local Block block;
+  return block;
+}
+
+OwnScratch::OwnScratch(std::size_t bytes) : block_(std::exchange(kept(), {})) {
+  if (block_.bytes >= bytes) return;
+  block_ = {};
+  block_ = {std::unique_ptr<char[]>(new (std::nothrow) char[bytes]), bytes};
+  if (!block_.data) {
+    throw OutOfMemory(
+        fmt::format("scratch: cannot allocate {} bytes on the CPU. Free some memory.", bytes));
+  }
+  // A long line's strides would otherwise miss the TLB on every row.
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t gap = -reinterpret_cast<std::uintptr_t>(data()) % huge_page;
+  if (bytes >= gap + huge_page) madvise(data() + gap, bytes - gap, MADV_HUGEPAGE);
+}
+
+OwnScratch::~OwnScratch() {
+  constexpr std::size_t most_kept = 96 << 20;
+  if (block_.bytes <= most_kept) kept() = std::move(block_);
+}
+
+}  // namespace tilefft::cpu_backend
