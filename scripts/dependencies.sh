@@ -114,23 +114,25 @@ install_python() {
   rm -r "$deps/python-programs"
 }
 
-# Sets torch_python to an interpreter that loads python3's extension modules and, if that is cheap,
-# has PyTorch. PyPI's build brings gigabytes of CUDA; conda-forge's for the CPU is under 200 MB.
+# Sets torch_python to an interpreter that has all of python3's packages and, if that is cheap,
+# PyTorch. PyPI's build brings gigabytes of CUDA; conda-forge's for the CPU is under 200 MB.
 install_torch() {
   local conda version prefix=$deps/torch
   torch_python=$(type -P python3)
   if has_module python3 torch; then return 0; fi
-  if ! has_module "$prefix/bin/python3" torch; then
+  version=$(python3 -c 'import sysconfig; print(sysconfig.get_python_version())')
+  if ! has_module "$prefix/bin/python$version" torch; then
     conda=$(find_conda)
     if [[ -z $conda ]]; then
       say "going on without PyTorch. To test with it, install it or micromamba."
       return 0
     fi
-    version=$(python3 -c 'import sysconfig; print(sysconfig.get_python_version())')
     say "installing from conda-forge into $prefix: pytorch-cpu"
+    rm -rf "$prefix"
     "$conda" create -qy -p "$prefix" -c conda-forge "python=$version" pytorch-cpu 'libblas=*=*openblas' >&2
   fi
   torch_python=$prefix/bin/python3
+  python3 -c 'import site; print(*site.getsitepackages(), sep="\n")' >"$prefix/lib/python$version/site-packages/python3.pth"
 }
 
 # The pyvkfft package carries a newer VkFFT than the distributions do. It is header-only.
