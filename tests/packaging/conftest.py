@@ -42,6 +42,8 @@ class Environment:
             *("python", "-m", "pip", *arguments),
             # Where ./run unpacked its tools, they need their libraries.
             LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", ""),
+            # CMake's default. scikit-build-core's is g++, which to ccache is another compiler.
+            CXX=os.environ.get("CXX", "c++"),
             CCACHE_BASEDIR=str(self.folder.parent),
             TMPDIR=str(self.folder.parent),
             SKBUILD_BUILD_DIR="build",
