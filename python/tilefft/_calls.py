@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, NoReturn
 
 from tilefft._arguments import Integers, integer, integers
 from tilefft._execute import execute
@@ -12,20 +12,20 @@ from tilefft._job import Request, make_request
 from tilefft._workers import count_workers
 
 
-def _check_reserved(workers: int | None, plan: None) -> None:
-    count_workers(workers)
-    if plan is not None:
-        raise NotImplementedError(
-            "Passing a precomputed plan is not supported here. Call the tilefft.Plan itself."
-        )
+def _refuse_plan() -> NoReturn:
+    raise NotImplementedError(
+        "Passing a precomputed plan is not supported here. Call the tilefft.Plan itself."
+    )
 
 
 @functools.lru_cache(maxsize=256, typed=True)
 def _line_request(family: str, n: int | None, axis: int, *others: Any) -> Request:
     """Remembered, since making one takes a tenth of a small call."""
-    norm, type, orthogonalize = others
+    norm, type, orthogonalize, workers = others
     s = None if n is None else integers(n, "n")
-    return make_request(family, s, (integer(axis, "axis"),), norm, True, type, orthogonalize)
+    return make_request(
+        family, s, (integer(axis, "axis"),), norm, True, type, orthogonalize, workers
+    )
 
 
 def on_line(
@@ -41,15 +41,16 @@ def on_line(
     type: int = 2,
     orthogonalize: bool | None = None,
 ) -> Any:
-    if workers is not None or plan is not None:
-        _check_reserved(workers, plan)
+    if plan is not None:
+        _refuse_plan()
+    workers = count_workers(workers)
     n = None if n is None else integer(n, "n")
     try:
-        request = _line_request(family, n, axis, norm, type, orthogonalize)
+        request = _line_request(family, n, axis, norm, type, orthogonalize, workers)
     except TypeError:  # An argument may only be unhashable, as a 0-d array is.
         request = None
     if request is None:
-        request = _line_request.__wrapped__(family, n, axis, norm, type, orthogonalize)
+        request = _line_request.__wrapped__(family, n, axis, norm, type, orthogonalize, workers)
     return execute(request, x, out, fusion)
 
 
@@ -66,7 +67,10 @@ def on_axes(
     type: int = 2,
     orthogonalize: bool | None = None,
 ) -> Any:
-    _check_reserved(workers, plan)
+    if plan is not None:
+        _refuse_plan()
     size, listed = integers(s, "shape"), integers(axes, "axes")
-    request = make_request(family, size, listed, norm, False, type, orthogonalize)
+    request = make_request(
+        family, size, listed, norm, False, type, orthogonalize, count_workers(workers)
+    )
     return execute(request, x, out, fusion)

@@ -31,14 +31,14 @@ class Runner(NamedTuple):
     device: int
     scratch_bytes: int
 
-    def run(self, library: Library, source: int, out: Any = None, sink: int = 0) -> Any:
+    def run(self, library: Library, x: Any, source: int, out: Any = None, sink: int = 0) -> Any:
         plan, shape, dtype, device, scratch_bytes = self
         if out is None:
             out, sink = library.empty(shape, dtype, device)
         # A stream's pool gives a freed block only to later work on that stream.
         _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
         plan.run(source, sink, library.stream(device), scratch)
-        return library.finish(out, device)
+        return library.finish(out, device, x)
 
 
 @functools.lru_cache(maxsize=PLANS_KEPT)
@@ -68,6 +68,8 @@ def layouts(source: View, sink: View) -> tuple[View, View]:
 
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     library = library_of(x)
+    if library.is_traced():
+        return library.xp.compiler.disable(execute)(request, x, out, fusion)
     if library.is_tracked(x) or (fusion and _tracks_an_array(fusion)):
         from tilefft._autograd import differentiate
 
@@ -82,10 +84,10 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
 
     placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
     if out is None:
-        return runner_for(request, source.at(0), None, placed).run(library, source.address)
+        return runner_for(request, source.at(0), None, placed).run(library, x, source.address)
     sink = take_output(library, out)
     runner = runner_for(request, *layouts(source, sink), placed)
-    return runner.run(library, source.address, out, sink.address)
+    return runner.run(library, x, source.address, out, sink.address)
 
 
 def _tracks_an_array(fusion: Fusion) -> bool:

@@ -36,6 +36,7 @@ class Request(NamedTuple):
     is_line: bool = False
     type: int = 2
     orthogonalize: bool | None = None
+    workers: int = 1
 
 
 def make_request(
@@ -46,6 +47,7 @@ def make_request(
     is_line: bool,
     type: Any,
     orthogonalize: Any,
+    workers: int,
 ) -> Request:
     """Gives the last arguments plain types, since a request is a key of the plan cache."""
     if norm is not None and not isinstance(norm, str):
@@ -53,7 +55,7 @@ def make_request(
             f'norm: {norm!r} is not a string. Pass "backward", "ortho" or "forward".'
         )
     orthogonal = None if orthogonalize is None else bool(orthogonalize)
-    return Request(family, s, axes, norm, is_line, integer(type, "type"), orthogonal)
+    return Request(family, s, axes, norm, is_line, integer(type, "type"), orthogonal, workers)
 
 
 class Job(NamedTuple):
@@ -144,6 +146,7 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
         raise RuntimeError("type: a DCT of type 1 needs two points on each axis. Use another type.")
     options.type, options.orthogonalize = request.type, request.orthogonalize
     options.crop = [_core.Crop(*window) for window in crop_windows(request, options.size, fusion)]
+    options.workers = request.workers
     options.offset, options.fft_order = fusion.offset, fusion.fft_order
     options.load = [_engine_step(step) for step in fusion.load]
     options.store = [_engine_step(step) for step in fusion.store]

@@ -6,6 +6,7 @@ A framework is imported only once one of its arrays turns up.
 from __future__ import annotations
 
 import functools
+import math
 import sys
 from typing import Any
 
@@ -20,6 +21,7 @@ class Library:
 
     name = "NumPy"
     xp: Any = np
+    array_type: Any = np.ndarray
 
     def view(self, array: Any) -> View | None:
         """None if the array cannot be read where it lies."""
@@ -27,7 +29,7 @@ class Library:
 
     def take(self, x: Any) -> tuple[Any, View]:
         """`x` itself and a view of it, or else a copy in a type that the engine loads."""
-        array = x if type(x) is np.ndarray else self.as_array(x)
+        array = x if isinstance(x, self.array_type) else self.as_array(x)
         view = self.view(array)
         if view is None:
             array = self.convert(array, self._loadable_type(array), array)
@@ -50,6 +52,8 @@ class Library:
         raise TypeError(f"user: it is a {type(array).__name__}. Pass a CuPy or PyTorch GPU array.")
 
     def as_array(self, x: Any) -> Any:
+        if isinstance(x, self.array_type):
+            return x
         if hasattr(x, "__dlpack__") and not hasattr(x, "__array__"):
             return np.from_dlpack(x)
         return np.asarray(x)
@@ -70,9 +74,13 @@ class Library:
     def stream(self, device: int) -> int:
         return 0
 
-    def finish(self, result: Any, device: int) -> Any:
+    def finish(self, result: Any, device: int, like: Any = None) -> Any:
         """What to return, once the work that fills an array from `empty` is queued."""
         return result
+
+    def is_traced(self) -> bool:
+        """Whether torch.compile is reading this call, which it cannot follow into the engine."""
+        return False
 
     def is_tracked(self, array: Any) -> bool:
         """Whether autograd must see what is done with it."""
@@ -98,14 +106,14 @@ class _CuPy(Library):
 
     def __init__(self) -> None:
         self.xp = sys.modules["cupy"]
+        self.array_type = self.xp.ndarray
 
     def view(self, array: Any) -> View | None:
+        view = _core.import_view(array.__dlpack__(stream=-1))
+        if view is None or array.flags.c_contiguous:
+            return view
         if any(stride % array.itemsize for stride in array.strides):
             return None
-        with array.device:
-            view = _core.import_view(array.__dlpack__(stream=-1))
-        if view is None or min(array.strides, default=0) >= 0:
-            return view
         # CuPy has exported negative strides as unsigned.
         strides = [stride // array.itemsize for stride in array.strides]
         return View(view.dtype, view.shape, strides, view.device, view.address)
@@ -116,9 +124,6 @@ class _CuPy(Library):
             raise TypeError(f"out: no result is {out.dtype}. Pass an array of the result's type.")
         return view
 
-    def as_array(self, x: Any) -> Any:
-        return x
-
     def address(self, array: Any) -> int:
         return int(array.data.ptr)
 
@@ -127,8 +132,10 @@ class _CuPy(Library):
             return self.xp.array(value, dtype)
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
-        with self.xp.cuda.Device(device):
-            array = self.xp.empty(shape, dtype)
+        if self.xp.cuda.runtime.getDevice() != device:
+            with self.xp.cuda.Device(device):
+                return self.empty(shape, dtype, device)
+        array = self.xp.empty(shape, dtype)
         return array, array.data.ptr
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
@@ -143,12 +150,21 @@ class _PyTorch(Library):
 
     def __init__(self) -> None:
         torch = self.xp = sys.modules["torch"]
+        self.array_type = torch.Tensor
         # Unlike Tensor.__dlpack__, this takes any device and waits for no stream.
         self._export = torch.utils.dlpack.to_dlpack
         self._is_wrapped = torch._C._functorch.is_functorch_wrapped_tensor
         self._forward_ad = torch.autograd.forward_ad
-        self._types = functools.cache(lambda name: getattr(torch, name))
-        self._devices = functools.cache(lambda i: torch.device("cpu" if i < 0 else f"cuda:{i}"))
+        self._is_compiling = torch.compiler.is_compiling
+        self._maker = functools.lru_cache(maxsize=256)(self._make_maker)
+
+    def _make_maker(self, shape: tuple[int, ...], dtype: str, device: int) -> Any:
+        """Given its strides, PyTorch makes a tensor in two thirds of the time."""
+        strides = [math.prod(max(n, 1) for n in shape[i + 1 :]) for i in range(len(shape))]
+        where = self.xp.device("cpu" if device < 0 else f"cuda:{device}")
+        return functools.partial(
+            self.xp.empty_strided, shape, strides, dtype=getattr(self.xp, dtype), device=where
+        )
 
     def view(self, array: Any) -> View | None:
         # DLPack drops the marks of a lazy conjugate or negation.
@@ -163,6 +179,8 @@ class _PyTorch(Library):
             ) from error
 
     def take_output(self, out: Any) -> View:
+        if self.is_tracked(out):
+            raise ValueError("out: it requires grad, which writing to it would lose. Leave it out.")
         view = self.view(out)
         if view is None:
             raise TypeError(
@@ -172,9 +190,6 @@ class _PyTorch(Library):
         self.xp.autograd.graph.increment_version(out)
         return view
 
-    def as_array(self, x: Any) -> Any:
-        return x
-
     def address(self, array: Any) -> int:
         return int(array.data_ptr()) if array.is_cuda else super().address(array)
 
@@ -182,18 +197,22 @@ class _PyTorch(Library):
         if not isinstance(value, self.xp.Tensor):
             # PyTorch takes no negative strides.
             value = self.xp.from_numpy(np.array(value, dtype, order="C"))
-        return value.to(like.device, self._types(dtype), copy=True)
+        return value.to(like.device, getattr(self.xp, dtype), copy=True)
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
-        array = self.xp.empty(shape, dtype=self._types(dtype), device=self._devices(device))
+        array = self._maker(shape, dtype, device)()
         return array, array.data_ptr()
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
-        return self.empty((size,), "uint8", device)
+        return (None, 0) if device < 0 else self.empty((size,), "uint8", device)
 
     def stream(self, device: int) -> int:
         # torch.cuda.current_stream gives the same, in more time than a launch takes.
         return 0 if device < 0 else int(self.xp._C._cuda_getCurrentRawStream(device))
+
+    def is_traced(self) -> bool:
+        traced: bool = self._is_compiling()
+        return traced
 
     def is_tracked(self, array: Any) -> bool:
         if (array.requires_grad and self.xp.is_grad_enabled()) or self._is_wrapped(array):
@@ -219,6 +238,7 @@ class _Jax(Library):
     def __init__(self) -> None:
         self._jax = sys.modules["jax"]
         self.xp = self._jax.numpy
+        self.array_type = (self._jax.Array, self._jax.core.Tracer)
 
     def view(self, array: Any) -> View | None:
         if isinstance(array, self._jax.core.Tracer):
@@ -238,18 +258,19 @@ class _Jax(Library):
     def take_output(self, out: Any) -> View:
         raise TypeError("out: JAX arrays are immutable. Use the array that is returned.")
 
-    def as_array(self, x: Any) -> Any:
-        return x
-
     def convert(self, value: Any, dtype: str, like: Any) -> Any:
         return self.xp.array(value, dtype, device=like.device)
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
         return _core.allocate(shape, dtype, device)
 
-    def finish(self, result: Any, device: int) -> Any:
+    def finish(self, result: Any, device: int, like: Any = None) -> Any:
         _core.synchronize(device)
-        return self.xp.from_dlpack(result)
+        array = self.xp.from_dlpack(result)
+        # DLPack knows one CPU, and JAX may count several.
+        return (
+            array if like is None or like.device == array.device else array.to_device(like.device)
+        )
 
     def _loadable_type(self, array: Any) -> str:
         return super()._loadable_type(array) if self._jax.config.jax_enable_x64 else "float32"

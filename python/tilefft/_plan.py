@@ -11,6 +11,7 @@ from tilefft._explanation import Explanation, explanation_of
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
 from tilefft._job import FAMILIES, Request, make_job, make_request
 from tilefft._libraries import library_of
+from tilefft._workers import count_workers
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,11 +31,19 @@ class _Description:
         type_: int,
         orthogonalize: bool | None,
         fusion: Fusion,
+        workers: int | None = None,
     ) -> None:
         if not isinstance(kind, str) or kind not in FAMILIES:
             raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
         self.request = make_request(
-            kind, integers(s, "s"), integers(axes, "axes"), norm, False, type_, orthogonalize
+            kind,
+            integers(s, "s"),
+            integers(axes, "axes"),
+            norm,
+            False,
+            type_,
+            orthogonalize,
+            count_workers(workers),
         )
         if isinstance(x, tuple):
             raise TypeError(
@@ -69,11 +78,17 @@ class Plan:
         norm: str | None = None,
         type: int = 2,
         orthogonalize: bool | None = None,
+        workers: int | None = None,
         **fusion: Unpack[Fusion],
     ) -> None:
-        self._described = _Description(x, axes, s, out, kind, norm, type, orthogonalize, fusion)
+        self._described = _Description(
+            x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers
+        )
         self._fusion = fusion
         self._arrays = arrays_of(fusion)
+        # An array that had to be converted is converted again on each call, in case it has changed.
+        held = {id(array) for array in self._described.held}
+        self._is_fixed = out is None and all(id(array) in held for array in self._arrays)
         self._runner = runner_for(*self._described.key)
 
     @property
@@ -97,17 +112,17 @@ class Plan:
 
     def __call__(self, x: Any, out: Any = None) -> Any:
         """`x` has the planned type, shape and device. Other strides are planned when they come."""
-        request, planned, planned_sink, _ = self._described.key
+        request, planned, _, _ = self._described.key
         library = library_of(x)
         taken, source = take_input(request, library, x)
         if (
             out is None
-            and planned_sink is None
+            and self._is_fixed
             and source.at(0) == planned
             and not library.is_tracked(x)
             and not any(library_of(array).is_tracked(array) for array in self._arrays)
         ):
-            return self._runner.run(library, source.address)
+            return self._runner.run(library, taken, source.address)
         if (source.dtype, source.shape, source.device) != (
             planned.dtype,
             planned.shape,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
-import operator
 import os
 from collections.abc import Iterator
+
+from tilefft._arguments import integer
 
 _default = contextvars.ContextVar("tilefft.workers", default=1)
 
@@ -14,10 +15,10 @@ _default = contextvars.ContextVar("tilefft.workers", default=1)
 def count_workers(workers: int | None) -> int:
     if workers is None:
         return _default.get()
-    count = operator.index(workers)
-    if count > 0:
-        return count
+    count = integer(workers, "workers")
     cpus = os.cpu_count() or 1
+    if count > 0:
+        return min(count, 1 << 16)
     if count == 0:
         raise ValueError("workers must not be zero. Pass 1 or more, or -1 for every CPU.")
     if count < -cpus:
@@ -33,7 +34,7 @@ def get_workers() -> int:
 @contextlib.contextmanager
 def set_workers(workers: int) -> Iterator[None]:
     """Sets that number within a `with` block. -1 is every CPU, and -2 all but one."""
-    token = _default.set(count_workers(operator.index(workers)))
+    token = _default.set(count_workers(integer(workers, "workers")))
     try:
         yield
     finally:

@@ -132,8 +132,7 @@ void bind_arrays(nb::module_& module) {
   module.def("import_view", import_view, "source"_a);
   module.def("allocate", allocate_array, "shape"_a, "dtype"_a, "device"_a);
   module.def(
-      "synchronize", [](int device) { synchronize(device_of(device)); }, "device"_a,
-      nb::call_guard<nb::gil_scoped_release>());
+      "synchronize", [](int device) { synchronize(device_of(device)); }, "device"_a, Released());
 }
 
 }  // namespace tilefft::python

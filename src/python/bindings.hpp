@@ -7,12 +7,34 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include "tilefft/tilefft.hpp"
 
 namespace tilefft::python {
 
 namespace nb = nanobind;
+
+/// Releases the GIL for a call. An interpreter that is exiting ends a daemon thread that asks for
+/// it back, by an unwinding that would abort the process here, so such a thread sleeps instead.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      for (;;) pause();
+    }
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+using Released = nb::call_guard<WithoutGil>;
 
 /// Python's `View`. One that came by DLPack keeps its memory alive.
 struct HeldView {

@@ -28,7 +28,7 @@ void bind_system(nb::module_& module) {
       .def_ro("no_gpu_reason", &SystemInfo::no_gpu_reason)
       .def_ro("compiler", &SystemInfo::compiler, "NVRTC's version, or why there is none.")
       .def_ro("cache_directory", &SystemInfo::cache_directory);
-  const nb::call_guard<nb::gil_scoped_release> released;
+  const Released released;
   module.def("system_info", system_info, released, "What this build and this machine offer.");
   module.def("gpu_count", gpu_count, released, "The GPUs that can be used: 0 without a driver.");
 }

@@ -97,6 +97,7 @@ void bind_options(nb::module_& module) {
       .def_rw("reduction", &Options::reduction)
       .def_rw("effort", &Options::effort)
       .def_rw("type", &Options::type)
+      .def_rw("workers", &Options::workers)
       .def_rw("orthogonalize", &Options::orthogonalize, nb::arg().none());
 }
 
@@ -106,7 +107,7 @@ void bind_plan(nb::module_& module) {
   bind_enums(module);
   bind_steps(module);
   bind_options(module);
-  const nb::call_guard<nb::gil_scoped_release> released;
+  const Released released;
   nb::class_<PlacedPlan>(module, "Plan")
       .def(nb::init<const HeldView&, const HeldView&, const Options&>(), released)
       .def_prop_ro("scratch_bytes",

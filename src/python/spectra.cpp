@@ -9,7 +9,6 @@ namespace {
 
 using namespace nb::literals;
 using Count = std::optional<std::int64_t>;
-using Released = nb::call_guard<nb::gil_scoped_release>;
 
 SpectrumInfo info_of(const View& x, const MeanSpectrumOptions& options) {
   return mean_spectrum_info(x, options);
