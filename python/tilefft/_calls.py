@@ -9,7 +9,7 @@ from tilefft._arguments import Integers, integer, integers
 from tilefft._execute import execute
 from tilefft._fusion import Fusion
 from tilefft._job import Request, make_request
-from tilefft._workers import count_workers
+from tilefft._workers import count_workers, default_workers
 
 
 def _refuse_plan() -> NoReturn:
@@ -43,7 +43,7 @@ def on_line(
 ) -> Any:
     if plan is not None:
         _refuse_plan()
-    workers = count_workers(workers)
+    workers = default_workers() if workers is None else count_workers(workers)
     n = None if n is None else integer(n, "n")
     try:
         request = _line_request(family, n, axis, norm, type, orthogonalize, workers)

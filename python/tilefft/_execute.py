@@ -6,6 +6,7 @@ Every call comes this way, so what a cached one does not need is left to `make_j
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from tilefft import _core, _spectrum_runner, steps
@@ -22,6 +23,11 @@ PLAIN = PlacedFusion()
 
 #: Stands for the input's and the output's one address, in the layouts of a plan in place.
 _SHARED = 256
+
+
+#: A short way to the cached plans, by request and signature. It is emptied whenever the cache may
+#: drop one, and so keeps none alive.
+_repeaters: dict[Hashable, Callable[[Any], Any]] = {}
 
 
 class Runner(NamedTuple):
@@ -43,6 +49,7 @@ class Runner(NamedTuple):
 
 @functools.lru_cache(maxsize=PLANS_KEPT)
 def runner_for(request: Request, source: View, sink: View | None, fusion: PlacedFusion) -> Runner:
+    _repeaters.clear()
     job = make_job(request, source, sink, fusion)
     plan = _core.Plan(job.source, job.sink, job.options)
     return Runner(plan, job.shape, job.dtype, source.device, plan.scratch_bytes)
@@ -68,6 +75,9 @@ def layouts(source: View, sink: View) -> tuple[View, View]:
 
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     library = library_of(x)
+    signature = library.signature(x) if out is None and not fusion else None
+    if signature is not None and (repeat := _repeaters.get((request, signature))):
+        return repeat(x)
     if library.is_traced():
         return library.xp.compiler.disable(execute)(request, x, out, fusion)
     if library.is_tracked(x) or (fusion and _tracks_an_array(fusion)):
@@ -78,13 +88,19 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     stored = library.without_lazy_conjugate(x)
     if stored is not None and "fft" in request.family and fusion.get("load") is None:
         x, fusion = stored, {**fusion, "load": steps.conjugate()}
+    given = x
     x, source = take_input(request, library, x)
     if not request.axes and not fusion and not axes_and_size(request, source.shape)[0]:
         return x if out is None else _copy(library, x, out)
 
     placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
     if out is None:
-        return runner_for(request, source.at(0), None, placed).run(library, x, source.address)
+        runner = runner_for(request, source.at(0), None, placed)
+        result = runner.run(library, x, source.address)
+        if signature is not None and x is given and (runner.device < 0 or not runner.scratch_bytes):
+            if len(_repeaters) < 4 * PLANS_KEPT:
+                _repeaters[request, signature] = library.repeater(runner.plan, x, result)
+        return result
     sink = take_output(library, out)
     runner = runner_for(request, *layouts(source, sink), placed)
     return runner.run(library, x, source.address, out, sink.address)
@@ -103,5 +119,6 @@ def _copy(library: Library, x: Any, out: Any) -> Any:
 
 def clear_plan_cache() -> None:
     """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
+    _repeaters.clear()
     runner_for.cache_clear()
     _spectrum_runner.runner_for.cache_clear()

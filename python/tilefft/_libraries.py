@@ -6,8 +6,8 @@ A framework is imported only once one of its arrays turns up.
 from __future__ import annotations
 
 import functools
-import math
 import sys
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,14 @@ class Library:
     def finish(self, result: Any, device: int, like: Any = None) -> Any:
         """What to return, once the work that fills an array from `empty` is queued."""
         return result
+
+    def signature(self, x: Any) -> Hashable:
+        """A key for the layout of a plain array, if `repeater` can run it. Otherwise None."""
+        return None
+
+    def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
+        """The shortest way to run a plan that needs no scratch from us, as it made `result` of `x`."""
+        raise NotImplementedError
 
     def is_traced(self) -> bool:
         """Whether torch.compile is reading this call, which it cannot follow into the engine."""
@@ -155,16 +163,7 @@ class _PyTorch(Library):
         self._export = torch.utils.dlpack.to_dlpack
         self._is_wrapped = torch._C._functorch.is_functorch_wrapped_tensor
         self._forward_ad = torch.autograd.forward_ad
-        self._is_compiling = torch.compiler.is_compiling
-        self._maker = functools.lru_cache(maxsize=256)(self._make_maker)
-
-    def _make_maker(self, shape: tuple[int, ...], dtype: str, device: int) -> Any:
-        """Given its strides, PyTorch makes a tensor in two thirds of the time."""
-        strides = [math.prod(max(n, 1) for n in shape[i + 1 :]) for i in range(len(shape))]
-        where = self.xp.device("cpu" if device < 0 else f"cuda:{device}")
-        return functools.partial(
-            self.xp.empty_strided, shape, strides, dtype=getattr(self.xp, dtype), device=where
-        )
+        self._is_compiling = torch.compiler.is_dynamo_compiling
 
     def view(self, array: Any) -> View | None:
         # DLPack drops the marks of a lazy conjugate or negation.
@@ -200,7 +199,8 @@ class _PyTorch(Library):
         return value.to(like.device, getattr(self.xp, dtype), copy=True)
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
-        array = self._maker(shape, dtype, device)()
+        where = "cpu" if device < 0 else self.xp.device("cuda", device)
+        array = self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=where)
         return array, array.data_ptr()
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
@@ -209,6 +209,35 @@ class _PyTorch(Library):
     def stream(self, device: int) -> int:
         # torch.cuda.current_stream gives the same, in more time than a launch takes.
         return 0 if device < 0 else int(self.xp._C._cuda_getCurrentRawStream(device))
+
+    def signature(self, x: Any) -> Hashable:
+        if self._is_compiling() or x.requires_grad or self._forward_ad._current_level >= 0:
+            return None
+        if x.is_conj() or x.is_neg() or type(x) is not self.array_type or self._is_wrapped(x):
+            return None
+        try:
+            return x.dtype, x.shape, x.stride(), x.device, x.layout
+        except RuntimeError:  # It is not dense.
+            return None
+
+    def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
+        run, device = plan.run, result.get_device()
+        shape, strides = tuple(result.shape), result.stride()
+        dtype, where = result.dtype, result.device
+        is_alike = (dtype, shape, strides) == (x.dtype, x.shape, x.stride())
+        empty_like, empty_strided = self.xp.empty_like, self.xp.empty_strided
+        stream = self.stream if device < 0 else self.xp._C._cuda_getCurrentRawStream
+
+        def repeat(x: Any) -> Any:
+            out = (
+                empty_like(x)
+                if is_alike
+                else empty_strided(shape, strides, dtype=dtype, device=where)
+            )
+            run(x.data_ptr(), out.data_ptr(), stream(device), 0)
+            return out
+
+        return repeat
 
     def is_traced(self) -> bool:
         traced: bool = self._is_compiling()

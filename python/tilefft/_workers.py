@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tilefft._arguments import integer
 
 _default = contextvars.ContextVar("tilefft.workers", default=1)
+default_workers = _default.get
 
 
 def count_workers(workers: int | None) -> int:

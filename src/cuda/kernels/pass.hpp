@@ -143,8 +143,11 @@ class LineSite {
 
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
                                          const Complex* roots) const {
-    // A chirp's spectrum is packed, and a constant stride costs no address arithmetic.
-    constexpr bool of_chirp = kernel.form.source.is_twiddled() && kernel.form.filter_map.step == 0;
+    // A chirp's spectrum is packed, and a constant stride costs no address arithmetic. It also lets
+    // the compiler start the loads early, for which the longest lines have no registers.
+    constexpr bool of_chirp = kernel.form.source.is_twiddled() &&
+                              kernel.form.filter_map.step == 0 &&
+                              (Spec::kernel.is_double || kernel.form.length < 8192);
     return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
             of_chirp ? value_bytes : strides()[Lane::filter], roots, place[Lane::start]};
   }
