@@ -22,12 +22,19 @@ tilefft_test(library_tests
   api/spectra_test.cpp
   api/steps_test.cpp
   api/trig_test.cpp
+  cpu/simd_test.cpp
+  cpu/threads_test.cpp
   planner/kernel_choice_test.cpp
   planner/scalars_test.cpp
   planner/schedule_test.cpp
   planner/split_test.cpp
   problem/overlap_test.cpp)
 add_subdirectory(explain)
+foreach(set scalar sse2 avx2 avx512 neon)
+  add_test(NAME Simd.Forced.${set} COMMAND library_tests --gtest_filter=Simd.*)
+  set_tests_properties(Simd.Forced.${set} PROPERTIES
+    ENVIRONMENT TILEFFT_SIMD=${set} SKIP_REGULAR_EXPRESSION "this processor has no '${set}'")
+endforeach()
 if(TILEFFT_CUDA)
   target_sources(library_tests PRIVATE
     cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp

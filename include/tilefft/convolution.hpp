@@ -25,6 +25,8 @@ struct ConvolutionOptions {
   std::vector<Step> load{};
   std::vector<Step> store{};
   std::size_t scratch_limit = Options{}.scratch_limit;
+  /// As `Options::workers`.
+  int workers = 1;
 };
 
 TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,

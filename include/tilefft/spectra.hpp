@@ -22,6 +22,8 @@ struct MeanSpectrumOptions {
   Detrend detrend = Detrend::none;
   /// The length that a segment is padded to.
   std::optional<std::int64_t> nfft{};
+  /// As `Options::workers`.
+  int workers = 1;
 
   bool operator==(const MeanSpectrumOptions&) const = default;
 };
@@ -43,6 +45,8 @@ struct WelchOptions {
   int axis = -1;
   /// The median stores every segment's spectrum, and is taken on the host.
   Average average = Average::mean;
+  /// As `Options::workers`.
+  int workers = 1;
 
   bool operator==(const WelchOptions&) const = default;
 };
@@ -63,6 +67,8 @@ struct SpectrogramOptions {
   int axis = -1;
   /// The phase is unwrapped on the host.
   SpectrogramMode mode = SpectrogramMode::psd;
+  /// As `Options::workers`.
+  int workers = 1;
 
   bool operator==(const SpectrogramOptions&) const = default;
 };

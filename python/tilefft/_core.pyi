@@ -299,6 +299,7 @@ class MeanSpectrumOptions:
         axis: int,
         detrend: Detrend,
         nfft: int | None,
+        workers: int,
     ) -> None: ...
 
 class WelchOptions:
@@ -314,6 +315,7 @@ class WelchOptions:
         scaling: Scaling,
         axis: int,
         average: Average,
+        workers: int,
     ) -> None: ...
 
 class SpectrogramOptions:
@@ -329,6 +331,7 @@ class SpectrogramOptions:
         scaling: Scaling,
         axis: int,
         mode: SpectrogramMode,
+        workers: int,
     ) -> None: ...
 
 class SpectrumInfo:

@@ -83,7 +83,7 @@ class Library:
         return None
 
     def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
-        """The shortest way to run a plan that needs no scratch from us, as it made `result` of `x`."""
+        """The shortest way to repeat the run that made `result` of `x`, with no scratch."""
         raise NotImplementedError
 
     def is_traced(self) -> bool:

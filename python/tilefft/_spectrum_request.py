@@ -13,6 +13,7 @@ from tilefft import _core
 from tilefft._arguments import checked_axis, choice
 from tilefft._libraries import library_of
 from tilefft._signal_arrays import refuse_gradient, to_numpy
+from tilefft._workers import default_workers
 
 Detrend = str | Literal[False] | Callable[[Any], Any] | None
 
@@ -36,6 +37,7 @@ class SpectrumRequest(NamedTuple):
     axis: int
     #: Each function's own choice: `of`, `average` or `mode`.
     variant: str
+    workers: int
 
 
 def make_request(
@@ -64,6 +66,7 @@ def make_request(
         scaling,
         int(axis),
         variant,
+        default_workers(),
     )
 
 
@@ -109,7 +112,20 @@ def _named_window(window: tuple[Any, ...]) -> WindowKey:
 def engine_options(
     request: SpectrumRequest, rank: int
 ) -> _core.MeanSpectrumOptions | _core.WelchOptions | _core.SpectrogramOptions:
-    function, fs, key, segment, spacing, nfft, detrend, one_sided, scaling, axis, variant = request
+    (
+        function,
+        fs,
+        key,
+        segment,
+        spacing,
+        nfft,
+        detrend,
+        one_sided,
+        scaling,
+        axis,
+        variant,
+        workers,
+    ) = request
     names = ("segment", "hop") if function == "mean_spectrum" else ("nperseg", "noverlap")
     for name, value in zip((*names, "nfft"), (segment, spacing, nfft), strict=True):
         if value is not None and abs(value) >= 2**62:
@@ -122,9 +138,13 @@ def engine_options(
     axis = checked_axis(axis, rank)
     if function == "mean_spectrum":
         of = choice(_core.Of, variant, "of")
-        return _core.MeanSpectrumOptions(segment or 0, spacing, window, of, axis, trend, nfft)
+        return _core.MeanSpectrumOptions(
+            segment or 0, spacing, window, of, axis, trend, nfft, workers
+        )
     scale = choice(_core.Scaling, scaling, "scaling")
     shared = (fs, window, segment, spacing, nfft, trend, one_sided, scale, axis)
     if function == "welch":
-        return _core.WelchOptions(*shared, choice(_core.Average, variant, "average"))
-    return _core.SpectrogramOptions(*shared, choice(_core.SpectrogramMode, variant, "mode"))
+        return _core.WelchOptions(*shared, choice(_core.Average, variant, "average"), workers)
+    return _core.SpectrogramOptions(
+        *shared, choice(_core.SpectrogramMode, variant, "mode"), workers
+    )

@@ -82,7 +82,8 @@ Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
               .load = options.load,
               .store = options.store,
               .kind = real ? Kind::r2c : Kind::c2c,
-              .scratch_limit = options.scratch_limit};
+              .scratch_limit = options.scratch_limit,
+              .workers = options.workers};
   // The real axis is the last one listed, and works best as the fastest.
   std::stable_sort(job.axes.begin(), job.axes.end(), [&](auto a, auto b) {
     return std::abs(signal.strides[a]) > std::abs(signal.strides[b]);
@@ -133,7 +134,8 @@ class ConvolutionJobs {
     kernel_job_ = {.axes = signal_job_.axes,
                    .size = signal_job_.size,
                    .kind = signal_job_.kind,
-                   .scratch_limit = options.scratch_limit};
+                   .scratch_limit = options.scratch_limit,
+                   .workers = options.workers};
     spectrum_ = View(nullptr, is_double ? DType::complex128 : DType::complex64,
                      output_shape(kernel.shape, kernel_job_), {}, kernel.device);
     if (options.correlate && kernel.data != nullptr) {

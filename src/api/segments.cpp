@@ -76,7 +76,8 @@ SpectrumJob::SpectrumJob(const MeanSpectrumOptions& options)
       nfft(options.nfft),
       detrend(options.detrend),
       axis(options.axis),
-      value(value_of(options.of)) {}
+      value(value_of(options.of)),
+      workers(options.workers) {}
 
 SpectrumJob::SpectrumJob(const WelchOptions& options, Value kind)
     : window(options.window),
@@ -90,7 +91,8 @@ SpectrumJob::SpectrumJob(const WelchOptions& options, Value kind)
       fs(options.fs),
       axis(options.axis),
       value(kind),
-      over(options.average == Average::median ? Over::median : Over::mean) {}
+      over(options.average == Average::median ? Over::median : Over::mean),
+      workers(options.workers) {}
 
 SpectrumJob::SpectrumJob(const SpectrogramOptions& options)
     : window(options.window),
@@ -104,7 +106,8 @@ SpectrumJob::SpectrumJob(const SpectrogramOptions& options)
       fs(options.fs),
       axis(options.axis),
       value(value_of(options.mode)),
-      over(Over::each) {}
+      over(Over::each),
+      workers(options.workers) {}
 
 int SpectrumJob::axis_of(const View& signal) const {
   const int rank = signal.shape.size();

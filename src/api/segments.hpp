@@ -30,6 +30,7 @@ struct SpectrumJob {
   int axis;
   Value value;
   Over over = Over::mean;
+  int workers = 1;
 
   bool operator==(const SpectrumJob&) const = default;
 

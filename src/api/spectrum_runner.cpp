@@ -77,7 +77,8 @@ Options SpectrumRunner::make_options() {
   Options options{.axes = {axis_},
                   .size = {info_.nfft},
                   .load = {steps::detrend(job_.detrend)},
-                  .kind = info_.one_sided ? Kind::r2c : Kind::c2c};
+                  .kind = info_.one_sided ? Kind::r2c : Kind::c2c,
+                  .workers = job_.workers};
   const std::vector<double> window = get_window(job_.window, info_.segment);
   if (std::count(window.begin(), window.end(), 1.0) < info_.segment)
     options.load.push_back(steps::multiply(upload(window, window_)));

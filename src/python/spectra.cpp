@@ -84,14 +84,15 @@ void bind_spectrum_options(nb::module_& module) {
       .def(nb::init<std::string, std::vector<double>, std::vector<double>>(), "name"_a,
            "parameters"_a, "values"_a);
   nb::class_<MeanSpectrumOptions>(module, "MeanSpectrumOptions")
-      .def(nb::init<std::int64_t, Count, WindowFunction, Of, int, Detrend, Count>(), "segment"_a,
-           "hop"_a.none(), "window"_a, "of"_a, "axis"_a, "detrend"_a, "nfft"_a.none());
+      .def(nb::init<std::int64_t, Count, WindowFunction, Of, int, Detrend, Count, int>(),
+           "segment"_a, "hop"_a.none(), "window"_a, "of"_a, "axis"_a, "detrend"_a, "nfft"_a.none(),
+           "workers"_a);
   const auto bind_scipys = [&]<class Bound, class Last>(const char* name, nb::arg last) {
     nb::class_<Bound>(module, name)
         .def(nb::init<double, WindowFunction, Count, Count, Count, Detrend, bool, Scaling, int,
-                      Last>(),
+                      Last, int>(),
              "fs"_a, "window"_a, "nperseg"_a.none(), "noverlap"_a.none(), "nfft"_a.none(),
-             "detrend"_a, "return_onesided"_a, "scaling"_a, "axis"_a, last);
+             "detrend"_a, "return_onesided"_a, "scaling"_a, "axis"_a, last, "workers"_a);
   };
   bind_scipys.operator()<WelchOptions, Average>("WelchOptions", "average"_a);
   bind_scipys.operator()<SpectrogramOptions, SpectrogramMode>("SpectrogramOptions", "mode"_a);

@@ -5,8 +5,10 @@
 
 namespace tilefft::cpu_backend {
 
+/// The next call's rows are `ahead`. The processor does not foresee so many interleaved streams.
 template <class P, bool Gathers>
-void move_group_of_rows(char* first, std::ptrdiff_t stride, const Move<typename P::Real>& move) {
+void move_group_of_rows(char* first, std::ptrdiff_t stride, std::ptrdiff_t ahead,
+                        const Move<typename P::Real>& move) {
   using Real = typename P::Real;
   constexpr int width = P::width;
   const std::ptrdiff_t step = std::ptrdiff_t{move.vector_step} * width;
@@ -20,6 +22,11 @@ void move_group_of_rows(char* first, std::ptrdiff_t stride, const Move<typename 
   std::int64_t i = 0;
   for (; width > 1 && i + width <= move.count; i += width) {
     P tile[width];
+    if (i * sizeof(Real) % 64 == 0) {
+      TILEFFT_UNROLL
+      for (int l = 0; l < width; ++l)
+        __builtin_prefetch(reinterpret_cast<char*>(rows[l] + i) + ahead, 0, 2);
+    }
     TILEFFT_UNROLL
     for (int l = 0; l < width; ++l)
       tile[l] = Gathers ? P::load(rows[l] + i) : P::load(move.vectors + (i + l) * step) * weight(l);
@@ -51,7 +58,8 @@ template <class P, bool Gathers>
   const Adjacent lines = given_lines;
   auto move = given;
   for (int g = 0; g < lines.groups; ++g, move.vectors += lines.group_step)
-    move_group_of_rows<P, Gathers>(lines.first + lines.stride * g * P::width, lines.stride, move);
+    move_group_of_rows<P, Gathers>(lines.first + lines.stride * g * P::width, lines.stride,
+                                   lines.stride * lines.groups * P::width, move);
 }
 
 template <class P, bool Gathers, bool IsComplex>

@@ -1,0 +1,79 @@
+// Batches and lines large enough to fill vectors. CTest runs these again for each instruction set.
+#include "support/check.hpp"
+#include "support/random.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+/// Of any kind and precision, and half the time with windows.
+Job drawn_job(Random& random, Dims shape, int axis) {
+  const std::int64_t length = shape[axis];
+  const Kind kind = std::array{Kind::c2c, Kind::r2c, Kind::c2r}[random.between(0, 2)];
+  const bool is_double = random.between(0, 1) == 1;
+  const bool real = kind == Kind::r2c || (kind == Kind::c2c && random.between(0, 3) == 0);
+  Options options{.axes = {axis},
+                  .size = {length},
+                  .norm = Norm::ortho,
+                  .direction = random.between(0, 1) == 0 ? Direction::forward : Direction::inverse,
+                  .kind = kind};
+  const auto count = [&](Kind halved) { return kind == halved ? length / 2 + 1 : length; };
+  shape[axis] = count(Kind::c2r);
+  if (random.between(0, 1) == 1) {
+    // A half spectrum does not wrap.
+    const auto start = [&](Kind halved, std::int64_t kept) {
+      return random.between(0, count(halved) - (kind == halved ? kept : 1));
+    };
+    shape[axis] = random.between(1, count(Kind::c2r));
+    options.offset = {start(Kind::c2r, shape[axis])};
+    const std::int64_t kept = random.between(1, count(Kind::r2c));
+    const std::int64_t first = start(Kind::r2c, kept);
+    options.crop = {{first, first + kept}};
+  }
+  const DType type = real ? (is_double ? DType::float64 : DType::float32)
+                          : (is_double ? DType::complex128 : DType::complex64);
+  return packed_job(type, shape, options);
+}
+
+TEST(Simd, RowsAndColumnsMatchTheReference) {
+  Random random(1);
+  for (int length = 1; length <= 130; ++length) {
+    const std::int64_t lines = random.between(2, 50);
+    expect_correct(drawn_job(random, {lines, length}, 1), cpu());
+    expect_correct(drawn_job(random, {2, length, lines}, 1), cpu());
+    expect_correct(drawn_job(random, {lines, length, 3}, 1), cpu());
+  }
+}
+
+TEST(Simd, SingleLinesMatchTheReference) {
+  Random random(2);
+  for (const int length :
+       {64, 100, 256, 289, 360, 512, 1001, 1009, 1024, 2187, 3125, 4096, 4098, 9240}) {
+    for (int trial = 0; trial < 4; ++trial)
+      expect_correct(drawn_job(random, {1, length}, 1), cpu());
+  }
+}
+
+TEST(Simd, JobsThatOutgrowTheCacheMatchTheReference) {
+  Random random(3);
+  for (const int length : {1 << 17, 3 * 5 * 7 * 9 * 11 * 8})
+    expect_correct(drawn_job(random, {length}, 0), cpu());
+  expect_correct(packed_job(DType::complex64, {512, 150}, {.axes = {0}}), cpu());
+  expect_correct(packed_job(DType::float64, {360, 203}, {.axes = {0}, .kind = Kind::r2c}), cpu());
+}
+
+TEST(Simd, ATaperedMeanPowerMatchesTheReference) {
+  for (const DType type : {DType::float32, DType::float64}) {
+    const View taper(nullptr, type, {600});
+    expect_correct(packed_job(type, {70, 600},
+                              {.axes = {1},
+                               .size = {1024},
+                               .load = {steps::detrend(), steps::multiply(taper)},
+                               .store = {steps::squared_magnitude()},
+                               .kind = Kind::r2c,
+                               .reduce = {0}}),
+                   cpu());
+  }
+}
+
+}  // namespace
+}  // namespace tilefft::testing

@@ -1,0 +1,86 @@
+// `workers`: the same values, and no trouble from callers' threads, callbacks or fork.
+#include <sched.h>
+
+#include <future>
+#include <mutex>
+#include <set>
+
+#include "support/check.hpp"
+
+namespace tilefft::testing {
+namespace {
+
+Values with_workers(Job job, int workers) {
+  job.options.workers = workers;
+  return run_job(job, cpu(), random_values(job.input, 1));
+}
+
+Job plane() { return packed_job(DType::complex64, {300, 256}, {.axes = {0, 1}}); }
+
+TEST(Workers, GiveTheBitsOfOneThread) {
+  for (const Job& job :
+       {plane(), packed_job(DType::float64, {40, 3000}, {.axes = {1}, .kind = Kind::r2c}),
+        packed_job(DType::complex64, {99225}, {.axes = {0}}),
+        packed_job(DType::complex64, {40009}, {.axes = {0}})}) {
+    EXPECT_TRUE(with_workers(job, -1) == with_workers(job, 1)) << to_string(job);
+  }
+}
+
+TEST(Workers, ShareOneSumAndManySums) {
+  for (const int channels : {1, 70}) {
+    const Job job = packed_job(
+        DType::float32, {channels, 700 / channels + 1, 256},
+        {.axes = {2}, .store = {steps::squared_magnitude()}, .kind = Kind::r2c, .reduce = {1}});
+    expect_values(with_workers(job, 4), with_workers(job, 1));
+  }
+}
+
+TEST(Workers, ServeCallersThatComeTogether) {
+  const Values expected = with_workers(plane(), 1);
+  std::vector<std::future<Values>> results(4);
+  for (auto& result : results) result = std::async(std::launch::async, with_workers, plane(), 2);
+  for (auto& result : results) EXPECT_TRUE(result.get() == expected);
+}
+
+Job with_callback(const std::function<void()>& body) {
+  Job job = plane();
+  job.options.store = {steps::callback(
+      {.cpu = [=](std::complex<double> value, Index, void*) { return body(), value; }})};
+  return job;
+}
+
+TEST(Workers, PassOnACallbacksExceptionAndKeepWorking) {
+  EXPECT_THROW(with_workers(with_callback([] { throw std::range_error("mine"); }), 2),
+               std::range_error);
+  EXPECT_TRUE(with_workers(plane(), 2) == with_workers(plane(), 1));
+}
+
+TEST(Workers, StayWithinTheAffinity) {
+  std::mutex mutex;
+  std::set<std::thread::id> seen;
+  std::thread([&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof(one), &one);
+    with_workers(with_callback([&] {
+                   const std::lock_guard lock(mutex);
+                   seen.insert(std::this_thread::get_id());
+                 }),
+                 8);
+  }).join();
+  EXPECT_EQ(seen.size(), 1);
+}
+
+TEST(Workers, RunInTheChildOfAFork) {
+  const Values expected = with_workers(plane(), 2);
+  EXPECT_EXIT(_exit(with_workers(plane(), 2) == expected ? 0 : 1), ::testing::ExitedWithCode(0),
+              "");
+}
+
+TEST(Workers, MustNotBeZero) {
+  EXPECT_THAT([] { with_workers(plane(), 0); }, refuses("workers: 0"));
+}
+
+}  // namespace
+}  // namespace tilefft::testing
