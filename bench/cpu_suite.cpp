@@ -77,7 +77,12 @@ template <class Real>
 void add_rows(const Settings& settings, nlohmann::json& rows) {
   constexpr DType type = detail::dtype_of<std::complex<Real>>();
   for (Case row :
-       {Case{"rows of 1024", testing::packed_job(type, {2048, 1024}, {.axes = {1}})},
+       {Case{"rows of 16", testing::packed_job(type, {131072, 16}, {.axes = {1}})},
+        Case{"rows of 360", testing::packed_job(type, {5825, 360}, {.axes = {1}})},
+        Case{"rows of 16384", testing::packed_job(type, {128, 16384}, {.axes = {1}})},
+        Case{"one line of 2^20", testing::packed_job(type, {1, 1 << 20}, {.axes = {1}})},
+        Case{"128^3", testing::packed_job(type, {1, 128, 128, 128}, {.axes = {1, 2, 3}})},
+        Case{"rows of 1024", testing::packed_job(type, {2048, 1024}, {.axes = {1}})},
         Case{"rows of 1009", testing::packed_job(type, {2048, 1009}, {.axes = {1}})},
         Case{"middle of 128^3", testing::packed_job(type, {128, 128, 128}, {.axes = {1}})}}) {
     if (!settings.selects(row)) continue;

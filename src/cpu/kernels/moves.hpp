@@ -5,7 +5,8 @@
 
 namespace tilefft::cpu_backend {
 
-/// The next call's rows are `ahead`. The processor does not foresee so many interleaved streams.
+/// The next call's rows are `ahead`. The processor does not foresee so many interleaved streams, so
+/// they are called in as one.
 template <class P, bool Gathers>
 void move_group_of_rows(char* first, std::ptrdiff_t stride, std::ptrdiff_t ahead,
                         const Move<typename P::Real>& move) {
@@ -22,11 +23,9 @@ void move_group_of_rows(char* first, std::ptrdiff_t stride, std::ptrdiff_t ahead
   std::int64_t i = 0;
   for (; width > 1 && i + width <= move.count; i += width) {
     P tile[width];
-    if (i * sizeof(Real) % 64 == 0) {
-      TILEFFT_UNROLL
-      for (int l = 0; l < width; ++l)
-        __builtin_prefetch(reinterpret_cast<char*>(rows[l] + i) + ahead, 0, 2);
-    }
+    TILEFFT_UNROLL
+    for (std::size_t line = 0; line < sizeof(tile); line += 64)
+      __builtin_prefetch(first + ahead + i * sizeof(P) + line);
     TILEFFT_UNROLL
     for (int l = 0; l < width; ++l)
       tile[l] = Gathers ? P::load(rows[l] + i) : P::load(move.vectors + (i + l) * step) * weight(l);
