@@ -35,8 +35,8 @@ std::vector<const Kernels<Real>*> find_kernels() {
   for (const Kernels<Real>* kernels : found) names.emplace_back(kernels->name);
   const auto named = std::find(names.begin(), names.end(), wanted);
   if (named == names.end()) {
-    throw Unsupported(fmt::format("TILEFFT_SIMD: this processor has no '{}'. Use one of {}.",
-                                  wanted, fmt::join(names, ", ")));
+    throw InvalidArgument(fmt::format("TILEFFT_SIMD: this processor has no '{}'. Use one of {}.",
+                                      wanted, fmt::join(names, ", ")));
   }
   return {found.begin() + (named - names.begin()), found.end()};
 }
