@@ -50,7 +50,7 @@ double measured_weight(const LineKernel& line, int resident_blocks) {
   const auto length = static_cast<unsigned>(fft.length());
   const unsigned odd = length >> std::countr_zero(length);
   if (line.generator > 0) return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
-  return odd == 1 ? 1 : (odd < 9 ? (length < 512 ? 1.3 : 1.12) : (odd == 9 ? 1.15 : 1.25));
+  return odd == 1 ? 1 : (odd < 9 ? 1.12 : (odd == 9 ? 1.15 : 1.25));
 }
 
 /// Calls `visit` with each way to give the shape's first and last stages their data.
