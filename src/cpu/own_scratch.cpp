@@ -10,12 +10,18 @@
 
 namespace tilefft::cpu_backend {
 
-OwnScratch::Block& OwnScratch::kept() {
-  thread_local Block block;
-  return block;
+OwnScratch::Block* OwnScratch::kept() {
+  thread_local bool has_ended = false;
+  if (has_ended) return nullptr;
+  thread_local struct Keeper {
+    Block block;
+    ~Keeper() { has_ended = true; }
+  } keeper;
+  return &keeper.block;
 }
 
-OwnScratch::OwnScratch(std::size_t bytes) : block_(std::exchange(kept(), {})) {
+OwnScratch::OwnScratch(std::size_t bytes) {
+  if (Block* last = kept()) block_ = std::exchange(*last, {});
   if (block_.bytes >= bytes) return;
   block_ = {};
   block_ = {std::unique_ptr<char[]>(new (std::nothrow) char[bytes]), bytes};
@@ -31,7 +37,7 @@ OwnScratch::OwnScratch(std::size_t bytes) : block_(std::exchange(kept(), {})) {
 
 OwnScratch::~OwnScratch() {
   constexpr std::size_t most_kept = 96 << 20;
-  if (block_.bytes <= most_kept) kept() = std::move(block_);
+  if (Block* last = kept(); last != nullptr && block_.bytes <= most_kept) *last = std::move(block_);
 }
 
 }  // namespace tilefft::cpu_backend

@@ -21,7 +21,8 @@ class OwnScratch {
     std::unique_ptr<char[]> data;
     std::size_t bytes = 0;
   };
-  static Block& kept();
+  /// Null once the thread's objects are destroyed, which comes before static destructors.
+  static Block* kept();
 
   Block block_;
 };

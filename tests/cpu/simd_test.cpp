@@ -1,9 +1,25 @@
 // Batches and lines large enough to fill vectors. CTest runs these again for each instruction set.
+#include <cstring>
+
 #include "support/check.hpp"
 #include "support/random.hpp"
 
 namespace tilefft::testing {
 namespace {
+
+/// On two threads, in scratch of the least alignment that starts as NaN and ends in a guard.
+void check(Job job) {
+  job.options.workers = 2;
+  expect_correct(job, cpu(), [](const View& input, const View& output, const Options& options) {
+    constexpr int guard = 4096;
+    const Plan plan(input, output, options);
+    const Memory memory(16 + plan.scratch_bytes() + guard, cpu());
+    char* scratch = static_cast<char*>(std::memset(memory.data(), -1, memory.bytes())) + 16;
+    plan(input, output, nullptr, {scratch, plan.scratch_bytes()});
+    const char* end = scratch + plan.scratch_bytes();
+    EXPECT_EQ(std::count(end, end + guard, static_cast<char>(-1)), guard);
+  });
+}
 
 /// Of any kind and precision, and half the time with windows.
 Job drawn_job(Random& random, Dims shape, int axis) {
@@ -38,9 +54,9 @@ TEST(Simd, RowsAndColumnsMatchTheReference) {
   Random random(1);
   for (int length = 1; length <= 130; ++length) {
     const std::int64_t lines = random.between(2, 50);
-    expect_correct(drawn_job(random, {lines, length}, 1), cpu());
-    expect_correct(drawn_job(random, {2, length, lines}, 1), cpu());
-    expect_correct(drawn_job(random, {lines, length, 3}, 1), cpu());
+    check(drawn_job(random, {lines, length}, 1));
+    check(drawn_job(random, {2, length, lines}, 1));
+    check(drawn_job(random, {lines, length, 3}, 1));
   }
 }
 
@@ -48,30 +64,27 @@ TEST(Simd, SingleLinesMatchTheReference) {
   Random random(2);
   for (const int length :
        {64, 100, 256, 289, 360, 512, 1001, 1009, 1024, 2187, 3125, 4096, 4098, 9240}) {
-    for (int trial = 0; trial < 4; ++trial)
-      expect_correct(drawn_job(random, {1, length}, 1), cpu());
+    for (int trial = 0; trial < 4; ++trial) check(drawn_job(random, {1, length}, 1));
   }
 }
 
 TEST(Simd, JobsThatOutgrowTheCacheMatchTheReference) {
   Random random(3);
-  for (const int length : {1 << 17, 3 * 5 * 7 * 9 * 11 * 8})
-    expect_correct(drawn_job(random, {length}, 0), cpu());
-  expect_correct(packed_job(DType::complex64, {512, 150}, {.axes = {0}}), cpu());
-  expect_correct(packed_job(DType::float64, {360, 203}, {.axes = {0}, .kind = Kind::r2c}), cpu());
+  for (const int length : {1 << 17, 3 * 5 * 7 * 9 * 11 * 8}) check(drawn_job(random, {length}, 0));
+  check(packed_job(DType::complex64, {512, 150}, {.axes = {0}}));
+  check(packed_job(DType::float64, {360, 203}, {.axes = {0}, .kind = Kind::r2c}));
 }
 
 TEST(Simd, ATaperedMeanPowerMatchesTheReference) {
   for (const DType type : {DType::float32, DType::float64}) {
     const View taper(nullptr, type, {600});
-    expect_correct(packed_job(type, {70, 600},
-                              {.axes = {1},
-                               .size = {1024},
-                               .load = {steps::detrend(), steps::multiply(taper)},
-                               .store = {steps::squared_magnitude()},
-                               .kind = Kind::r2c,
-                               .reduce = {0}}),
-                   cpu());
+    check(packed_job(type, {70, 600},
+                     {.axes = {1},
+                      .size = {1024},
+                      .load = {steps::detrend(), steps::multiply(taper)},
+                      .store = {steps::squared_magnitude()},
+                      .kind = Kind::r2c,
+                      .reduce = {0}}));
   }
 }
 

@@ -78,6 +78,20 @@ TEST(Workers, RunInTheChildOfAFork) {
               "");
 }
 
+TEST(OwnScratch, ServesATransformThatRunsAsItsThreadEnds) {
+  struct Last {
+    Values* result;
+    ~Last() { *result = with_workers(plane(), 1); }
+  };
+  Values first;
+  Values last;
+  std::thread([&] {
+    thread_local const Last at_exit{&last};
+    first = with_workers(plane(), 1);
+  }).join();
+  EXPECT_TRUE(first == last);
+}
+
 TEST(Workers, MustNotBeZero) {
   EXPECT_THAT([] { with_workers(plane(), 0); }, refuses("workers: 0"));
 }
