@@ -44,8 +44,8 @@ GroupRunner<Real>::GroupRunner(const Pass& pass, const Kernels<Real>& kernels, i
   const long_index span =
       std::max(std::abs(along[Lane::source]), std::abs(along[Lane::sink])) * form().length;
   const bool strided = !form().source.contiguous || !form().sink.contiguous;
-  if (strided && span > static_cast<long_index>(cached_bytes / 8) &&
-      pass.bytes_moved() > static_cast<long_index>(2 * cached_bytes)) {
+  constexpr auto cached = static_cast<long_index>(cached_bytes);
+  if (strided && span > cached / 8 && pass.bytes_moved() > 2 * cached) {
     groups_ = groups_for(pitch_ * sizeof(Real), 2 * kernels.width * sizeof(Real));
   } else if (!strided) {
     // Short rows go several vectors at a time, to spread the cost of the calls.

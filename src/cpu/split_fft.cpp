@@ -31,7 +31,7 @@ auto SplitFft<Real>::choose(std::int64_t length) -> Choice {
       if (length % rows != 0) continue;
       const std::int64_t columns = length / rows;
       const auto vectors = [&](std::int64_t count) {
-        return static_cast<double>((count + width - 1) / width);
+        return std::ceil(static_cast<double>(count) / width);
       };
       const auto part = [&](std::int64_t points, double extra) {
         const auto bytes = static_cast<double>(points * 2 * width * sizeof(Real));

@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "support/check.hpp"
 
