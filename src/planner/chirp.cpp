@@ -1,5 +1,6 @@
 #include "planner/chirp.hpp"
 
+#include <cstdint>
 #include <utility>
 
 #include "planner/stockham.hpp"
@@ -13,7 +14,7 @@ void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& t
   const std::size_t first = table.size();
   table.reserve(first + padded + chirp.count());
   table.resize(first + padded);
-  std::vector<tile::complex<double>> filter(2 * padded);
+  std::vector<tile::complex<double>> filter(padded);
   std::int64_t square = 0;  // k^2 modulo 2 N, which keeps the angle exact
   for (std::int64_t k = 0; k < chirp.count(); ++k) {
     const auto root = tile::root_of_unity<double>(square, 2 * chirp.length);
@@ -22,7 +23,7 @@ void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& t
     if (k > 0 && k < chirp.inputs) filter[padded - k] = conj(root);
     square = (square + 2 * k + 1) % (2 * chirp.length);
   }
-  const auto* spectrum = Stockham<double>(padded).transform(filter.data(), filter.data() + padded);
+  const auto spectrum = spectrum_of(std::move(filter));
   const auto points = static_cast<double>(padded);
   for (std::int64_t k = 0; k < padded; ++k) {
     table[first + k] = {static_cast<Real>(spectrum[k].re / points),

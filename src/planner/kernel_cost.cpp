@@ -45,9 +45,10 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
     pattern.short_run_waste =
         pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
   }
-  pattern.dense = side.contiguous && !side.is_stepped() && !side.map.is_used() &&
-                  side.window.wrapped.count == 0 && lines.axes.size == 1 &&
-                  next_line[lane] == side.window.count() * side.element_bytes();
+  pattern.dense =
+      side.contiguous && !side.is_stepped() && !side.map.is_used() &&
+      side.window.wrapped.count == 0 && lines.axes.size == 1 &&
+      (lines.count == 1 || next_line[lane] == side.window.count() * side.element_bytes());
   pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
   pattern.adjacent =
       interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;

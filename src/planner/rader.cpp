@@ -36,10 +36,10 @@ template <class Real>
 void append_rader_tables(int prime, std::vector<tile::complex<Real>>& table) {
   const int length = prime - 1;
   const std::vector<int> powers = powers_of(generator_of(prime), prime);
-  std::vector<tile::complex<double>> filter(2 * powers.size());
+  std::vector<tile::complex<double>> filter(length);
   for (int j = 0; j < length; ++j)
     filter[j] = tile::root_of_unity<double>(powers[(length - j) % length], prime);
-  const auto* spectrum = Stockham<double>(length).transform(filter.data(), filter.data() + length);
+  const auto spectrum = spectrum_of(filter);
   // Bin 0 is -1, and the others are Gauss sums, whose magnitude is the root of the prime.
   table.push_back({static_cast<Real>(-1.0 / length), 0});
   for (int k = 1; k < length; ++k) {

@@ -50,9 +50,9 @@ inline std::vector<Job> host_jobs() {
   // Chirps within a block, with each packing, and cosines and sines.
   const View filter(nullptr, DType::complex64, {});
   jobs.push_back(packed_job(DType::complex64, {40, 37}, {.axes = {1}, .load = {steps::detrend()}}));
-  jobs.push_back(packed_job(DType::float32, {3, 2 * 127}, {.axes = {1}, .kind = Kind::r2c}));
-  jobs.push_back(packed_job(DType::float64, {101, 5}, {.axes = {0}, .kind = Kind::r2c}));
-  jobs.push_back(packed_job(DType::complex64, {3, 42}, {.axes = {1}, .kind = Kind::c2r}));
+  jobs.push_back(packed_job(DType::float32, {3, 2 * 107}, {.axes = {1}, .kind = Kind::r2c}));
+  jobs.push_back(packed_job(DType::float64, {83, 5}, {.axes = {0}, .kind = Kind::r2c}));
+  jobs.push_back(packed_job(DType::complex64, {3, 84}, {.axes = {1}, .kind = Kind::c2r}));
   jobs.push_back(
       packed_job(DType::float32, {3, 2 * 53}, {.axes = {1}, .filter = filter, .kind = Kind::r2c}));
   // Rader's method: in one stage and in several, strided, real, folded and padded.

@@ -78,6 +78,8 @@ TEST(KernelChoice, ANewBatchSizeNeedsNoNewKernel) {
     EXPECT_EQ(to_literal(kernel_for(DType::complex64, {2, 256, inner})), first);
     EXPECT_EQ(to_literal(kernel_for(DType::complex64, {99999, 256, inner})), first);
   }
+  EXPECT_EQ(to_literal(kernel_for(DType::complex64, {1, 16})),
+            to_literal(kernel_for(DType::complex64, {99999, 16})));
 }
 
 TEST(KernelChoice, AStridedAxisTakesWholeCacheLinesOfAdjacentLines) {
