@@ -79,3 +79,7 @@ def choice(options: type[_Enum], given: Any, name: str) -> _Enum:
         return options[given]
     *others, last = (f'"{option}"' for option in options.__members__)
     raise ValueError(f"Invalid {name} value {given!r}, should be {', '.join(others)} or {last}.")
+
+
+def device_name(device: int) -> str:
+    return "the CPU" if device < 0 else f"cuda:{device}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tilefft import _core
-from tilefft._arguments import Integers, bounded, integers
+from tilefft._arguments import Integers, bounded, device_name, integers
 from tilefft._execute import execute, layouts, runner_for, take_input, take_output
 from tilefft._explanation import Explanation, explanation_of
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
@@ -136,7 +136,7 @@ class Plan:
 
 
 def _describe(view: _core.View) -> str:
-    return f"{view.dtype} {view.shape} on {'the CPU' if view.device < 0 else f'cuda:{view.device}'}"
+    return f"{view.dtype} {view.shape} on {device_name(view.device)}"
 
 
 def _architecture(given: int) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefft._arguments import device_name
 from tilefft._core import View
 from tilefft._libraries import NUMPY, Library, library_of
 
@@ -58,7 +59,7 @@ def in_one_library(first: Any, second: Any, names: str) -> tuple[Library, Any, A
 
 def check_one_device(first: View, second: View, names: str) -> None:
     if first.device != second.device:
-        a, b = ("the CPU" if v.device < 0 else f"cuda:{v.device}" for v in (first, second))
+        a, b = device_name(first.device), device_name(second.device)
         raise ValueError(f"{names}: they are on {a} and on {b}. Use one device.")
 
 

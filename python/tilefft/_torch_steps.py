@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from tilefft._libraries import library_of
+from tilefft._types import is_complex
 from tilefft.steps import Step
 
 _UNARY: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
@@ -33,7 +34,7 @@ def multiply(x: torch.Tensor, array: Any, name: str) -> torch.Tensor:
         array, view = library_of(array).take(array)
         if view.device >= 0:
             raise ValueError(f"{name}: its array is not PyTorch's, and x is. Pass a tensor.")
-        dtype = "complex128" if view.dtype.startswith("complex") else "float64"
+        dtype = "complex128" if is_complex(view.dtype) else "float64"
         array = library_of(x).convert(array, dtype, x)
     if array.is_cuda and array.device != x.device:
         raise ValueError(f"{name}: its array is on {array.device}. Move it to {x.device}, like x.")

@@ -17,11 +17,11 @@ def count_workers(workers: int | None) -> int:
     if workers is None:
         return _default.get()
     count = integer(workers, "workers")
-    cpus = os.cpu_count() or 1
     if count > 0:
         return min(count, 1 << 16)
     if count == 0:
         raise ValueError("workers must not be zero. Pass 1 or more, or -1 for every CPU.")
+    cpus = os.cpu_count() or 1
     if count < -cpus:
         raise ValueError(f"workers value out of range; got {count}, must not be less than {-cpus}")
     return count + 1 + cpus
