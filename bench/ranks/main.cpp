@@ -52,7 +52,7 @@ Way plain_way(const Way& ours) {
           [plan, from = ours.input.view, to = ours.output.view] { plan(from, to); }};
 }
 
-/// Fills the input, and returns the slowest rank's milliseconds and, if asked, the error.
+/// Returns the slowest rank's milliseconds and, if asked, the error.
 std::pair<double, double> run_once(const Cube& cube, const Way& way, bool checks) {
   const Device device = way.input.view.device;
   Part input = way.input;
@@ -67,10 +67,12 @@ std::pair<double, double> run_once(const Cube& cube, const Way& way, bool checks
     copy_values(source, sink, nullptr);
     synchronize(device);
   };
-  cube.fill(input);
-  move(input.view, way.input.view);
   // One launch on an idle GPU would time its waking. Its speed does not depend on the values.
   const int runs = device == cpu() || checks ? 1 : 20;
+  if (runs == 1) {
+    cube.fill(input);
+    move(input.view, way.input.view);
+  }
   for (int i = 1; i < runs; ++i) way.run();
   synchronize(device);
   MPI_Barrier(MPI_COMM_WORLD);
