@@ -79,21 +79,40 @@ std::size_t hash_of(const HeldView& held) {
   return hash;
 }
 
-/// Packed and uninitialised, with its address.
+/// DLPack's `DLManagedTensor`, and then what it owns. nanobind's deleter takes the GIL, which
+/// aborts an exiting interpreter if one of JAX's threads is the last to use the array.
+struct ManagedTensor {
+  nb::dlpack::dltensor tensor{};
+  void* context = nullptr;
+  void (*deleter)(ManagedTensor*) = [](ManagedTensor* self) { delete self; };
+  Dims shape{};
+  Memory memory{};
+};
+
+/// A consumer renames the capsule as it takes the tensor over.
+void delete_unless_taken(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, "dltensor") != 0)
+    delete static_cast<ManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
+}
+
+/// The capsule of a packed and uninitialised array, and its address.
 nb::tuple allocate_array(const Dims& shape, const std::string& dtype, int device) {
   const DlpackType& type = type_named(dtype);
-  const std::vector<std::size_t> lengths(shape.begin(), shape.end());
   std::size_t bytes = size_of(type.type);
-  for (const std::size_t length : lengths) bytes *= length;
-  auto memory = std::make_unique<Memory>(std::max<std::size_t>(bytes, 1), device_of(device));
-  void* data = memory->data();
-  const nb::capsule owner(memory.release(),
-                          [](void* held) noexcept { delete static_cast<Memory*>(held); });
-  return nb::make_tuple(
-      nb::ndarray<nb::array_api>(
-          data, lengths.size(), lengths.data(), owner, nullptr, type.dlpack(),
-          device < 0 ? nb::device::cpu::value : nb::device::cuda::value, std::max(device, 0)),
-      reinterpret_cast<std::uintptr_t>(data));
+  for (const std::int64_t length : shape) bytes *= length;
+  auto managed = std::make_unique<ManagedTensor>();
+  managed->shape = shape;
+  managed->memory = Memory(std::max<std::size_t>(bytes, 1), device_of(device));
+  managed->tensor = {.data = managed->memory.data(),
+                     .device = {device < 0 ? nb::device::cpu::value : nb::device::cuda::value,
+                                std::max(device, 0)},
+                     .ndim = shape.size(),
+                     .dtype = type.dlpack(),
+                     .shape = managed->shape.begin()};
+  const nb::object capsule =
+      nb::steal(PyCapsule_New(managed.get(), "dltensor", delete_unless_taken));
+  if (!capsule) throw nb::python_error();
+  return nb::make_tuple(capsule, reinterpret_cast<std::uintptr_t>(managed.release()->tensor.data));
 }
 
 }  // namespace

@@ -255,6 +255,22 @@ class TestJax:
         """).stdout
         assert "spread over 2 devices" in printed
 
+    def test_a_result_is_freed_without_the_gil(self, run_python):
+        """JAX's threads free results, even while the interpreter exits. PyDLL keeps the GIL."""
+        program = """
+            import ctypes
+            from tilefft import _core
+            api, libc, pointer = ctypes.pythonapi, ctypes.PyDLL(None), ctypes.c_void_p
+            capsule = ctypes.py_object(_core.allocate((8,), "float32", -1)[0])
+            api.PyCapsule_GetPointer.restype = pointer
+            tensor = api.PyCapsule_GetPointer(capsule, b"dltensor")
+            api.PyCapsule_SetName(capsule, None)
+            deleter, thread = pointer.from_address(tensor + 56), pointer()
+            assert libc.pthread_create(ctypes.byref(thread), None, deleter, pointer(tensor)) == 0
+            assert libc.pthread_join(thread, None) == 0
+        """
+        run_python(program, timeout=30)
+
     def test_results_stay_on_the_inputs_device(self, jax, run_python, monkeypatch):
         monkeypatch.setenv("JAX_PLATFORMS", "cpu")
         monkeypatch.setenv("XLA_FLAGS", "--xla_force_host_platform_device_count=2")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
@@ -10,6 +11,22 @@ from numpy.typing import NDArray
 from tilefft import _core
 from tilefft._core import View
 from tilefft._libraries.base import Library
+
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
+
+
+@dataclass
+class _Result:
+    """Memory of ours, which `from_dlpack` takes over."""
+
+    capsule: object
+    device: int
+
+    def __dlpack__(self, **options: object) -> object:
+        return self.capsule
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (_DLPACK_CPU, 0) if self.device < 0 else (_DLPACK_CUDA, self.device)
 
 
 class Jax(Library):
@@ -53,7 +70,7 @@ class Jax(Library):
 
     def finish(self, result: Any, device: int, like: Any = None) -> Any:
         _core.synchronize(device)
-        array = self.xp.from_dlpack(result)
+        array = self.xp.from_dlpack(_Result(result, device))
         return array if like is None else self.beside(array, like)
 
     def beside(self, array: Any, like: Any) -> Any:
