@@ -35,14 +35,16 @@ bool suggests_rows_of(const ManyJob& job, const ManySide& side, std::int64_t row
 }
 
 Found null_embeds(const ManyJob& job) {
-  if (job.given.library == Library::fftw || (!job.input.is_null && !job.output.is_null) ||
-      (is_packed(job.input) && is_packed(job.output))) {
+  if (job.given.library == Library::fftw) return {};
+  const bool are_alike = job.input.is_null == job.output.is_null;
+  if (are_alike && (!job.input.is_null || (is_packed(job.input) && is_packed(job.output))))
     return {};
-  }
+  const char* const cause =
+      are_alike ? "With NULL embeds, cuFFT ignores the strides and distances and takes both arrays "
+                  "as packed. FFTW applies them, as the picture does."
+                : "cuFFT refuses a call in which only one embed is NULL. The picture is FFTW's.";
   return Finding{"null_embeds",
-                 fmt::format("With a NULL embed, cuFFT ignores the strides and distances and takes "
-                             "both arrays as packed. FFTW applies them, as the picture does. Pass "
-                             "both embeds, even at rank 1: inembed={} onembed={}.",
+                 fmt::format("{} Pass both embeds, even at rank 1: inembed={} onembed={}.", cause,
                              braced(job.input.embed), braced(job.output.embed))};
 }
 

@@ -108,6 +108,7 @@ def test_plan_many_is_read_as_people_type_it(tilefft, words):
 MISTAKES = """
 n=1024 howmany=4 istride=4 idist=1 | null_embeds | inembed={1024} onembed={1024}
 n=8 howmany=4 inembed=8 idist=10 onembed=NULL | null_embeds | both embeds
+n=8 howmany=4 inembed=NULL onembed=8 | null_embeds | only one embed is NULL
 n=6,4 inembed=4,6 onembed=4,6 | reversed_n | n={4, 6}
 n=640,480 howmany=2 type=r2c odist=154080 | reversed_n | n={480, 640}
 n=32768 howmany=32 idist=1024 odist=1024 | wrong_n | n={1024}
