@@ -8,6 +8,10 @@
 
 namespace tilefft {
 
+namespace cuda_backend {
+class Gpu;
+}
+
 /// Uninitialised, and aligned to at least 64 bytes.
 class TILEFFT_API Memory {
  public:
@@ -28,8 +32,12 @@ class TILEFFT_API Memory {
   struct TILEFFT_API Release {
     Device device;
     std::optional<Stream> stream;
+    /// After a reset of the GPU the address may be someone else's, and is left alone.
+    cuda_backend::Gpu* gpu;
     void operator()(void* address) const noexcept;
   };
+
+  Memory(std::size_t bytes, const Release& release);
 
   std::unique_ptr<void, Release> data_{nullptr, Release{}};
   std::size_t bytes_ = 0;

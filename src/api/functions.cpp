@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/copy.hpp"
+#include "cuda/backend.hpp"
 #include "problem/problem.hpp"
 #include "problem/recent.hpp"
 
@@ -17,6 +18,7 @@ struct PlanKey {
   View output;
   bool in_place;
   Options options;
+  const cuda_backend::Gpu* gpu;
 
   bool operator==(const PlanKey&) const = default;
 };
@@ -34,7 +36,8 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   options.direction = direction;
   // Never destroyed: at exit the GPU's driver may have gone first.
   static auto& plans = *new Recent<PlanKey, Plan>(plans_kept);
-  const PlanKey key{without_data(input), without_data(output), input.data == output.data, options};
+  const PlanKey key{without_data(input), without_data(output), input.data == output.data, options,
+                    cuda_backend::gpu_of(input.device)};
   plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output, stream);
 }
 

@@ -10,8 +10,7 @@
 namespace tilefft {
 namespace {
 
-void* allocate(std::size_t bytes, Device device) {
-  if (device.type == Device::Type::cuda) return cuda_backend::allocate(device.index, bytes);
+void* allocate_on_cpu(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* address = nullptr;
   if (posix_memalign(&address, 64, bytes) != 0) {
@@ -32,13 +31,20 @@ void copy(Device device, void* to, const void* from, std::size_t bytes) {
 }  // namespace
 
 Memory::Memory(std::size_t bytes, Device device)
-    : data_(allocate(bytes, device), Release{device, {}}), bytes_(bytes) {}
+    : Memory(bytes, Release{device, {}, cuda_backend::gpu_of(device)}) {}
 
 Memory::Memory(std::size_t bytes, Device device, Stream stream)
-    : data_(device.type == Device::Type::cuda ? cuda_backend::borrow(device.index, bytes, stream)
-                                              : allocate(bytes, device),
-            Release{device, stream}),
-      bytes_(bytes) {}
+    : Memory(bytes, Release{device, stream, cuda_backend::gpu_of(device)}) {}
+
+Memory::Memory(std::size_t bytes, const Release& release) : data_(nullptr, release), bytes_(bytes) {
+  if (release.gpu == nullptr) {
+    data_.reset(allocate_on_cpu(bytes));
+  } else if (release.stream) {
+    data_.reset(cuda_backend::borrow(*release.gpu, bytes, *release.stream));
+  } else {
+    data_.reset(cuda_backend::allocate(*release.gpu, bytes));
+  }
+}
 
 void Memory::copy_from_host(const void* source) { copy(device(), data(), source, bytes()); }
 
@@ -49,12 +55,12 @@ void synchronize(Device device, Stream stream) {
 }
 
 void Memory::Release::operator()(void* address) const noexcept {
-  if (device.type == Device::Type::cpu) {
+  if (gpu == nullptr) {
     std::free(address);
   } else if (stream) {
-    cuda_backend::give_back(device.index, address, *stream);
+    cuda_backend::give_back(*gpu, address, *stream);
   } else {
-    cuda_backend::release(device.index, address);
+    cuda_backend::release(*gpu, address);
   }
 }
 

@@ -17,11 +17,11 @@ using Shared = std::shared_ptr<const SpectrumRunner>;
 
 SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
                           const View& output, Stream stream) {
-  using Key = std::tuple<SpectrumJob, View, View, View>;
+  using Key = std::tuple<SpectrumJob, View, View, View, const cuda_backend::Gpu*>;
   // Never destroyed: at exit the GPU's driver may have gone first.
   static auto& runners = *new Recent<Key, Shared>(runners_kept);
   const Key key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
-                without_data(output)};
+                without_data(output), cuda_backend::gpu_of(signal.device)};
   const Shared runner = runners.find_or_make(
       key, [&] { return std::make_shared<const SpectrumRunner>(job, signal, second, output); });
   if (signal.device != cpu() && cuda_backend::is_capturing(signal.device.index, stream))

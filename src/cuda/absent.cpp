@@ -36,13 +36,18 @@ void check_host_pointer(const void* /*address*/, const char* /*name*/) {}
 bool is_capturing(int /*device*/, Stream /*stream*/) { refuse(); }
 void synchronize(int /*device*/, Stream /*stream*/) { refuse(); }
 
-void* allocate(int /*device*/, std::size_t /*bytes*/) { refuse(); }
+Gpu* gpu_of(Device device) {
+  if (device.type == Device::Type::cpu) return nullptr;
+  refuse();
+}
 
-void release(int /*device*/, void* /*address*/) noexcept {}
+void* allocate(const Gpu& /*gpu*/, std::size_t /*bytes*/) { refuse(); }
 
-void* borrow(int /*device*/, std::size_t /*bytes*/, Stream /*stream*/) { refuse(); }
+void release(const Gpu& /*gpu*/, void* /*address*/) noexcept {}
 
-void give_back(int /*device*/, void* /*address*/, Stream /*stream*/) noexcept {}
+void* borrow(Gpu& /*gpu*/, std::size_t /*bytes*/, Stream /*stream*/) { refuse(); }
+
+void give_back(const Gpu& /*gpu*/, void* /*address*/, Stream /*stream*/) noexcept {}
 
 void copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
           Stream /*stream*/) {

@@ -13,9 +13,9 @@ namespace {
 CUfunction any_length_kernel(const Gpu& gpu, bool is_double) {
   static std::mutex mutex;
   // Never unloaded: there are two for each GPU, and at exit the driver may have gone first.
-  static auto& kernels = *new std::map<std::pair<int, bool>, CUfunction>;
+  static auto& kernels = *new std::map<std::pair<const Gpu*, bool>, CUfunction>;
   const std::lock_guard lock(mutex);
-  CUfunction& kernel = kernels[{gpu.index(), is_double}];
+  CUfunction& kernel = kernels[{&gpu, is_double}];
   if (kernel != nullptr) return kernel;
   const auto module = std::make_shared<const Module>(
       gpu, any_length_request(is_double, gpu.hardware().architecture));

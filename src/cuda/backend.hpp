@@ -27,12 +27,17 @@ void check_host_pointer(const void* address, const char* name);
 bool is_capturing(int device, Stream stream);
 void synchronize(int device, Stream stream);
 
-void* allocate(int device, std::size_t bytes);
-void release(int device, void* address) noexcept;
+class Gpu;
+
+/// Null for the CPU. It is another after each reset of the GPU, so it belongs in a cache's key.
+Gpu* gpu_of(Device device);
+
+void* allocate(const Gpu& gpu, std::size_t bytes);
+void release(const Gpu& gpu, void* address) noexcept;
 
 /// From the pool, in the order of `stream`.
-void* borrow(int device, std::size_t bytes, Stream stream);
-void give_back(int device, void* address, Stream stream) noexcept;
+void* borrow(Gpu& gpu, std::size_t bytes, Stream stream);
+void give_back(const Gpu& gpu, void* address, Stream stream) noexcept;
 
 /// Between the host and the device, either way. Waits for the stream, and for the copy.
 void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream);

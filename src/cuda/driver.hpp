@@ -8,8 +8,8 @@
 #include "cuda/symbols.hpp"
 
 #define TILEFFT_DRIVER_FUNCTIONS(X) \
-  X(cuCtxGetCurrent)                \
   X(cuCtxGetDevice)                 \
+  X(cuCtxGetId)                     \
   X(cuCtxPopCurrent)                \
   X(cuCtxPushCurrent)               \
   X(cuCtxSynchronize)               \

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -43,6 +44,15 @@ Hardware query_hardware(CUdevice device) {
           attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)};
 }
 
+/// Null is the current context. Nothing, if there is none or it is destroyed.
+std::optional<unsigned long long> id_of(CUcontext context) {
+  unsigned long long id = 0;
+  const CUresult result = driver().cuCtxGetId(context, &id);
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) return {};
+  check(result, "identify a context");
+  return id;
+}
+
 struct Allocation {
   unsigned type = 0;  // 0 for memory that CUDA does not know
   unsigned managed = 0;
@@ -82,12 +92,14 @@ GpuInfo describe_gpu(int index) {
 Gpu& Gpu::get(int index) {
   static std::mutex mutex;
   // Never destroyed: at exit the driver may have gone first.
-  static auto& open = *new std::map<int, std::unique_ptr<Gpu>>;
+  static auto& opened = *new std::map<int, std::vector<std::unique_ptr<Gpu>>>;
   const std::lock_guard lock(mutex);
-  auto& gpu = open[index];
-  if (!gpu) gpu.reset(new Gpu(index));
-  return *gpu;
+  auto& lives = opened[index];
+  if (lives.empty() || lives.back()->was_reset()) lives.emplace_back(new Gpu(index));
+  return *lives.back();
 }
+
+bool Gpu::was_reset() const { return id_of(context_) != context_id_; }
 
 Gpu::Gpu(int index)
     : index_(index),
@@ -98,14 +110,17 @@ Gpu::Gpu(int index)
                                   index, hardware_.architecture, oldest_architecture));
   }
   check(driver().cuDevicePrimaryCtxRetain(&context_, device_at(index)), "open the GPU");
+  check(driver().cuCtxGetId(context_, &context_id_), "identify a context");
   const Setup setup(*this);
   check(driver().cuStreamCreate(&uploads_, CU_STREAM_NON_BLOCKING), "create a stream");
 }
 
 Gpu::Current::Current(const Gpu& gpu) {
-  CUcontext current = nullptr;
-  check(driver().cuCtxGetCurrent(&current), "read the current context");
-  if (current == gpu.context_) return;
+  if (id_of(nullptr) == gpu.context_id_) return;
+  if (gpu.was_reset()) {
+    throw DeviceError(
+        fmt::format("plan: cuda:{} has been reset since it was made. Make it again.", gpu.index_));
+  }
   check(driver().cuCtxPushCurrent(gpu.context_), "select the GPU");
   pushed_ = true;
 }
@@ -212,28 +227,31 @@ void synchronize(int device, Stream stream) {
   check(driver().cuStreamSynchronize(stream), "finish the work on a stream");
 }
 
-void* allocate(int device, std::size_t bytes) {
-  const Gpu::Setup setup(Gpu::get(device));
+Gpu* gpu_of(Device device) {
+  return device.type == Device::Type::cpu ? nullptr : &Gpu::get(device.index);
+}
+
+void* allocate(const Gpu& gpu, std::size_t bytes) {
+  const Gpu::Setup setup(gpu);
   CUdeviceptr pointer = 0;
   if (bytes > 0) {
     check(driver().cuMemAlloc(&pointer, bytes),
-          fmt::format("allocate {} bytes on cuda:{}", bytes, device));
+          fmt::format("allocate {} bytes on cuda:{}", bytes, gpu.index()));
   }
   return to_address(pointer);
 }
 
-void release(int device, void* address) noexcept {
-  clean_up(device, [&] { driver().cuMemFree(device_pointer(address)); });
+void release(const Gpu& gpu, void* address) noexcept {
+  clean_up(gpu, [&] { driver().cuMemFree(device_pointer(address)); });
 }
 
-void* borrow(int device, std::size_t bytes, Stream stream) {
-  Gpu& gpu = Gpu::get(device);
+void* borrow(Gpu& gpu, std::size_t bytes, Stream stream) {
   const Gpu::Current current(gpu);
   return bytes == 0 ? nullptr : gpu.borrow(bytes, stream);
 }
 
-void give_back(int device, void* address, Stream stream) noexcept {
-  clean_up<Gpu::Current>(device, [&] { Gpu::give_back(address, stream); });
+void give_back(const Gpu& gpu, void* address, Stream stream) noexcept {
+  clean_up<Gpu::Current>(gpu, [&] { Gpu::give_back(address, stream); });
 }
 
 void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream) {

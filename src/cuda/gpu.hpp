@@ -14,14 +14,14 @@ GpuInfo describe_gpu(int index);
 
 class Gpu {
  public:
-  /// Opens the GPU on first use, for the life of the process.
+  /// Opens the GPU on first use, and anew after each reset. No `Gpu` is ever destroyed.
   static Gpu& get(int index);
 
   int index() const { return index_; }
   const Hardware& hardware() const { return hardware_; }
   int multiprocessors() const { return multiprocessors_; }
 
-  /// Makes the context current for a scope. The other members need that.
+  /// Makes the context current for a scope. The other members need that. Throws after a reset.
   class Current {
    public:
     explicit Current(const Gpu& gpu);
@@ -61,11 +61,14 @@ class Gpu {
 
  private:
   explicit Gpu(int index);
+  bool was_reset() const;
 
   int index_;
   Hardware hardware_;
   int multiprocessors_;
   CUcontext context_ = nullptr;
+  /// A reset keeps the context's handle, and changes this.
+  unsigned long long context_id_ = 0;
   CUstream uploads_ = nullptr;
   std::once_flag pool_made_;
   CUmemoryPool pool_ = nullptr;
@@ -73,9 +76,9 @@ class Gpu {
 
 /// For destructors. If the context is gone, so is all that was in it.
 template <class Scope = Gpu::Setup>
-void clean_up(int device, const auto& body) noexcept {
+void clean_up(const Gpu& gpu, const auto& body) noexcept {
   try {
-    const Scope scope(Gpu::get(device));
+    const Scope scope(gpu);
     body();
   } catch (const Error&) {
   }

@@ -41,13 +41,12 @@ auto prepare_each(const std::vector<PassKernel>& kernels, const Prepare& prepare
 
 std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Problem& problem,
                                                       const PassKernel& kernel) {
-  using Cache = Recent<std::pair<int, CompileRequest>, std::shared_ptr<const LoadedKernel>>;
+  using Cache = Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<const LoadedKernel>>;
   // Never destroyed: at exit the driver may have gone first.
   static Cache& cache = *new Cache(kernels_kept);
   const CompileRequest request = make_request(problem, kernel, gpu.hardware().architecture);
-  return cache.find_or_make({gpu.index(), request}, [&] {
-    return std::make_shared<const LoadedKernel>(gpu, kernel, request);
-  });
+  return cache.find_or_make(
+      {&gpu, request}, [&] { return std::make_shared<const LoadedKernel>(gpu, kernel, request); });
 }
 
 std::vector<std::shared_ptr<const LoadedKernel>> LoadedKernel::get_each(

@@ -15,7 +15,7 @@ Module::Module(const Gpu& gpu, const CompileRequest& request) : gpu_(gpu) {
 }
 
 Module::~Module() {
-  clean_up(gpu_.index(), [&] { driver().cuModuleUnload(module_); });
+  clean_up(gpu_, [&] { driver().cuModuleUnload(module_); });
 }
 
 CUfunction Module::kernel(const char* name, int shared_bytes) const {
@@ -29,8 +29,7 @@ CUfunction Module::kernel(const char* name, int shared_bytes) const {
 }
 
 Table allocate_table(const Gpu& gpu, std::size_t bytes) {
-  return {allocate(gpu.index(), bytes),
-          [device = gpu.index()](void* address) { release(device, address); }};
+  return {allocate(gpu, bytes), [&gpu](void* address) { release(gpu, address); }};
 }
 
 template <class Value>

@@ -11,7 +11,8 @@ namespace {
 
 template <class T, class Release>
 std::shared_ptr<T> held(int device, T* resource, Release release) {
-  return {resource, [=](T* own) { clean_up(device, [&] { release(own); }); }};
+  return {resource,
+          [&gpu = Gpu::get(device), release](T* own) { clean_up(gpu, [&] { release(own); }); }};
 }
 
 Event held_event(int device, CUevent event) { return held(device, event, driver().cuEventDestroy); }
@@ -84,8 +85,10 @@ bool is_idle(int device, Stream stream) {
   return result == CUDA_SUCCESS;
 }
 
-void finish_all_streams(int device) noexcept {
-  clean_up<Gpu::Current>(device, [] { driver().cuCtxSynchronize(); });
+void finish_all_streams(int device) noexcept try {
+  clean_up<Gpu::Current>(Gpu::get(device), [] { driver().cuCtxSynchronize(); });
+} catch (const Error&) {
+  // At exit the driver may have gone first.
 }
 
 void copy_planes(int device, const Pitched& from, const Pitched& to, std::size_t run,

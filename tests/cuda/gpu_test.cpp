@@ -45,6 +45,38 @@ TEST_F(OnGpu, ARunOnlyQueuesWorkOnTheCallersStream) {
       });
 }
 
+TEST_F(OnGpu, AfterAResetOldPlansRefuseToRunAndNewOnesWork) {
+  // One kernel takes its length at run time, and the other is compiled.
+  const Job compiled = packed_job(DType::complex64, {4, 1024}, {.axes = {1}});
+  const auto run_jobs = [&] {
+    expect_correct(real_inverse(12), cuda());
+    expect_correct(compiled, cuda(),
+                   [](const View& in, const View& out, const Options& all) { fft(in, out, all); });
+  };
+  run_jobs();
+  Memory old_memory(64, cuda());
+  const View line(old_memory.data(), DType::complex64, {8}, {}, cuda());
+  std::optional<Plan> old_plan(std::in_place, line, line);
+
+  cudaSetDevice(0);  // The runtime resets only a GPU that it has used.
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+
+  const auto run_old_plan = [&] { (*old_plan)(line, line); };
+  EXPECT_THAT(run_old_plan, refuses<DeviceError>("has been reset"));
+  // These take the addresses from before the reset, which the old owners must not free.
+  std::vector<Memory> new_memory(256);
+  for (Memory& memory : new_memory) memory = Memory(64, cuda());
+  EXPECT_THAT(run_old_plan, refuses<DeviceError>("has been reset"));
+  old_plan.reset();
+  old_memory = {};
+  run_jobs();
+  for (const Memory& memory : new_memory) {
+    cudaPointerAttributes found{};
+    cudaPointerGetAttributes(&found, memory.data());
+    EXPECT_EQ(found.type, cudaMemoryTypeDevice);
+  }
+}
+
 TEST_F(OnGpu, AGraphCapturesAFirstCallAndOutlivesItsPlan) {
   expect_correct(
       real_inverse(22), cuda(), [](const View& in, const View& out, const Options& options) {
