@@ -14,7 +14,7 @@ if(NOT TILEFFT_CUDA OR NOT TARGET CUDA::cufft)
 endif()
 add_library(cufft_on_cpu MODULE cufft_on_cpu.cpp)
 target_link_libraries(cufft_on_cpu PRIVATE cufft_core tilefft::tilefft)
-target_sources(compat_tests PRIVATE cufft_calls_test.cpp cufft_random_test.cpp)
+target_sources(compat_tests PRIVATE cufft_calls_test.cpp cufft_random_test.cpp cufft_status_test.cpp)
 target_compile_definitions(compat_tests PRIVATE OUR_CUFFT="$<TARGET_FILE:tilefft_cufft>"
   OUR_CUFFT_ON_CPU="$<TARGET_FILE:cufft_on_cpu>" REAL_CUFFT="$<TARGET_FILE:CUDA::cufft>")
 target_link_libraries(compat_tests PRIVATE CUDA::cudart_static)

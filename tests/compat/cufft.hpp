@@ -1,6 +1,7 @@
 // cuFFT's stand-in, on the GPU and in a build that runs on host memory.
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <cufftXt.h>
 
 #include "compat/library.hpp"
@@ -15,6 +16,14 @@ class Cufft : public EveryBackEnd {
     static const Library on_cpu(OUR_CUFFT_ON_CPU);
     static const Library on_gpu(OUR_CUFFT);
     return device() == cpu() ? on_cpu : on_gpu;
+  }
+};
+
+class RealCufft : public OnGpu {
+ protected:
+  void SetUp() override {
+    OnGpu::SetUp();
+    cudaSetDevice(0);  // cuFFT's first run fails if its plan found no context current.
   }
 };
 

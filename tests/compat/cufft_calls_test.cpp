@@ -1,4 +1,4 @@
-// Handles, work areas, the extension and the errors of cuFFT's stand-in.
+// Plans, work areas, streams and the extension of cuFFT's stand-in.
 #include <cuda_runtime_api.h>
 
 #include <thread>
@@ -15,7 +15,9 @@ using ::testing::HasSubstr;
 
 void expect_plan_runs(const Library& cufft, cufftHandle plan, const Job& job, Device device) {
   expect_correct(job, device, [&](const Job& placed) {
-    const int direction = job.options.direction == Direction::inverse ? 1 : -1;
+    const bool inverse =
+        job.options.direction == Direction::inverse || job.options.kind == Kind::c2r;
+    const int direction = inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
     EXPECT_EQ(IN(cufft, cufftXtExec)(plan, placed.input.data, placed.output.data, direction), 0)
         << IN(cufft, tilefft_cufft_last_error)();
   });
@@ -90,8 +92,6 @@ TEST_P(Cufft, TheCallerMayOwnTheWorkArea) {
   EXPECT_THAT((std::array{estimate, before, after}), ::testing::Each(size));
 
   const Memory area(size, device());
-  EXPECT_EQ(CUFFT(XtExec)(plan, area.data(), area.data(), 1), CUFFT_NO_WORKSPACE);
-  EXPECT_EQ(CUFFT(SetWorkArea)(plan, nullptr), CUFFT_INVALID_VALUE);
   EXPECT_EQ(CUFFT(SetWorkArea)(plan, area.data()), CUFFT_SUCCESS);
   const Job job = packed_job(DType::complex64, {40, 40, 21},
                              {.axes = {0, 1, 2}, .norm = Norm::forward, .kind = Kind::c2r});
@@ -110,38 +110,6 @@ TEST_P(Cufft, AMinimalWorkAreaIsSmallerAndGivesTheSameValues) {
   const Options options{.axes = {1, 2, 3}, .norm = Norm::forward, .kind = Kind::c2r};
   expect_plan_runs(ours(), plan, packed_job(DType::complex64, {20, 6, 6, 4}, options), device());
   CUFFT(Destroy)(plan);
-}
-
-TEST_P(Cufft, AHandleIsPlannedOnceAndGoneWhenDestroyed) {
-  const Memory memory(64, device());
-  auto* const data = static_cast<cufftComplex*>(memory.data());
-  cufftHandle plan = 0;
-  std::size_t size = 0;
-  CUFFT(Create)(&plan);
-  EXPECT_EQ(CUFFT(ExecC2C)(plan, data, data, 1), CUFFT_INVALID_PLAN);
-  EXPECT_EQ(CUFFT(MakePlan1d)(plan, 0, CUFFT_C2C, 1, &size), CUFFT_INVALID_SIZE);
-  EXPECT_EQ(CUFFT(MakePlan1d)(plan, 8, static_cast<cufftType>(7), 1, &size), CUFFT_INVALID_TYPE);
-  EXPECT_EQ(CUFFT(MakePlan1d)(plan, 8, CUFFT_C2C, 1, &size), CUFFT_SUCCESS);
-  EXPECT_EQ(CUFFT(MakePlan1d)(plan, 8, CUFFT_C2C, 1, &size), CUFFT_INVALID_PLAN);
-  EXPECT_EQ(CUFFT(ExecC2C)(plan, data, nullptr, 1), CUFFT_INVALID_VALUE);
-  EXPECT_EQ(CUFFT(ExecR2C)(plan, &data->x, data), CUFFT_INVALID_PLAN);
-  EXPECT_EQ(CUFFT(ExecC2C)(plan, data, data, 0), CUFFT_INVALID_VALUE);
-  EXPECT_THAT(IN(ours(), tilefft_cufft_last_error)(), HasSubstr("direction: it is 0"));
-  EXPECT_EQ(CUFFT(Destroy)(plan), CUFFT_SUCCESS);
-  EXPECT_EQ(CUFFT(Destroy)(plan), CUFFT_INVALID_PLAN);
-  EXPECT_EQ(CUFFT(SetStream)(plan, nullptr), CUFFT_INVALID_PLAN);
-  EXPECT_EQ(CUFFT(Destroy)(-1), CUFFT_SUCCESS);
-  EXPECT_EQ(CUFFT(Plan3d)(&plan, 1 << 30, 1 << 30, 1 << 30, CUFFT_C2C), CUFFT_INVALID_SIZE);
-  EXPECT_EQ(plan, -1);
-}
-
-TEST_P(Cufft, WhatIsNotSupportedSaysWhy) {
-  ::testing::internal::CaptureStderr();
-  EXPECT_EQ(CUFFT(XtSetGPUs)(1, 2, nullptr), CUFFT_NOT_SUPPORTED);
-  EXPECT_EQ(CUFFT(XtSetCallback)(1, nullptr, CUFFT_CB_LD_REAL, nullptr), CUFFT_NOT_SUPPORTED);
-  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
-              ::testing::AllOf(HasSubstr("cufftXtSetGPUs: plans over several GPUs"),
-                               HasSubstr("load and store steps")));
 }
 
 TEST_P(Cufft, SixteenThreadsCreateShareAndDestroyPlans) {
@@ -194,27 +162,16 @@ TEST_F(CufftOnGpu, RunsOnlyOnItsStream) {
   cudaStreamDestroy(stream);
 }
 
-TEST(CufftAnywhere, HasTheVersionOfItsHeadersAndAnswersAsCufftDoes) {
-  const Library ours(OUR_CUFFT);
-  const Library real(REAL_CUFFT);
-  int version = 0;
-  EXPECT_EQ(IN(ours, cufftGetVersion)(&version), CUFFT_SUCCESS);
-  EXPECT_EQ(version, 12000);
-  const auto answers = [](const Library& cufft) {
-    cufftHandle plan = -1;
-    std::size_t size = 0;
-    int value = 0;
-    return std::array{IN(cufft, cufftGetVersion)(nullptr),
-                      IN(cufft, cufftGetProperty)(MAJOR_VERSION, nullptr),
-                      IN(cufft, cufftGetProperty)(static_cast<libraryPropertyType>(3), &value),
-                      IN(cufft, cufftDestroy)(-1),
-                      IN(cufft, cufftDestroy)(12345),
-                      IN(cufft, cufftSetStream)(12345, nullptr),
-                      IN(cufft, cufftGetSize)(12345, &size),
-                      IN(cufft, cufftCreate)(&plan),
-                      IN(cufft, cufftDestroy)(plan)};
-  };
-  EXPECT_EQ(answers(ours), answers(real));
+TEST_F(CufftOnGpu, PlansAndRunsAgainAfterTheGpuIsReset) {
+  const Library cufft(OUR_CUFFT);
+  std::vector<cufftHandle> plans(3);
+  for (cufftHandle& plan : plans) {
+    ASSERT_EQ(IN(cufft, cufftPlan1d)(&plan, 1024, CUFFT_C2C, 4), CUFFT_SUCCESS);
+    expect_plan_runs(cufft, plan, packed_job(DType::complex64, {4, 1024}, {.axes = {1}}), cuda());
+    cudaSetDevice(0);  // The runtime resets only a GPU that it has used.
+    ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  }
+  for (const cufftHandle plan : plans) EXPECT_EQ(IN(cufft, cufftDestroy)(plan), CUFFT_SUCCESS);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ struct ManyCall {
   }
 
   View layout(bool is_input) const {
-    const bool is_packed = in.embed.empty() || out.embed.empty();
+    const bool is_packed = in.embed.empty();
     const ManySide side = is_packed ? ManySide{packed(is_input)} : (is_input ? in : out);
     Longs shape = lengths(is_input);
     Longs strides(n.size());
@@ -61,7 +61,7 @@ struct ManyCall {
   }
 
   Job job() const {
-    const bool inverse = kind == Kind::c2r || (kind == Kind::c2c && direction == CUFFT_INVERSE);
+    const bool inverse = direction == CUFFT_INVERSE;
     Options options{.norm = inverse ? Norm::forward : Norm::backward,
                     .direction = inverse ? Direction::inverse : Direction::forward,
                     .kind = kind};
@@ -87,6 +87,8 @@ ManyCall random_many_call(int seed) {
     call.n.push_back(random.between(1, rank == 1 ? 200 : 36 / rank));
   call.batch = random.between(1, 4);
   call.direction = random.pick({CUFFT_FORWARD, CUFFT_INVERSE});
+  if (call.kind != Kind::c2c)
+    call.direction = call.kind == Kind::r2c ? CUFFT_FORWARD : CUFFT_INVERSE;
   call.in_place = random.one_in(3);
   call.in = random_side(call.packed(true), call.batch, random);
   call.out = random_side(call.packed(false), call.batch, random);
@@ -112,6 +114,11 @@ ManyCall random_many_call(int seed) {
     case 3:
       call.in = {call.n, random.pick({0, -1}), 1};
       call.out.embed = call.n;
+      call.fault = CUFFT_INVALID_VALUE;
+      break;
+    case 4:
+      call.in.embed = call.out.embed = call.n;
+      (random.one_in(2) ? call.in : call.out).embed = {};
       call.fault = CUFFT_INVALID_VALUE;
       break;
     default:
@@ -224,11 +231,13 @@ TEST_P(Cufft, RandomCallsFollowTheManualsLayouts) {
   }
 }
 
-using RealCufft = OnGpu;
-
-/// cuFFT defines a run in place only where each line of the input lies on that of the output.
+/// Leaves out the differences that docs/migration.md lists.
 bool is_defined(const ManyCall& call) {
-  if (!call.in_place || call.fault != CUFFT_SUCCESS || call.in.embed.empty()) return true;
+  if (call.n.size() > 1 && *std::min_element(call.n.begin() + 1, call.n.end()) < 1) return false;
+  if (call.fault != CUFFT_SUCCESS) return true;
+  if (call.kind == Kind::c2r && call.n.size() > 1 && call.n.back() == 1) return false;
+  // In place, each line of the input must lie on that of the output.
+  if (!call.in_place || call.in.embed.empty()) return true;
   return call.kind == Kind::c2c && call.layout(true) == call.layout(false);
 }
 

@@ -18,13 +18,14 @@ constexpr int inverse = 1;
 constexpr std::array version{12, 0, 0};
 
 enum WorkAreaPolicy : int { minimal_work_area, limited_work_area, fastest_work_area };
+enum Property : int { patient_jit = 1, host_threads };
 
 template <class Describe>
 Status make_plan(const char* function, int plan, std::size_t* size, const Describe& job) {
   return with_handle(function, plan, [&](Handle& handle) {
     const Settings settings = handle.unplanned();
-    const std::size_t bytes = handle.plan(job(), settings);
-    if (size != nullptr) *size = bytes;
+    std::size_t& bytes = *non_null(size, "workSize");
+    bytes = handle.plan(job(), settings);
   });
 }
 
@@ -58,40 +59,44 @@ Status estimate(const char* function, std::size_t* size, const Describe& job) {
   });
 }
 
-/// `type` is the `cufftType` that the function is for, or 0 for any.
-Status execute(const char* function, int plan, int type, void* input, void* output, int direction) {
+/// As in cuFFT, the plan alone gives the types, whichever function is called.
+Status execute(const char* function, int plan, void* input, void* output, int direction) {
   const auto run = [&](Handle& handle) {
     Transform& transform = handle.planned();
     const Job& job = transform.job();
-    if (type != 0 && types_of(type) != job.types) {
-      throw Failure(
-          invalid_plan,
-          fmt::format("plan: it is for {}. Call the cufftExec of that type.", job.describe()));
-    }
-    const Kind kind = job.kind();
-    if (kind == Kind::c2c && direction != forward && direction != inverse) {
+    const bool is_valid = direction == forward ? job.kind() != Kind::c2r
+                                               : direction == inverse && job.kind() != Kind::r2c;
+    if (!is_valid) {
       throw Failure(
           invalid_value,
-          fmt::format("direction: it is {}. Use CUFFT_FORWARD or CUFFT_INVERSE.", direction));
+          fmt::format("direction: it is {}, for {}. Use CUFFT_FORWARD from complex or real "
+                      "values, or CUFFT_INVERSE to them.",
+                      direction, job.describe()));
     }
-    transform.run(non_null(input, "idata"), non_null(output, "odata"),
-                  kind == Kind::c2c ? direction == inverse : kind == Kind::c2r, handle.stream,
-                  handle.work_area);
+    transform.run(non_null(input, "idata"), non_null(output, "odata"), direction == inverse,
+                  handle.stream, handle.work_area);
   };
   return with_handle(function, plan, run, exec_failed);
 }
 
 void set_work_area(Handle& handle, void* area) {
-  // CuPy sets one on a handle that it never plans, if its batch is empty.
-  if (handle.transform && handle.transform->work_bytes() > 0) non_null(area, "workArea");
   handle.own_work_area = {};
   handle.work_area = area;
 }
 
 Long& property_of(Settings& settings, int property) {
-  if (property == 1) return settings.patient_jit;
-  if (property == 2) return settings.host_threads;
-  throw Failure(invalid_value, fmt::format("property: there is no {}. Use 1 or 2.", property));
+  if (property == patient_jit) return settings.patient_jit;
+  if (property == host_threads)
+    throw Unsupported("property: host threads are for plans over several GPUs. Leave it unset.");
+  throw Failure(invalid_value, fmt::format("property: there is no {}. Use 1.", property));
+}
+
+Status set_property(const char* function, int plan, int property, Long value) {
+  return with_handle(function, plan, [&](Handle& handle) {
+    if (handle.transform)
+      throw Unsupported("plan: it is planned already. Set its properties before cufftMakePlan.");
+    property_of(handle.settings, property) = value;
+  });
 }
 
 }  // namespace
@@ -165,31 +170,31 @@ Status cufftDestroy(int plan) {
 }
 
 Status cufftExecC2C(int plan, void* input, void* output, int direction) {
-  return execute(__func__, plan, type_c2c, input, output, direction);
+  return execute(__func__, plan, input, output, direction);
 }
 
 Status cufftExecR2C(int plan, void* input, void* output) {
-  return execute(__func__, plan, type_r2c, input, output, forward);
+  return execute(__func__, plan, input, output, forward);
 }
 
 Status cufftExecC2R(int plan, void* input, void* output) {
-  return execute(__func__, plan, type_c2r, input, output, inverse);
+  return execute(__func__, plan, input, output, inverse);
 }
 
 Status cufftExecZ2Z(int plan, void* input, void* output, int direction) {
-  return execute(__func__, plan, type_c2c | in_double, input, output, direction);
+  return execute(__func__, plan, input, output, direction);
 }
 
 Status cufftExecD2Z(int plan, void* input, void* output) {
-  return execute(__func__, plan, type_r2c | in_double, input, output, forward);
+  return execute(__func__, plan, input, output, forward);
 }
 
 Status cufftExecZ2D(int plan, void* input, void* output) {
-  return execute(__func__, plan, type_c2r | in_double, input, output, inverse);
+  return execute(__func__, plan, input, output, inverse);
 }
 
 Status cufftXtExec(int plan, void* input, void* output, int direction) {
-  return execute(__func__, plan, 0, input, output, direction);
+  return execute(__func__, plan, input, output, direction);
 }
 
 Status cufftSetStream(int plan, Stream stream) {
@@ -218,34 +223,30 @@ Status cufftXtSetWorkArea(int plan, void** areas) {
 
 Status cufftXtSetWorkAreaPolicy(int plan, int policy, std::size_t* size) {
   return with_handle(__func__, plan, [&](Handle& handle) {
+    const Job job = handle.planned().job();
     if (policy < minimal_work_area || policy > fastest_work_area)
       throw Failure(invalid_value, fmt::format("policy: there is no {}. Use 0 to 2.", policy));
     Settings settings = handle.settings;
     settings.scratch_limit = policy == minimal_work_area ? 0 : automatic_scratch;
     if (policy == limited_work_area) settings.scratch_limit = *non_null(size, "workSize");
-    if (!handle.transform) {
-      handle.settings = settings;
-      return;
-    }
-    const std::size_t bytes = handle.plan(handle.transform->job(), settings);
+    const std::size_t bytes = handle.plan(job, settings);
     if (size != nullptr) *size = bytes;
   });
 }
 
 Status cufftSetPlanPropertyInt64(int plan, int property, Long value) {
-  return with_handle(__func__, plan,
-                     [&](Handle& handle) { property_of(handle.settings, property) = value; });
+  return set_property(__func__, plan, property, value);
 }
 
 Status cufftGetPlanPropertyInt64(int plan, int property, Long* value) {
   return with_handle(__func__, plan, [&](Handle& handle) {
-    *non_null(value, "returnPtrValue") = property_of(handle.settings, property);
+    non_null(value, "returnPtrValue");
+    *value = property_of(handle.settings, property);
   });
 }
 
 Status cufftResetPlanProperty(int plan, int property) {
-  return with_handle(__func__, plan,
-                     [&](Handle& handle) { property_of(handle.settings, property) = 0; });
+  return set_property(__func__, plan, property, 0);
 }
 
 Status cufftGetVersion(int* number) {

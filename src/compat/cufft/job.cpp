@@ -7,6 +7,9 @@
 namespace tilefft::compat::cufft {
 namespace {
 
+/// The parts of a `cufftType`.
+enum : int { type_c2c = 0x29, type_r2c = 0x2a, type_c2r = 0x2c, in_double = 0x40 };
+
 struct Precision {
   int real_code;
   int complex_code;
@@ -44,14 +47,16 @@ Types types_of(int type) {
 
 Types types_of(int input, int output, int execution) {
   for (const Precision& each : precisions) {
-    if (execution != each.complex_code) continue;
-    if (input == execution && output == execution) return {each.complex, each.complex};
-    if (input == each.real_code && output == execution) return {each.real, each.complex};
-    if (input == execution && output == each.real_code) return {each.complex, each.real};
+    const auto [real, complex] = std::pair(each.real_code, each.complex_code);
+    // cuFFT's manual asks for a complex type of execution, but only its precision is read.
+    if (execution != real && execution != complex) continue;
+    if (input == complex && output == complex) return {each.complex, each.complex};
+    if (input == real && output == complex) return {each.real, each.complex};
+    if (input == complex && output == real) return {each.complex, each.real};
   }
   throw Failure(invalid_type,
                 fmt::format("types: there is no transform from cudaDataType {} to {} in {}. Give "
-                            "all three one precision, and make the last and one other complex.",
+                            "all three one precision, and make a side complex.",
                             input, output, execution));
 }
 
@@ -66,6 +71,11 @@ Kind Job::kind() const {
 }
 
 void Job::check(const Settings& settings) const {
+  if (input.embed.empty() != output.embed.empty()) {
+    throw Failure(invalid_value,
+                  fmt::format("{}nembed: it is NULL, and the other is not. Pass both, or neither.",
+                              input.embed.empty() ? 'i' : 'o'));
+  }
   check_positive(batch, "batch", invalid_size);
   std::int64_t elements = batch;
   for (const std::int64_t length : n) {
@@ -80,9 +90,9 @@ void Job::check(const Settings& settings) const {
   for (const Side* side : {&input, &output}) {
     const std::string letter = side == &input ? "i" : "o";
     check_positive(side->stride, letter + "stride", invalid_value);
-    if (batch > 1) check_positive(side->distance, letter + "dist", invalid_value);
+    check_positive(side->distance, letter + "dist", invalid_value);
     for (int axis = settings.pads_and_crops ? 0 : 1; axis < n.size(); ++axis)
-      check_positive(side->embed[axis], letter + "nembed", invalid_value);
+      check_positive(side->embed[axis], letter + "nembed", invalid_size);
   }
 }
 

@@ -9,12 +9,7 @@ namespace tilefft::compat::cufft {
 struct Types {
   DType input;
   DType output;
-
-  bool operator==(const Types&) const = default;
 };
-
-/// The parts of a `cufftType`.
-enum : int { type_c2c = 0x29, type_r2c = 0x2a, type_c2r = 0x2c, in_double = 0x40 };
 
 /// From a `cufftType`, and from three `cudaDataType`s.
 Types types_of(int type);
@@ -25,7 +20,6 @@ struct Settings {
   bool allocates = true;
   bool pads_and_crops = false;
   long long patient_jit = 0;
-  long long host_threads = 0;
   std::size_t scratch_limit = automatic_scratch;
 };
 
@@ -56,8 +50,8 @@ struct Job {
   std::string describe() const;
 
  private:
-  /// A NULL embed on either side makes both sides packed.
-  bool is_packed() const { return input.embed.empty() || output.embed.empty(); }
+  /// The strides and distances are then ignored.
+  bool is_packed() const { return input.embed.empty(); }
   /// Of the whole transform, on one side.
   Dims lengths(bool is_input) const;
 };
