@@ -67,11 +67,10 @@ Status execute(const char* function, int plan, void* input, void* output, int di
     const bool is_valid = direction == forward ? job.kind() != Kind::c2r
                                                : direction == inverse && job.kind() != Kind::r2c;
     if (!is_valid) {
-      throw Failure(
-          invalid_value,
-          fmt::format("direction: it is {}, for {}. Use CUFFT_FORWARD from complex or real "
-                      "values, or CUFFT_INVERSE to them.",
-                      direction, job.describe()));
+      throw Failure(invalid_value,
+                    fmt::format("direction: it is {}, for {}. Use CUFFT_FORWARD for R2C, "
+                                "CUFFT_INVERSE for C2R, or either for C2C.",
+                                direction, job.describe()));
     }
     transform.run(non_null(input, "idata"), non_null(output, "odata"), direction == inverse,
                   handle.stream, handle.work_area);
