@@ -92,6 +92,7 @@ TEST_P(Cufft, TheCallerMayOwnTheWorkArea) {
   EXPECT_THAT((std::array{estimate, before, after}), ::testing::Each(size));
 
   const Memory area(size, device());
+  EXPECT_EQ(CUFFT(XtExec)(plan, area.data(), area.data(), 1), CUFFT_NO_WORKSPACE);
   EXPECT_EQ(CUFFT(SetWorkArea)(plan, area.data()), CUFFT_SUCCESS);
   const Job job = packed_job(DType::complex64, {40, 40, 21},
                              {.axes = {0, 1, 2}, .norm = Norm::forward, .kind = Kind::c2r});

@@ -123,8 +123,18 @@ TEST_P(Cufft, RefusesWhatCufftLetsThrough) {
   cufftHandle plan = 0;
   EXPECT_STATUS(INVALID_SIZE, Plan2d, &plan, 8, 0, CUFFT_C2C);
   EXPECT_STATUS(INVALID_SIZE, Plan3d, &plan, 1 << 30, 1 << 30, 1 << 30, CUFFT_C2C);
+  EXPECT_EQ(plan, -1);
+  EXPECT_STATUS(SUCCESS, Destroy, plan);
+  EXPECT_STATUS(INVALID_VALUE, XtExec, Handle(cufft, CUFFT_C2C), memory.data(), nullptr, 1);
   EXPECT_STATUS(INVALID_VALUE, XtExec, Handle(cufft, CUFFT_C2C), nullptr, memory.data(), 1);
   EXPECT_THAT(IN(cufft, tilefft_cufft_last_error)(), HasSubstr("idata: it is NULL"));
+}
+
+TEST_P(Cufft, AWrongDirectionIsNamed) {
+  const Library& cufft = ours();
+  const Memory memory(64, device());
+  EXPECT_STATUS(INVALID_VALUE, XtExec, Handle(cufft, CUFFT_C2C), memory.data(), memory.data(), 0);
+  EXPECT_THAT(IN(cufft, tilefft_cufft_last_error)(), HasSubstr("direction: it is 0"));
 }
 
 TEST_P(Cufft, WhatIsNotSupportedSaysWhy) {
