@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "planner/factorize.hpp"
+#include "line/tables/factorize.hpp"
 
 namespace tilefft::bench {
 

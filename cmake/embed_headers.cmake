@@ -7,7 +7,7 @@ foreach(header IN LISTS HEADERS)
   string(APPEND entries "    {\"${name}\", R\"tilefft(${text})tilefft\"},\n")
 endforeach()
 string(SHA256 hash "${entries}")
-file(WRITE "${OUTPUT}" "#include \"cuda/embedded_headers.hpp\"
+file(WRITE "${OUTPUT}" "#include \"gpu/cuda/embedded_headers.hpp\"
 
 namespace tilefft::cuda_backend {
 

@@ -10,22 +10,25 @@ ROOT = Path(__file__).resolve().parents[1]
 #: Public headers that only describe a job or a result. The others are the API.
 TYPES = {"dims", "error", "explanation", "export", "options", "steps", "system", "view"}
 
-ENGINE = {"tile", "types", "problem", "planner"}
+ENGINE = {"tile", "types", "support", "line", "problem", "planner", "runtime"}
 PUBLIC = {"types", "public"}
 MAY_INCLUDE = {
     "tile": set(),
     "types": set(),
     "public": {"types"},
-    "files": {"types"},
-    "problem": {"tile", "types"},
-    "planner": ENGINE,
+    "support": {"types"},
+    "line": {"tile", "types"},
+    "problem": {"tile", "types", "line"},
+    "planner": ENGINE | {"gpu"},
+    "runtime": ENGINE,
     "cpu": ENGINE,
-    "cuda": ENGINE,
-    "explain": ENGINE | {"files"},
-    "api": ENGINE | PUBLIC | {"cpu", "cuda", "explain"},
-    "distributed": ENGINE | PUBLIC | {"cpu", "cuda"},
-    "cli": PUBLIC | {"files"},
-    "compat": PUBLIC | {"files"},
+    "gpu": ENGINE,
+    "explain": ENGINE | {"gpu"},
+    "api": ENGINE | PUBLIC | {"cpu", "gpu", "explain"},
+    "signal": ENGINE | PUBLIC | {"cpu", "gpu", "api"},
+    "distributed": ENGINE | PUBLIC | {"cpu", "gpu"},
+    "cli": PUBLIC | {"support"},
+    "compat": PUBLIC | {"support"},
     "python": PUBLIC,
 }
 

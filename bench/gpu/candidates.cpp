@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cuda/chirp_table.hpp"
-#include "cuda/disk_cache.hpp"
-#include "cuda/loaded_kernel.hpp"
+#include "gpu/cuda/chirp_table.hpp"
+#include "gpu/cuda/disk_cache.hpp"
+#include "gpu/cuda/loaded_kernel.hpp"
+#include "gpu/plan/banks.hpp"
+#include "gpu/plan/kernel_choice.hpp"
 #include "gpu/suites.hpp"
 #include "gpu/timing.hpp"
-#include "planner/banks.hpp"
-#include "planner/kernel_choice.hpp"
 
 namespace tilefft::bench {
 namespace {

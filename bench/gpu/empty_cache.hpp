@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "cuda/disk_cache.hpp"
+#include "gpu/cuda/disk_cache.hpp"
 
 namespace tilefft::bench {
 

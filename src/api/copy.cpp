@@ -1,8 +1,8 @@
 #include "api/copy.hpp"
 
-#include "cuda/backend.hpp"
+#include "gpu/cuda/backend.hpp"
+#include "line/memory.hpp"
 #include "planner/batch.hpp"
-#include "planner/line_memory.hpp"
 #include "problem/layout.hpp"
 #include "tilefft/functions.hpp"
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "api/copy.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/cuda/backend.hpp"
 #include "problem/problem.hpp"
-#include "problem/recent.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/backend.hpp"
+#include "gpu/cuda/backend.hpp"
 
 namespace tilefft {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
 #include "explain/explain.hpp"
+#include "gpu/cuda/backend.hpp"
 #include "problem/operands.hpp"
 
 namespace tilefft {

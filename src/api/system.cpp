@@ -1,7 +1,7 @@
 #include "tilefft/system.hpp"
 
 #include "cpu/backend.hpp"
-#include "cuda/backend.hpp"
+#include "gpu/cuda/backend.hpp"
 
 namespace tilefft {
 

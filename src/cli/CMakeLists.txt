@@ -9,12 +9,12 @@ target_compile_options(cli_unoptimised PRIVATE -O0)
 target_include_directories(cli_unoptimised PUBLIC ..)
 target_compile_definitions(cli_unoptimised PUBLIC TILEFFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cli_unoptimised PUBLIC
-  tilefft::tilefft tilefft_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+  tilefft::tilefft tilefft_output_file CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(tilefft_cli commands.cpp input_file.cpp npy.cpp sample_type.cpp)
 set_target_properties(tilefft_cli PROPERTIES OUTPUT_NAME tilefft)
 target_link_libraries(tilefft_cli PRIVATE
-  cli_unoptimised tilefft_files SndFile::sndfile Threads::Threads)
+  cli_unoptimised tilefft_output_file SndFile::sndfile Threads::Threads)
 
 add_subdirectory(explain)
 add_subdirectory(spectrum)

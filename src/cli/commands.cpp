@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/npy.hpp"
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {

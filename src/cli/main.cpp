@@ -7,7 +7,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {

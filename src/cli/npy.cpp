@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {

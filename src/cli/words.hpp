@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "files/printable.hpp"
+#include "support/printable.hpp"
 
 namespace tilefft::cli {
 

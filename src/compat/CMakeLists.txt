@@ -24,7 +24,7 @@ foreach(bytes 4 8)
   target_compile_definitions(fftw_exports_${bytes} PRIVATE TILEFFT_REAL_BYTES=${bytes})
   target_sources(tilefft_fftw PRIVATE $<TARGET_OBJECTS:fftw_exports_${bytes}>)
 endforeach()
-target_link_libraries(tilefft_fftw PRIVATE $<BUILD_INTERFACE:tilefft_files>)
+target_link_libraries(tilefft_fftw PRIVATE $<BUILD_INTERFACE:tilefft_output_file>)
 
 # Without cufft/device.cpp, so that the tests can run it on the CPU.
 tilefft_stand_in_part(cufft_core

@@ -1,24 +1,23 @@
 target_sources(tilefft_objects PRIVATE
-  caches.cpp
-  chirp_fft.cpp
-  column_fft.cpp
-  executor.cpp
-  group_runner.cpp
-  kernels.cpp
-  line_fft.cpp
-  line_pipeline.cpp
-  line_runner.cpp
-  line_sides.cpp
-  odd_real_fft.cpp
-  own_scratch.cpp
-  radices.cpp
-  slices.cpp
-  split_fft.cpp
-  sum_runner.cpp
-  summed_fft.cpp
-  thread_pool.cpp
-  tile_moves.cpp
-  turned_fft.cpp)
+  fft/chirp_fft.cpp
+  fft/column_fft.cpp
+  fft/direct_dft.cpp
+  fft/four_step_fft.cpp
+  fft/line_fft.cpp
+  fft/matrix_fft.cpp
+  fft/odd_real_fft.cpp
+  kernels/kernels.cpp
+  plan/caches.cpp
+  plan/radices.cpp
+  run/executor.cpp
+  run/group_runner.cpp
+  run/line_pipeline.cpp
+  run/line_runner.cpp
+  run/line_sides.cpp
+  run/own_scratch.cpp
+  run/slices.cpp
+  run/sum_runner.cpp
+  run/tile_moves.cpp)
 
 # Optimised in every build: a function left out of line could run its instructions on a processor
 # that lacks them.

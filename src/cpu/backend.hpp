@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "planner/executor.hpp"
+#include "runtime/executor.hpp"
 
 namespace tilefft::cpu_backend {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "cuda/peers.hpp"
+#include "gpu/cuda/peers.hpp"
 #include "tilefft/distributed/plan.hpp"
 
 namespace tilefft::distributed {

@@ -1,8 +1,8 @@
 // The results of a few lines go to a buffer that stays in cache, and from there to their targets.
 // So the exchange adds no trip through memory, and each target is written in long runs.
-#include "cpu/thread_pool.hpp"
 #include "distributed/box_copy.hpp"
 #include "distributed/scatter.hpp"
+#include "support/thread_pool.hpp"
 
 namespace tilefft::distributed {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 class CachedScatter final : public Scatter {
  public:
   CachedScatter(LocalStage stage, std::span<const Round> rounds) : stage_(std::move(stage)) {
-    const int workers = cpu_backend::usable_workers(stage_.options.workers);
+    const int workers = usable_workers(stage_.options.workers);
     std::size_t most = 0;
     for (const Round& round : rounds) {
       std::vector<Box>& pieces = pieces_.emplace_back(round.results, std::vector<Box>{}).second;
@@ -33,7 +33,7 @@ class CachedScatter final : public Scatter {
   void run(const Round& round, void* source, const RunContext& context) override {
     const std::vector<Box>& pieces =
         std::ranges::find(pieces_, round.results, &Pieces::first)->second;
-    cpu_backend::share_out(teams_, std::ssize(pieces), [&](int worker, cpu_backend::Span span) {
+    share_out(teams_, std::ssize(pieces), [&](int worker, Span span) {
       char* const own = static_cast<char*>(context.scratch.data) + worker * own_bytes();
       for (std::int64_t i = span.first; i < span.end; ++i) {
         const Box& piece = pieces[i];

@@ -1,8 +1,8 @@
 #include "distributed/exchange.hpp"
 
-#include "cuda/peers.hpp"
 #include "distributed/box_copy.hpp"
 #include "distributed/heap.hpp"
+#include "gpu/cuda/peers.hpp"
 
 namespace tilefft::distributed {
 namespace {

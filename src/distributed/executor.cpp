@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cuda/backend.hpp"
 #include "distributed/box_copy.hpp"
+#include "gpu/cuda/backend.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::distributed {

@@ -5,8 +5,8 @@
 // that share one.
 #pragma once
 
-#include "cuda/peers.hpp"
 #include "distributed/ranks.hpp"
+#include "gpu/cuda/peers.hpp"
 
 namespace tilefft::distributed {
 

@@ -1,11 +1,11 @@
-// Builds the tables of cuda/kernels/scatter.hpp, and gives that store to ordinary plans.
+// Builds the tables of gpu/kernels/scatter.hpp, and gives that store to ordinary plans.
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "cuda/kernels/scatter.hpp"
 #include "distributed/box_copy.hpp"
 #include "distributed/scatter.hpp"
+#include "gpu/kernels/scatter.hpp"
 #include "problem/layout.hpp"
 #include "tilefft/memory.hpp"
 

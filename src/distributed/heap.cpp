@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cpu/huge_pages.hpp"
-#include "cuda/peers.hpp"
 #include "distributed/shared_pages.hpp"
+#include "gpu/cuda/peers.hpp"
+#include "support/huge_pages.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::distributed {
@@ -30,7 +30,7 @@ void keep_for_good(std::map<std::int64_t, std::shared_ptr<char>>& memory) {
 std::shared_ptr<char> allocate_private(std::size_t bytes, Device device) {
   const auto memory = std::make_shared<Memory>(bytes, device);
   char* const data = static_cast<char*>(memory->data());
-  if (device == cpu()) cpu_backend::ask_for_huge_pages(data, bytes);
+  if (device == cpu()) ask_for_huge_pages(data, bytes);
   return {memory, data};
 }
 

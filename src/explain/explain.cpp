@@ -6,8 +6,8 @@
 
 #include "explain/calls.hpp"
 #include "explain/diagram.hpp"
-#include "planner/any_length.hpp"
-#include "planner/kernel_choice.hpp"
+#include "gpu/plan/any_length.hpp"
+#include "gpu/plan/kernel_choice.hpp"
 
 namespace tilefft {
 namespace {

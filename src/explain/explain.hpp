@@ -1,7 +1,7 @@
 // Gathers what there is to say about a job.
 #pragma once
 
-#include "planner/executor.hpp"
+#include "runtime/executor.hpp"
 #include "tilefft/explanation.hpp"
 
 namespace tilefft {

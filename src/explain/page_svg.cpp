@@ -2,7 +2,7 @@
 #include <array>
 
 #include "explain/page.hpp"
-#include "files/svg.hpp"
+#include "support/svg.hpp"
 
 namespace tilefft {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "files/printable.hpp"
+#include "support/printable.hpp"
 #include "tilefft/dims.hpp"
 
 namespace tilefft::explaining {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "planner/line_arguments.hpp"
+#include "line/arguments.hpp"
 
 namespace tilefft {
 

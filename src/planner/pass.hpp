@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/chirp.hpp"
-#include "planner/line_arguments.hpp"
+#include "line/arguments.hpp"
+#include "line/tables/chirp.hpp"
 #include "tilefft/dims.hpp"
 
 namespace tilefft {

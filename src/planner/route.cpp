@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
-#include "planner/factorize.hpp"
-#include "planner/split.hpp"
+#include "gpu/plan/four_step.hpp"
+#include "line/tables/factorize.hpp"
 #include "planner/summation.hpp"
 
 namespace tilefft {

@@ -7,14 +7,14 @@
 
 #include <vector>
 
-#include "planner/chirp.hpp"
-#include "planner/hardware.hpp"
-#include "planner/line.hpp"
+#include "gpu/plan/hardware.hpp"
+#include "line/form.hpp"
+#include "line/tables/chirp.hpp"
 #include "problem/problem.hpp"
 
 namespace tilefft {
 
-/// A leg's place in a split line (see split.hpp). Each factor is an axis of its own.
+/// A leg's place in a split line (see gpu/plan/four_step.hpp). Each factor is an axis of its own.
 struct LinePart {
   /// Empty if the line is whole.
   Dims factors{};

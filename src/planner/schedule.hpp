@@ -5,7 +5,7 @@
 // chunks of its batch, which bounds the scratch.
 #pragma once
 
-#include "planner/hardware.hpp"
+#include "gpu/plan/hardware.hpp"
 #include "planner/pass.hpp"
 #include "problem/problem.hpp"
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdlib>
 
-#include "planner/factorize.hpp"
+#include "line/tables/factorize.hpp"
 
 namespace tilefft {
 namespace {

@@ -1,8 +1,8 @@
 // Decides how a job's last pass sums, and how a GPU shares that work out.
 #pragma once
 
-#include "planner/hardware.hpp"
-#include "planner/line_kernel.hpp"
+#include "gpu/kernels/pass_kernel.hpp"
+#include "gpu/plan/hardware.hpp"
 #include "planner/pass.hpp"
 #include "problem/problem.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "problem/window.hpp"
+#include "line/window.hpp"
 #include "tilefft/options.hpp"
 
 namespace tilefft {

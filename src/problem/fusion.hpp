@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "problem/element.hpp"
+#include "line/element.hpp"
 #include "problem/layout.hpp"
 #include "tilefft/steps.hpp"
 

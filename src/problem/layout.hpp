@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "problem/element.hpp"
+#include "line/element.hpp"
 #include "tilefft/view.hpp"
 
 namespace tilefft {

@@ -6,8 +6,8 @@
 #include <set>
 #include <thread>
 
-#include "cpu/thread_pool.hpp"
 #include "support/check.hpp"
+#include "support/thread_pool.hpp"
 
 namespace tilefft::testing {
 namespace {
@@ -47,7 +47,7 @@ TEST(Workers, TakeEveryItemOnceWhetherAwakeOrAsleep) {
     const int workers = 2 + round % 11;
     std::vector<std::atomic<int>> visits(1 + round % 97);
     std::vector<std::atomic<int>> inside(workers);
-    cpu_backend::share_out(workers, std::ssize(visits), [&](int worker, cpu_backend::Span span) {
+    share_out(workers, std::ssize(visits), [&](int worker, Span span) {
       EXPECT_EQ(inside.at(worker)++, 0);
       for (std::int64_t item = span.first; item < span.end; ++item) ++visits.at(item);
       --inside[worker];

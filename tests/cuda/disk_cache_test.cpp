@@ -1,5 +1,5 @@
 // The store under the kernel cache: its limit, and what other processes and broken disks do to it.
-#include "cuda/disk_cache.hpp"
+#include "gpu/cuda/disk_cache.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,7 +11,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/embedded_headers.hpp"
+#include "gpu/cuda/embedded_headers.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::cuda_backend {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "cuda/gpu.hpp"
+#include "gpu/cuda/gpu.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {

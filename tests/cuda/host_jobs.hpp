@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "planner/kernel_choice.hpp"
+#include "gpu/plan/kernel_choice.hpp"
 #include "planner/schedule.hpp"
 #include "support/job.hpp"
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "cpu/line_sides.hpp"
-#include "cuda/kernels/sums.hpp"
-#include "cuda/kernels/trends.hpp"
+#include "cpu/run/line_sides.hpp"
+#include "gpu/kernels/sums.hpp"
+#include "gpu/kernels/trends.hpp"
 #include "support/host_block.hpp"
 
 namespace tilefft::testing {

@@ -1,10 +1,10 @@
 // The GPU kernels' arithmetic, addresses and barriers, checked on the host under the sanitizers.
 #include "cuda/host_jobs.hpp"
 #include "cuda/host_kernel.hpp"
-#include "cuda/kernels/any_length.hpp"
-#include "planner/any_length.hpp"
-#include "planner/kernel_literal.hpp"
-#include "planner/twiddles.hpp"
+#include "gpu/kernels/any_length.hpp"
+#include "gpu/plan/any_length.hpp"
+#include "gpu/plan/kernel_literal.hpp"
+#include "gpu/plan/kernel_table.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {

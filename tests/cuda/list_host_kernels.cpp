@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "cuda/host_jobs.hpp"
-#include "planner/kernel_literal.hpp"
+#include "gpu/plan/kernel_literal.hpp"
 
 int main(int argc, char** argv) {
   using namespace tilefft;

@@ -18,7 +18,7 @@ link_libraries(${TILEFFT_LIBRARY} fmt::fmt)
 
 file(GLOB readers ${src}/cli/spectrum/read/*.cpp)
 add_executable(fuzz_signal signal.cpp ${readers} ${src}/cli/input_file.cpp ${src}/cli/npy.cpp
-               ${src}/cli/sample_type.cpp ${src}/files/output_file.cpp)
+               ${src}/cli/sample_type.cpp ${src}/support/output_file.cpp)
 target_link_libraries(fuzz_signal PRIVATE nlohmann_json::nlohmann_json SndFile::sndfile)
 add_executable(fuzz_wisdom wisdom.cpp ${src}/compat/fftw/request.cpp ${src}/compat/fftw/wisdom.cpp)
-add_executable(fuzz_cache cache.cpp ${src}/cuda/disk_cache.cpp)
+add_executable(fuzz_cache cache.cpp ${src}/gpu/cuda/disk_cache.cpp)

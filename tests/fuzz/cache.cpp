@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "cuda/disk_cache.hpp"
-#include "cuda/embedded_headers.hpp"
+#include "gpu/cuda/disk_cache.hpp"
+#include "gpu/cuda/embedded_headers.hpp"
 
 namespace cache = tilefft::cuda_backend;
 

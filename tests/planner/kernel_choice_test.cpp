@@ -1,8 +1,8 @@
-#include "planner/kernel_choice.hpp"
+#include "gpu/plan/kernel_choice.hpp"
 
-#include "planner/banks.hpp"
-#include "planner/factorize.hpp"
-#include "planner/kernel_literal.hpp"
+#include "gpu/plan/banks.hpp"
+#include "gpu/plan/kernel_literal.hpp"
+#include "line/tables/factorize.hpp"
 #include "planner/schedule.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"

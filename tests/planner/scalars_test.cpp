@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "planner/line_scalars.hpp"
+#include "line/scalars.hpp"
 
 namespace tilefft {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <map>
 
-#include "cpu/line_runner.hpp"
-#include "cpu/sum_runner.hpp"
+#include "cpu/run/line_runner.hpp"
+#include "cpu/run/sum_runner.hpp"
 #include "cuda/host_jobs.hpp"
 #include "support/check.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "planner/line_memory.hpp"
+#include "line/memory.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::testing {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "planner/factorize.hpp"
+#include "line/tables/factorize.hpp"
 #include "problem/problem.hpp"
 #include "support/random.hpp"
 

@@ -9,7 +9,7 @@
 #include "cli/explain/json.hpp"
 #include "cli/explain/plan_many_words.hpp"
 #include "cli/npy.hpp"
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/spectrum/read/text_cells.hpp"
 #include "cli/spectrum/write/outputs.hpp"
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "compat/report.hpp"
-#include "files/output_file.hpp"
-#include "files/printable.hpp"
+#include "support/output_file.hpp"
+#include "support/printable.hpp"
 
 namespace tilefft::compat::fftw {
 namespace {

@@ -86,4 +86,35 @@ template <class P, class Real = typename P::Real>
   for (; i < count; ++i) sums[i] += reals[i] * reals[i];
 }
 
+/// A value has `Parts` reals.
+template <class P, int Parts, class Real = typename P::Real>
+[[gnu::flatten]] void add_products(const Real* values, const Real* taps, std::int64_t tap_count,
+                                   Real* sums, std::int64_t count) {
+  std::int64_t i = 0;
+  // Several vectors at once share each tap, and do not wait for each other.
+  const auto add_vectors = [&]<class Q, int Vectors>(Q, tile::number<Vectors>) {
+    constexpr int step = 2 * Q::width;
+    for (; i + Vectors * step <= Parts * count; i += Vectors * step) {
+      Q own[Vectors] = {};
+      for (std::int64_t j = 0; j < Parts * tap_count; j += Parts) {
+        TILEFFT_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
+          const Q value = Q::load(values + i + j + v * step);
+          own[v] = own[v] + (Parts == 1 ? value * taps[j] : value.times_one(taps + j));
+        }
+      }
+      TILEFFT_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        (Q::load(sums + i + v * step) + own[v]).store(sums + i + v * step);
+    }
+  };
+  add_vectors(P{}, tile::number<8>{});
+  add_vectors(P{}, tile::number<1>{});
+  add_vectors(typename P::Single{}, tile::number<1>{});
+  if (i == Parts * count) return;
+  Real last = 0;
+  for (std::int64_t j = 0; j < tap_count; ++j) last += values[i + j] * taps[j];
+  sums[i] += last;
+}
+
 }  // namespace tilefft::cpu_backend

@@ -1,4 +1,4 @@
-// Between the FFT of pairs of reals and the reals' own bins: `fold` of planner/line_access.hpp, on
+// Between the FFT of pairs of reals and the reals' own bins: `fold` of line/access.hpp, on
 // vectors.
 #pragma once
 

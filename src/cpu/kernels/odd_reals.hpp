@@ -1,4 +1,4 @@
-// What the transforms of cpu/odd_real_fft.hpp need beside their stages.
+// What the transforms of cpu/fft/odd_real_fft.hpp need beside their stages.
 #pragma once
 
 #include "cpu/kernels/pack.hpp"

@@ -12,7 +12,7 @@
 #include <immintrin.h>
 #endif
 
-#include "cpu/kernels.hpp"
+#include "cpu/kernels/kernels.hpp"
 #include "tilefft/tile/sequence.hpp"
 
 namespace tilefft::cpu_backend {

@@ -50,6 +50,8 @@ consteval Kernels<Real> make_table() {
   table.total = total<P>;
   table.taper = taper<P>;
   table.add_squares = add_squares<P>;
+  table.add_products[0] = add_products<P, 1>;
+  table.add_products[1] = add_products<P, 2>;
   const auto add = [&]<int... Radix>(std::integer_sequence<int, Radix...>) {
     ((table.butterflies[Radix] = butterflies_of<P, Radix, false>()), ...);
     ((table.clipped[Radix] = butterflies_of<P, Radix, true>()), ...);

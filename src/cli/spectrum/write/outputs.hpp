@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/spectrum/average.hpp"
-#include "files/output_file.hpp"
+#include "support/output_file.hpp"
 
 namespace tilefft::cli {
 

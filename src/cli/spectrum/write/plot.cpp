@@ -4,7 +4,7 @@
 
 #include "cli/spectrum/write/levels.hpp"
 #include "cli/spectrum/write/outputs.hpp"
-#include "files/svg.hpp"
+#include "support/svg.hpp"
 
 namespace tilefft::cli {
 namespace {

@@ -1,0 +1,12 @@
+target_sources(tilefft_objects PRIVATE
+  c/convert.cpp
+  c/devices.cpp
+  c/plan.cpp
+  c/spectra.cpp
+  c/status.cpp
+  c/transforms.cpp
+  copy.cpp
+  functions.cpp
+  memory.cpp
+  plan.cpp
+  system.cpp)

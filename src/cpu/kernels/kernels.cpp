@@ -1,0 +1,65 @@
+#include "cpu/kernels/kernels.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tilefft/error.hpp"
+
+namespace tilefft::cpu_backend {
+namespace {
+
+template <class Real>
+std::vector<const Kernels<Real>*> find_kernels() {
+  std::vector<const Kernels<Real>*> found;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl")) {
+      found.push_back(&avx512_kernels<Real>());
+    }
+    found.push_back(&avx2_kernels<Real>());
+  }
+#endif
+  found.push_back(&baseline_kernels<Real>());
+  found.push_back(&scalar_kernels<Real>());
+
+  const char* wanted = std::getenv("TILEFFT_SIMD");
+  if (wanted == nullptr || *wanted == '\0') return found;
+  std::vector<std::string_view> names;
+  names.reserve(found.size());
+  for (const Kernels<Real>* kernels : found) names.emplace_back(kernels->name);
+  const auto named = std::find(names.begin(), names.end(), wanted);
+  if (named == names.end()) {
+    throw InvalidArgument(fmt::format("TILEFFT_SIMD: this processor has no '{}'. Use one of {}.",
+                                      wanted, fmt::join(names, ", ")));
+  }
+  return {found.begin() + (named - names.begin()), found.end()};
+}
+
+}  // namespace
+
+template <class Real>
+std::span<const Kernels<Real>* const> available_kernels() {
+  // Never destroyed: other threads may outlive main.
+  static const auto& found = *new std::vector(find_kernels<Real>());
+  return found;
+}
+
+template <class Real>
+const Kernels<Real>& kernels_within(std::int64_t columns) {
+  const auto sets = available_kernels<Real>();
+  return **std::find_if(sets.begin(), sets.end() - 1,
+                        [&](const Kernels<Real>* set) { return set->width <= columns; });
+}
+
+template const Kernels<float>& kernels_within(std::int64_t);
+template const Kernels<double>& kernels_within(std::int64_t);
+template std::span<const Kernels<float>* const> available_kernels();
+template std::span<const Kernels<double>* const> available_kernels();
+
+}  // namespace tilefft::cpu_backend

@@ -1,0 +1,50 @@
+// Chooses the radices of a smooth length. Costs are about the cycles that one vector takes.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "cpu/kernels/kernels.hpp"
+#include "line/tables/factorize.hpp"
+
+namespace tilefft::cpu_backend {
+
+/// Whether no prime factor is above `max_prime_radix`.
+bool has_stages(std::int64_t length);
+
+class RadixChooser {
+ public:
+  /// For `length` and its factors.
+  template <class Real>
+  RadixChooser(const Kernels<Real>& kernels, std::int64_t length) : registers_(kernels.registers) {
+    for (int radix = max_prime_radix; radix > 1; --radix) {
+      if (length % radix == 0 && (kernels.has_butterfly(radix) || is_prime(radix)))
+        offered_.push_back(radix);
+    }
+  }
+
+  /// Falling.
+  const std::vector<int>& offered() const { return offered_; }
+  /// With its twiddles.
+  double stage_cost(int radix) const;
+  /// What is added when points `stride` apart do not fit the ways of the nearest cache.
+  double conflict_cost(int radix, std::ptrdiff_t stride) const;
+  /// Of the cheapest stages that multiply to `length`.
+  double cost_of(std::int64_t length) { return best(length).cost; }
+  /// In the order in which they run, between rows that are these bytes apart, or 0 for a buffer.
+  std::vector<int> radices_of(std::int64_t length, std::ptrdiff_t in_stride,
+                              std::ptrdiff_t out_stride, double* cost = nullptr);
+
+ private:
+  struct Best {
+    double cost;
+    int radix;
+  };
+  Best best(std::int64_t length);
+
+  int registers_;
+  std::vector<int> offered_;
+  std::map<std::int64_t, Best> known_;
+};
+
+}  // namespace tilefft::cpu_backend

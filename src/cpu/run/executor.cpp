@@ -1,0 +1,120 @@
+// Runs the passes in one block of scratch.
+#include <unistd.h>
+
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "cpu/backend.hpp"
+#include "cpu/plan/radices.hpp"
+#include "cpu/run/group_runner.hpp"
+#include "cpu/run/line_runner.hpp"
+#include "cpu/run/own_scratch.hpp"
+#include "cpu/run/slices.hpp"
+#include "cpu/run/sum_runner.hpp"
+
+namespace tilefft::cpu_backend {
+namespace {
+
+/// Working space up to this size is on the stack.
+constexpr std::ptrdiff_t stack_bytes = 20 << 10;
+
+/// Linux grants such a request and then kills the process, so it is refused before any table is
+/// filled.
+void check_fits_in_memory(const Pass& pass) {
+  const LineForm& form = pass.legs[0].form;
+  const long_index length = form.core_length();
+  const double bytes =
+      static_cast<double>(length) * pass.complex_bytes() * (has_stages(length) ? 4 : 13);
+  static const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  if (bytes <= memory) return;
+  throw OutOfMemory(fmt::format(
+      "axis {}: a line of {} points needs about {:.0f} bytes of tables and working space, and this "
+      "machine has {:.0f}. Use a shorter transform.",
+      pass.slots[0].axis, form.length, bytes, memory));
+}
+
+/// A pass gets one thread for each share of this many bytes, which takes longer than waking one.
+int workers_for(const Pass& pass, int workers) {
+  constexpr std::int64_t share = 128 << 10;
+  return static_cast<int>(std::clamp<std::int64_t>(pass.bytes_moved() / share, 1, workers));
+}
+
+template <class Real>
+std::unique_ptr<PassRunner> make_runner(const Pass& pass) {
+  if (pass.sum().used) return std::make_unique<SumRunner<Real>>(pass);
+  if (const Kernels<Real>* kernels = kernels_for_groups<Real>(pass))
+    return std::make_unique<GroupRunner<Real>>(pass, *kernels);
+  return std::make_unique<LineRunner<Real>>(pass);
+}
+
+class CpuExecutor final : public Executor {
+ public:
+  explicit CpuExecutor(const Problem& problem)
+      : Executor(problem, make_schedule(problem, nullptr)) {
+    if (schedule().sweeps.empty()) return;
+    const std::vector<Pass>& passes = schedule().sweeps[0].passes;
+    for (const Pass& pass : passes) check_fits_in_memory(pass);
+    const int usable = usable_workers(problem.workers);
+    for (const Pass& pass : passes) {
+      crew_.runners.push_back(problem.is_double ? make_runner<double>(pass)
+                                                : make_runner<float>(pass));
+      crew_.workers.push_back(workers_for(pass, usable));
+    }
+    for (const Sweep& sweep : schedule().sweeps)
+      work_bytes_ = std::max(work_bytes_, sweeps_.emplace_back(sweep.passes, crew_).work_bytes());
+    if (passes.size() == 1 && schedule().chunk_count() == 1 && crew_.workers[0] == 1)
+      shortcut_ = crew_.runners[0]->shortcut();
+    if (shortcut_ == nullptr || work_bytes_ > stack_bytes) return;
+    direct = crew_.runners[0]->lone_line();
+    if (direct.run == nullptr) direct = {run_on_stack, this};
+  }
+
+  std::size_t scratch_bytes() const override {
+    return schedule().scratch_bytes +
+           (work_bytes_ > stack_bytes ? work_bytes_ + buffer_alignment : 0);
+  }
+
+  std::string describe(std::size_t pass) const override { return crew_.runners[pass]->describe(); }
+
+  void run(PerBuffer<char*> buffers, Stream /*stream*/) const override {
+    alignas(buffer_alignment) char stack[stack_bytes];
+    std::optional<OwnScratch> own;
+    if (buffers[Buffer::scratch] == nullptr && scratch_bytes() > 0)
+      buffers[Buffer::scratch] = own.emplace(scratch_bytes()).data();
+    char* space = stack;
+    if (work_bytes_ > stack_bytes) {
+      space = buffers[Buffer::scratch] + schedule().scratch_bytes;
+      space += -reinterpret_cast<std::uintptr_t>(space) % buffer_alignment;
+    }
+    if (shortcut_ != nullptr)
+      return shortcut_(*crew_.runners[0], buffers[Buffer::input], buffers[Buffer::output], space);
+    for_each_chunk(schedule(), buffers, [&](const Chunk& chunk) {
+      sweeps_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
+    });
+  }
+
+ private:
+  static void run_on_stack(const void* executor, const char* input, char* output) {
+    alignas(buffer_alignment) char stack[stack_bytes];
+    const auto& self = *static_cast<const CpuExecutor*>(executor);
+    self.shortcut_(*self.crew_.runners[0], input, output, stack);
+  }
+
+  Crew crew_;
+  /// They have the same lines, in different numbers.
+  std::vector<Slices> sweeps_;
+  PassRunner::Shortcut shortcut_ = nullptr;
+  std::ptrdiff_t work_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Problem& problem) {
+  return std::make_unique<CpuExecutor>(problem);
+}
+
+const char* instruction_set() { return available_kernels<float>()[0]->name; }
+
+}  // namespace tilefft::cpu_backend

@@ -1,0 +1,32 @@
+// Runs a pass line by line. Threads share out the lines, or share each one.
+#pragma once
+
+#include <optional>
+
+#include "cpu/run/line_pipeline.hpp"
+
+namespace tilefft::cpu_backend {
+
+template <class Real>
+class LineRunner final : public PassRunner {
+ public:
+  explicit LineRunner(const Pass& pass);
+
+  std::ptrdiff_t work_bytes(int workers) const override;
+  std::string describe() const override { return pipeline_.fft().describe(); }
+  std::int64_t vectors_stored() const override { return pipeline_.vectors_stored(); }
+  void run(const Problem& problem, const Launch& launch, Span items,
+           const Work& work) const override;
+  Shortcut shortcut() const override;
+  Direct lone_line() const override;
+
+ private:
+  LinePipeline<Real> pipeline_;
+  /// Of the source and the sink, if the batch is one row that stays in cache.
+  std::optional<std::pair<std::ptrdiff_t, std::ptrdiff_t>> row_strides_;
+};
+
+extern template class LineRunner<float>;
+extern template class LineRunner<double>;
+
+}  // namespace tilefft::cpu_backend

@@ -1,0 +1,104 @@
+#include "cpu/run/line_sides.hpp"
+
+#include "line/tables/twiddles.hpp"
+
+namespace tilefft::cpu_backend {
+namespace {
+
+/// Calls `use(memory)` with the line of lane `lane`.
+template <class Real, class Use>
+void with_memory(const LineForm& form, const WideArguments<Real>& arguments, const Offsets& line,
+                 int lane, const HostCallback& callback, const tile::complex<Real>* roots,
+                 const Use& use) {
+  const bool is_sink = lane == Lane::sink;
+  const PlainMemory<Real> plain{is_sink ? form.sink : form.source,
+                                arguments.bases[lane] + line[lane], arguments.strides[0][lane]};
+  if (!plain.side.is_stepped() && !plain.side.map.is_used()) return use(plain);
+  const auto stepped = make_stepped<AnySide>(plain, form, arguments, line, 0,
+                                             is_sink ? arguments.store : arguments.load, callback);
+  if (!plain.side.map.is_used()) return use(stepped);
+  use(make_mapped(form, !is_sink, stepped, arguments, line, roots));
+}
+
+template <class Real>
+tile::complex<Real> converted(const tile::complex<double>& value) {
+  return {static_cast<Real>(value.re), static_cast<Real>(value.im)};
+}
+
+/// In double, because one thread adds up the whole line.
+template <class Real>
+Trend<double> detrend(const LineForm& form, tile::complex<Real>* values) {
+  const LineTrend<double> line(form.source);
+  const auto at = [&](long_index k) { return tile::complex<double>{values[k].re, values[k].im}; };
+  Trend<double> sums;
+  for (long_index k = 0; k < form.core_length(); ++k) line.add(sums, k, at(k));
+  const Trend<double> trend = line.fit(sums);
+  for (long_index k = 0; k < form.core_length(); ++k)
+    values[k] = converted<Real>(line.without(trend, k, at(k)));
+  return trend;
+}
+
+}  // namespace
+
+template <class Real>
+LineSides<Real>::LineSides(const LineForm& form) : form_(form) {
+  append_line_roots(form, roots_);
+  // A kernel may read one real more.
+  roots_.emplace_back();
+}
+
+template <class Real>
+void LineSides<Real>::read(const WideArguments<Real>& arguments, const Offsets& line, int lane,
+                           const HostCallback& callback, Complex* values) const {
+  Trend<double> trend;
+  with_memory(form_, arguments, line, lane, callback, roots(),
+              [&]<class Memory>(const Memory& memory) {
+                const LineReader<Real, Memory> reader{form_, memory, arguments.factors, roots()};
+                const long_index length = form_.core_length();
+                for (long_index k = 0; k < length; ++k) values[k] = reader.fetch(k);
+                if (form_.source.chain.trend_terms > 0) trend = detrend(form_, values);
+                for (long_index k = 0; k < length; ++k) values[k] = reader.finish(k, values[k]);
+              });
+  if (form_.fits_trend) {
+    values[0] = converted<Real>(trend.level);
+    values[1] = converted<Real>(trend.slope);
+  }
+  for (long_index k = 0; form_.source.is_twiddled() && k < form_.length; ++k)
+    values[k] = values[k] * twiddle(true, line, k);
+}
+
+template <class Real>
+void LineSides<Real>::write(const WideArguments<Real>& arguments, const PassFactors<Real>& factors,
+                            const Offsets& line, const HostCallback& callback,
+                            const Complex* results) const {
+  with_memory(form_, arguments, line, Lane::sink, callback, roots(),
+              [&]<class Memory>(const Memory& memory) {
+                const LineWriter<Real, Memory> writer{form_, memory, factors};
+                const long_index count = form_.result_count();
+                for (long_index k = 0; k < count; ++k) {
+                  writer.write(k, writer.prepare(k, form_.sink.is_twiddled()
+                                                        ? results[k] * twiddle(false, line, k)
+                                                        : results[k]));
+                }
+              });
+}
+
+template <class Real>
+void LineSides<Real>::filter(const WideArguments<Real>& arguments, const Offsets& line,
+                             Complex* values) const {
+  const long_index length = form_.core_length();
+  const LineFilter<Real> product{form_, arguments.bases[Lane::filter] + line[Lane::filter],
+                                 arguments.strides[0][Lane::filter], roots(), line[Lane::start]};
+  for (long_index k = 0; 2 * k <= length; ++k) {
+    const long_index other = k == 0 ? 0 : length - k;
+    const Complex value = values[k];
+    const Complex mirror = values[other];
+    values[k] = product(k, value, mirror);
+    values[other] = product(other, mirror, value);
+  }
+}
+
+template class LineSides<float>;
+template class LineSides<double>;
+
+}  // namespace tilefft::cpu_backend

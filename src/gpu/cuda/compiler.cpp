@@ -1,0 +1,206 @@
+#include "gpu/cuda/compiler.hpp"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "gpu/cuda/driver.hpp"
+#include "gpu/cuda/embedded_headers.hpp"
+#include "gpu/plan/kernel_literal.hpp"
+
+#define TILEFFT_NVRTC_FUNCTIONS(X) \
+  X(nvrtcCompileProgram)           \
+  X(nvrtcCreateProgram)            \
+  X(nvrtcDestroyProgram)           \
+  X(nvrtcGetCUBIN)                 \
+  X(nvrtcGetCUBINSize)             \
+  X(nvrtcGetErrorString)           \
+  X(nvrtcGetProgramLog)            \
+  X(nvrtcGetProgramLogSize)
+
+namespace tilefft::cuda_backend {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Earlier versions reject the kernels' template arguments.
+constexpr int oldest_major = 12;
+constexpr int oldest_minor = 4;
+/// Where the search starts without a driver, whichever headers the library was built with.
+constexpr int newest_known_major = 13;
+
+struct Nvrtc {
+  TILEFFT_NVRTC_FUNCTIONS(TILEFFT_DECLARE_SYMBOL)
+  int major = 0;
+  int minor = 0;
+};
+
+/// In order of preference. The empty path stands for the loader's own search.
+std::vector<fs::path> library_folders() {
+  std::vector<fs::path> folders;
+  if (const char* listed = std::getenv("TILEFFT_NVRTC_PATH")) {
+    std::istringstream entries(listed);
+    for (std::string entry; std::getline(entries, entry, ':');) folders.emplace_back(entry);
+  }
+  folders.insert(folders.end(), {"", TILEFFT_TOOLKIT_LIBRARIES, "/usr/local/cuda/lib64"});
+  return folders;
+}
+
+/// Nothing if the file is missing or too old.
+std::optional<Nvrtc> open_nvrtc(const fs::path& path, int flags = 0) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | flags);
+  if (library == nullptr) return std::nullopt;
+  Nvrtc functions;
+  const auto nvrtc_version =
+      reinterpret_cast<decltype(&nvrtcVersion)>(dlsym(library, "nvrtcVersion"));
+  if (nvrtc_version != nullptr) nvrtc_version(&functions.major, &functions.minor);
+  if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor}) {
+    dlclose(library);
+    return std::nullopt;
+  }
+  TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
+  // At its first compilation NVRTC opens its builtins by name alone, and not every package tells
+  // the loader where they are. So they are loaded before that, from beside it.
+  if (Dl_info file; dladdr(reinterpret_cast<void*>(nvrtc_version), &file) != 0) {
+    const auto builtins =
+        fmt::format("libnvrtc-builtins.so.{}.{}", functions.major, functions.minor);
+    dlopen(fs::path(file.dli_fname).replace_filename(builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  return functions;
+}
+
+Nvrtc load_nvrtc() {
+  if (const char* chosen = std::getenv("TILEFFT_NVRTC")) {
+    if (const auto functions = open_nvrtc(chosen)) return *functions;
+    throw DeviceError(
+        fmt::format("TILEFFT_NVRTC: '{}' is not NVRTC {}.{} or later. Set it to the path of "
+                    "libnvrtc.so, or unset it.",
+                    chosen, oldest_major, oldest_minor));
+  }
+  // Newest first, but no newer than the driver, which could not load the result.
+  int version = std::max(CUDA_VERSION, newest_known_major * 1000);
+  if (driver_is_running()) driver().cuDriverGetVersion(&version);
+  for (int major = version / 1000; major >= oldest_major; --major) {
+    const std::string name = fmt::format("libnvrtc.so.{}", major);
+    if (const auto loaded = open_nvrtc(name, RTLD_NOLOAD)) return *loaded;
+    for (const fs::path& folder : library_folders()) {
+      if (const auto functions = open_nvrtc(folder / name)) return *functions;
+    }
+  }
+  throw DeviceError(
+      fmt::format("NVRTC, which compiles the GPU kernels, was not found in a version from {}.{} to "
+                  "{}.x. Install the CUDA toolkit or the Python package's `cuda` extra, or set "
+                  "TILEFFT_NVRTC to the library's path.",
+                  oldest_major, oldest_minor, version / 1000));
+}
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc functions = load_nvrtc();
+  return functions;
+}
+
+void check(nvrtcResult result) {
+  if (result == NVRTC_SUCCESS) return;
+  throw DeviceError(fmt::format("NVRTC failed: {}.", nvrtc().nvrtcGetErrorString(result)));
+}
+
+/// The chains of template instantiations are ours, and would bury the user's error.
+std::string without_backtraces(const std::string& log) {
+  std::istringstream lines(log.c_str());
+  std::string kept;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("instantiation of") == std::string::npos &&
+        line.find("detected during") == std::string::npos) {
+      kept += line + '\n';
+    }
+  }
+  return kept;
+}
+
+CompileRequest request_for(std::string_view header, const std::string& definition,
+                           int architecture) {
+  return {
+      {"-std=c++20", "-default-device", "-device-int128", fmt::format("-arch=sm_{}", architecture),
+       fmt::format("--pre-include=gpu/kernels/{}", header), "-DTILEFFT_" + definition},
+      {},
+      {}};
+}
+
+}  // namespace
+
+CompileRequest any_length_request(bool is_double, int architecture) {
+  return request_for("any_length.cuh", is_double ? "REAL=double" : "REAL=float", architecture);
+}
+
+CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture) {
+  CompileRequest request = request_for("entry.cuh", "KERNEL=" + to_literal(kernel), architecture);
+  if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");
+  if (kernel.lines[0].form.fits_trend) request.options.emplace_back("-DTILEFFT_TRENDS");
+  if (kernel.lines[0].form.source.chain.rank > 0) {
+    request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
+    request.load_callback = problem.load.callback->cuda;
+  }
+  if (kernel.lines[kernel.lines.size - 1].form.first_store_chain().rank > 0) {
+    request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
+    request.store_callback = problem.store.callback->cuda;
+  }
+  return request;
+}
+
+std::string compile(const CompileRequest& request) {
+  // As headers of their own, so that a message has the user's line numbers.
+  std::vector<const char*> names{"load_callback", "store_callback"};
+  std::vector<const char*> texts{request.load_callback.c_str(), request.store_callback.c_str()};
+  for (const EmbeddedHeader& header : embedded_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtc().nvrtcCreateProgram(&program, "", "tilefft.cu", static_cast<int>(names.size()),
+                                   texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
+      &program, nvrtc().nvrtcDestroyProgram);
+
+  std::vector<const char*> options;
+  options.reserve(request.options.size());
+  for (const std::string& option : request.options) options.push_back(option.c_str());
+  const nvrtcResult result =
+      nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  std::size_t size = 0;
+  if (result != NVRTC_SUCCESS) {
+    check(nvrtc().nvrtcGetProgramLogSize(program, &size));
+    std::string log(size, '\0');
+    check(nvrtc().nvrtcGetProgramLog(program, log.data()));
+    if (result == NVRTC_ERROR_COMPILATION &&
+        (!request.load_callback.empty() || !request.store_callback.empty())) {
+      throw InvalidArgument(
+          fmt::format("callback: its source does not compile. It must define `V callback(V value, "
+                      "const long long* index, void* user)`, where V is float2 or double2, or "
+                      "float or double for real values.\n{}",
+                      without_backtraces(log)));
+    }
+    throw DeviceError(fmt::format("{} could not compile a kernel ({}):\n{}", describe_compiler(),
+                                  nvrtc().nvrtcGetErrorString(result), log.c_str()));
+  }
+  check(nvrtc().nvrtcGetCUBINSize(program, &size));
+  std::string cubin(size, '\0');
+  check(nvrtc().nvrtcGetCUBIN(program, cubin.data()));
+  return cubin;
+}
+
+std::string describe_compiler() {
+  try {
+    return fmt::format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,33 @@
+// Instantiates the kernel template with NVRTC, which is loaded on first use and needs no GPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpu/kernels/pass_kernel.hpp"
+#include "problem/problem.hpp"
+
+namespace tilefft::cuda_backend {
+
+/// Everything that a cubin depends on, besides the embedded headers.
+struct CompileRequest {
+  std::vector<std::string> options;
+  /// The users' source, if the kernel has callbacks.
+  std::string load_callback;
+  std::string store_callback;
+
+  bool operator==(const CompileRequest&) const = default;
+};
+
+CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture);
+
+/// For the kernel whose length is a run-time value.
+CompileRequest any_length_request(bool is_double, int architecture);
+
+/// The cubin. If a callback is there to blame, a failure is an `InvalidArgument`.
+std::string compile(const CompileRequest& request);
+
+/// "NVRTC 13.0", or why it cannot be loaded.
+std::string describe_compiler();
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,156 @@
+// Runs a schedule on a GPU: one launch per pass and chunk, on the caller's stream, with no waiting.
+#include <future>
+
+#include <fmt/format.h>
+
+#include "gpu/cuda/backend.hpp"
+#include "gpu/cuda/captured.hpp"
+#include "gpu/cuda/chirp_table.hpp"
+#include "gpu/cuda/disk_cache.hpp"
+#include "gpu/cuda/gpu_executor.hpp"
+#include "gpu/cuda/loaded_kernel.hpp"
+#include "gpu/cuda/measure.hpp"
+#include "gpu/plan/any_length.hpp"
+#include "gpu/plan/kernel_choice.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+/// One kernel for each pass of each sweep.
+std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
+                                       bool paired) {
+  std::vector<PassKernel> kernels;
+  for (const Sweep& sweep : schedule.sweeps) {
+    for (const Pass& pass : sweep.passes) {
+      kernels.push_back(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+      check_grid(pass, kernels.back());
+    }
+  }
+  return kernels;
+}
+
+/// One for each chirp of the job.
+std::vector<const Pass*> chirped_passes(const Schedule& schedule) {
+  std::vector<const Pass*> passes;
+  if (schedule.sweeps.empty()) return passes;
+  for (const Pass& pass : schedule.sweeps[0].passes) {
+    const auto is_alike = [&](const Pass* other) { return other->chirp == pass.chirp; };
+    if (pass.chirp.padded > 0 && std::none_of(passes.begin(), passes.end(), is_alike))
+      passes.push_back(&pass);
+  }
+  return passes;
+}
+
+class CompiledExecutor final : public GpuExecutor {
+ public:
+  CompiledExecutor(const Problem& problem, Gpu& gpu, bool paired)
+      : GpuExecutor(problem, make_schedule(problem, &gpu.hardware()), gpu),
+        planned_paired_(paired) {
+    std::vector<PassKernel> chosen = choose_kernels(schedule(), gpu.hardware(), paired);
+    const std::vector<const Pass*> chirped = chirped_passes(schedule());
+    auto tables = std::async(chirped.empty() ? std::launch::deferred : std::launch::async, [&] {
+      for (const Pass* pass : chirped)
+        chirps_.emplace_back(pass->chirp, make_chirp_table(gpu, *pass));
+    });
+    if (problem.effort == Effort::measure) {
+      tables.get();
+      measure_kernels(
+          gpu, problem, schedule(), paired, [&](const Pass& pass) { return chirp_table(pass); },
+          chosen);
+    }
+    planned_ = LoadedKernel::get_each(gpu, problem, chosen);
+    if (tables.valid()) tables.get();
+    if (!problem.sums()) return;
+    // The scratch must serve either alignment.
+    reserve_partial_sums(chosen);
+    reserve_partial_sums(choose_kernels(schedule(), gpu.hardware(), !paired));
+  }
+
+  std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
+
+  std::string describe(std::size_t pass) const override {
+    return tilefft::describe(planned_[pass]->kernel());
+  }
+
+ private:
+  using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
+
+  void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const override {
+    const Kernels& loaded =
+        is_paired(problem(), buffers) == planned_paired_ ? planned_ : other_alignment();
+    if (captured) {
+      for (const auto& kernel : loaded) keep_forever(kernel);
+      for (const auto& entry : chirps_) keep_forever(entry.second);
+    }
+    for_each_launch(schedule(), buffers, [&](Launch launch) {
+      launch.chirp = chirp_table(launch.pass);
+      loaded[launch.index]->launch(problem(), launch, stream);
+    });
+  }
+
+  void reserve_partial_sums(const std::vector<PassKernel>& kernels) {
+    auto kernel = kernels.begin();
+    for (const Sweep& sweep : schedule().sweeps) {
+      for (const Pass& pass : sweep.passes)
+        partial_bytes_ = std::max(partial_bytes_,
+                                  grid_of(pass, *kernel++, gpu().multiprocessors()).partial_bytes);
+    }
+  }
+
+  char* chirp_table(const Pass& pass) const {
+    for (const auto& [chirp, table] : chirps_) {
+      if (chirp == pass.chirp) return static_cast<char*>(table.get());
+    }
+    return nullptr;
+  }
+
+  const Kernels& other_alignment() const {
+    const std::lock_guard lock(preparing_);
+    if (other_.empty())
+      other_ = LoadedKernel::get_each(
+          gpu(), problem(), choose_kernels(schedule(), gpu().hardware(), !planned_paired_));
+    return other_;
+  }
+
+  bool planned_paired_;
+  std::size_t partial_bytes_ = 0;
+  std::vector<std::pair<Chirp, Table>> chirps_;
+  Kernels planned_;
+  mutable std::mutex preparing_;
+  mutable Kernels other_;
+};
+
+bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
+  if (runs_at_any_length(problem))
+    return fill_cache(any_length_request(problem.is_double, hardware.architecture));
+  const Schedule schedule = make_schedule(problem, &hardware);
+  bool stored =
+      fill_cache_with(problem, choose_kernels(schedule, hardware, paired), hardware.architecture);
+  for (const Pass* pass : chirped_passes(schedule)) {
+    if (const auto job = chirp_job(pass->chirp))
+      stored = stored && fill_cache_for(*job, hardware, true);
+  }
+  return stored;
+}
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
+  if (runs_at_any_length(problem)) return make_any_length_executor(problem, Gpu::get(device));
+  return std::make_unique<CompiledExecutor>(problem, Gpu::get(device), paired);
+}
+
+void precompile(const Problem& problem, int architecture, bool paired) {
+  if (fill_cache_for(problem, hardware_of(architecture), paired)) return;
+  if (cache_directory().empty()) {
+    throw Error(
+        "kernel cache: it is off. Give TILEFFT_CACHE_DIR a folder, and TILEFFT_CACHE_LIMIT a size "
+        "above 0.");
+  }
+  throw Error(
+      fmt::format("kernel cache: cannot write to '{}'. Set TILEFFT_CACHE_DIR to a folder that you "
+                  "can write, or raise TILEFFT_CACHE_LIMIT.",
+                  cache_directory().string()));
+}
+
+}  // namespace tilefft::cuda_backend

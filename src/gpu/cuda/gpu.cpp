@@ -1,0 +1,269 @@
+#include "gpu/cuda/gpu.hpp"
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "gpu/cuda/backend.hpp"
+
+namespace tilefft::cuda_backend {
+namespace {
+
+constexpr int oldest_architecture = 75;
+
+/// The pool keeps this much between runs, which covers the default limit on scratch.
+constexpr cuuint64_t pool_keeps_bytes = cuuint64_t{576} << 20;
+
+CUdevice device_at(int index) {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  if (index < 0 || index >= count) {
+    throw DeviceError(fmt::format(
+        "device: there is no cuda:{}. This machine has cuda:0 to cuda:{}.", index, count - 1));
+  }
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, index), "find the GPU");
+  return device;
+}
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device), "read the GPU's limits");
+  return value;
+}
+
+Hardware query_hardware(CUdevice device) {
+  return {10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+          attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)};
+}
+
+/// Null is the current context. Nothing, if there is none or it is destroyed.
+std::optional<unsigned long long> id_of(CUcontext context) {
+  unsigned long long id = 0;
+  const CUresult result = driver().cuCtxGetId(context, &id);
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) return {};
+  check(result, "identify a context");
+  return id;
+}
+
+struct Allocation {
+  unsigned type = 0;  // 0 for memory that CUDA does not know
+  unsigned managed = 0;
+  int device = 0;
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+};
+
+Allocation allocation_at(const void* address) {
+  std::array which{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  Allocation found;
+  std::array<void*, which.size()> values{&found.type, &found.managed, &found.device, &found.start,
+                                         &found.bytes};
+  check(driver().cuPointerGetAttributes(which.size(), which.data(), values.data(),
+                                        device_pointer(address)),
+        "look up a pointer");
+  return found;
+}
+
+void* to_address(CUdeviceptr pointer) {
+  return reinterpret_cast<void*>(pointer);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+GpuInfo describe_gpu(int index) {
+  const CUdevice device = device_at(index);
+  std::array<char, 256> name{};
+  check(driver().cuDeviceGetName(name.data(), name.size(), device), "read the GPU's name");
+  GpuInfo info{name.data(), query_hardware(device).architecture};
+  check(driver().cuDeviceTotalMem(&info.memory_bytes, device), "read the GPU's memory size");
+  return info;
+}
+
+Gpu& Gpu::get(int index) {
+  static std::mutex mutex;
+  // Never destroyed: at exit the driver may have gone first.
+  static auto& opened = *new std::map<int, std::vector<std::unique_ptr<Gpu>>>;
+  const std::lock_guard lock(mutex);
+  auto& lives = opened[index];
+  if (lives.empty() || lives.back()->was_reset()) lives.emplace_back(new Gpu(index));
+  return *lives.back();
+}
+
+bool Gpu::was_reset() const { return id_of(context_) != context_id_; }
+
+Gpu::Gpu(int index)
+    : index_(index),
+      hardware_(query_hardware(device_at(index))),
+      multiprocessors_(attribute(device_at(index), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) {
+  if (hardware_.architecture < oldest_architecture) {
+    throw Unsupported(fmt::format("device: cuda:{} is sm_{}, and tilefft needs sm_{}. Use the CPU.",
+                                  index, hardware_.architecture, oldest_architecture));
+  }
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device_at(index)), "open the GPU");
+  check(driver().cuCtxGetId(context_, &context_id_), "identify a context");
+  const Setup setup(*this);
+  check(driver().cuStreamCreate(&uploads_, CU_STREAM_NON_BLOCKING), "create a stream");
+}
+
+Gpu::Current::Current(const Gpu& gpu) {
+  if (id_of(nullptr) == gpu.context_id_) return;
+  if (gpu.was_reset()) {
+    throw DeviceError(
+        fmt::format("plan: cuda:{} has been reset since it was made. Make it again.", gpu.index_));
+  }
+  check(driver().cuCtxPushCurrent(gpu.context_), "select the GPU");
+  pushed_ = true;
+}
+
+Gpu::Current::~Current() {
+  CUcontext popped = nullptr;
+  if (pushed_) driver().cuCtxPopCurrent(&popped);
+}
+
+Gpu::Setup::Setup(const Gpu& gpu) : current_(gpu) {
+  driver().cuThreadExchangeStreamCaptureMode(&mode_);
+}
+
+Gpu::Setup::~Setup() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+
+void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
+                          std::string_view name) const {
+  if (lowest == end) return;
+  const Allocation found = allocation_at(address);
+  if (found.type == 0) {
+    throw InvalidArgument(fmt::format(
+        "{}: {} is a host pointer, or freed memory, but the device is cuda:{}. Copy the data to "
+        "the GPU, or use the CPU.",
+        name, fmt::ptr(address), index_));
+  }
+  if (found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0 && found.device != index_) {
+    throw InvalidArgument(
+        fmt::format("{}: {} is on cuda:{}, but the device is cuda:{}. Use one GPU.", name,
+                    fmt::ptr(address), found.device, index_));
+  }
+  // A pool may serve one array from several mappings, so an end outside this one gets a look too.
+  for (const std::int64_t offset : {lowest, end - 1}) {
+    const CUdeviceptr byte = device_pointer(address) + offset;
+    if (byte - found.start >= found.bytes && allocation_at(to_address(byte)).type == 0) {
+      throw InvalidArgument(fmt::format(
+          "{}: it reaches byte {} from {}, outside its allocation of {} bytes. Check the shape and "
+          "the strides.",
+          name, offset, fmt::ptr(address), found.bytes));
+    }
+  }
+}
+
+void* Gpu::borrow(std::size_t bytes, CUstream stream) {
+  std::call_once(pool_made_, [&] {
+    const Setup setup(*this);
+    CUmemPoolProps properties{};
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    properties.location.id = index_;
+    check(driver().cuMemPoolCreate(&pool_, &properties), "create a pool; pass your own scratch");
+    cuuint64_t keep = pool_keeps_bytes;
+    check(driver().cuMemPoolSetAttribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep),
+          "configure the pool");
+  });
+  CUdeviceptr pointer = 0;
+  if (const CUresult result = driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, stream);
+      result != CUDA_SUCCESS) {
+    check(result, fmt::format("allocate {} bytes of scratch on cuda:{}", bytes, index_));
+  }
+  return to_address(pointer);
+}
+
+void Gpu::give_back(void* address, CUstream stream) {
+  driver().cuMemFreeAsync(device_pointer(address), stream);
+}
+
+bool Gpu::is_capturing(CUstream stream) {
+  if (stream == nullptr) return false;  // The default stream cannot be captured.
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(driver().cuStreamIsCapturing(stream, &capture), "use the stream");
+  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+int gpu_count() {
+  int count = 0;
+  if (driver_failure().empty()) check(driver().cuDeviceGetCount(&count), "count the GPUs");
+  return count;
+}
+
+int current_gpu() {
+  CUdevice current = 0;
+  if (driver().cuCtxGetDevice(&current) != CUDA_SUCCESS) current = device_at(0);
+  int index = 0;
+  while (device_at(index) != current) ++index;
+  return index;
+}
+
+void check_host_pointer(const void* address, const char* name) {
+  if (address == nullptr || !driver_is_running()) return;
+  const Allocation found = allocation_at(address);
+  if (found.type != CU_MEMORYTYPE_DEVICE || found.managed != 0) return;
+  throw InvalidArgument(fmt::format(
+      "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
+      name, address));
+}
+
+bool is_capturing(int device, Stream stream) {
+  const Gpu::Current current(Gpu::get(device));
+  return Gpu::is_capturing(stream);
+}
+
+void synchronize(int device, Stream stream) {
+  const Gpu::Current current(Gpu::get(device));
+  check(driver().cuStreamSynchronize(stream), "finish the work on a stream");
+}
+
+Gpu* gpu_of(Device device) {
+  return device.type == Device::Type::cpu ? nullptr : &Gpu::get(device.index);
+}
+
+void* allocate(const Gpu& gpu, std::size_t bytes) {
+  const Gpu::Setup setup(gpu);
+  CUdeviceptr pointer = 0;
+  if (bytes > 0) {
+    check(driver().cuMemAlloc(&pointer, bytes),
+          fmt::format("allocate {} bytes on cuda:{}", bytes, gpu.index()));
+  }
+  return to_address(pointer);
+}
+
+void release(const Gpu& gpu, void* address) noexcept {
+  clean_up(gpu, [&] { driver().cuMemFree(device_pointer(address)); });
+}
+
+void* borrow(Gpu& gpu, std::size_t bytes, Stream stream) {
+  const Gpu::Current current(gpu);
+  return bytes == 0 ? nullptr : gpu.borrow(bytes, stream);
+}
+
+void give_back(const Gpu& gpu, void* address, Stream stream) noexcept {
+  clean_up<Gpu::Current>(gpu, [&] { Gpu::give_back(address, stream); });
+}
+
+void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream) {
+  const Gpu::Current current(Gpu::get(device));
+  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, stream), "copy");
+  check(driver().cuStreamSynchronize(stream), "finish a copy, or the work before it");
+}
+
+void upload(int device, void* to, const void* from, std::size_t bytes) {
+  const Gpu& gpu = Gpu::get(device);
+  const Gpu::Setup setup(gpu);
+  copy(device, to, from, bytes, gpu.uploads());
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,61 @@
+#include "gpu/cuda/module.hpp"
+
+#include "gpu/cuda/backend.hpp"
+#include "gpu/cuda/disk_cache.hpp"
+
+namespace tilefft::cuda_backend {
+
+Module::Module(const Gpu& gpu, const CompileRequest& request) : gpu_(gpu) {
+  const Gpu::Setup setup(gpu);
+  const std::optional<std::string> cached = read_cached(request);
+  if (cached && driver().cuModuleLoadData(&module_, cached->data()) == CUDA_SUCCESS) return;
+  const std::string cubin = compile(request);
+  write_cached(request, cubin);
+  check(driver().cuModuleLoadData(&module_, cubin.data()), "load a kernel");
+}
+
+Module::~Module() {
+  clean_up(gpu_, [&] { driver().cuModuleUnload(module_); });
+}
+
+CUfunction Module::kernel(const char* name, int shared_bytes) const {
+  const Gpu::Setup setup(gpu_);
+  CUfunction function = nullptr;
+  check(driver().cuModuleGetFunction(&function, module_, name), "find a kernel");
+  check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    shared_bytes),
+        "reserve shared memory");
+  return function;
+}
+
+Table allocate_table(const Gpu& gpu, std::size_t bytes) {
+  return {allocate(gpu, bytes), [&gpu](void* address) { release(gpu, address); }};
+}
+
+template <class Value>
+Table upload_table(const Gpu& gpu, std::vector<Value> values) {
+  if (values.empty()) values.resize(1);
+  Table table = allocate_table(gpu, values.size() * sizeof(Value));
+  upload(gpu.index(), table.get(), values.data(), values.size() * sizeof(Value));
+  return table;
+}
+
+template Table upload_table(const Gpu&, std::vector<tile::complex<float>>);
+template Table upload_table(const Gpu&, std::vector<tile::complex<double>>);
+
+void launch_kernel(CUfunction kernel, long_index blocks, unsigned threads, unsigned shared_bytes,
+                   unsigned cluster, void* arguments, CUstream stream) {
+  if (cluster == 1) {
+    return check(driver().cuLaunchKernel(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1,
+                                         shared_bytes, stream, &arguments, nullptr),
+                 "launch a kernel");
+  }
+  CUlaunchAttribute attribute{};
+  attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+  attribute.value.clusterDim = {cluster, 1, 1};
+  const CUlaunchConfig config{
+      static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, shared_bytes, stream, &attribute, 1};
+  check(driver().cuLaunchKernelEx(&config, kernel, &arguments, nullptr), "launch a kernel");
+}
+
+}  // namespace tilefft::cuda_backend

@@ -1,0 +1,207 @@
+// How a GPU block runs a pass: the template argument of the kernel.
+//
+// A pass of several axes keeps each item, a brick, in shared memory from one axis to the next. A
+// brick too large for one block is dealt among a cluster in slabs across the last axis: the
+// earlier axes work within a slab, and the last reads its lines from all of them.
+//
+// Kernels include this, so it uses nothing from the standard library.
+#pragma once
+
+#include "line/arguments.hpp"
+#include "tilefft/tile/fft_shape.hpp"
+
+namespace tilefft {
+
+/// A staged side goes through shared memory, so that the block can sweep its lines in the order of
+/// memory. Short lines need that to fill whole cache lines.
+struct Staging {
+  bool used = false;
+  /// How many lines lie side by side, element by element. It divides the block's lines.
+  int interleave = 1;
+  tile::shared_layout layout{};
+  /// Each line starts where the last one ends, so a sweep is one run of memory.
+  bool dense = false;
+};
+
+/// The (line, index) of value `i` of a sweep over lines of `count` values.
+TILEFFT_INLINE constexpr tile::multi_index<2> staged_place(unsigned i, unsigned count,
+                                                           unsigned interleave) {
+  const unsigned row = i / interleave;
+  // Exact while row * count fits 32 bits. The compiler's own division takes five times as long.
+  const auto group = static_cast<unsigned>(row * (((1ULL << 32) + count - 1) / count) >> 32);
+  return {static_cast<int>(group * interleave + i % interleave),
+          static_cast<int>(row - group * count)};
+}
+
+/// One of the brick's other axes, along which the lines of an axis lie side by side.
+struct CrossAxis {
+  int slot = 0;
+  int length = 1;
+};
+
+/// The work of one axis, on `fft.lines` lines at a time.
+struct LineKernel {
+  LineForm form;
+  /// If it is longer than the core, the core is a convolution with a chirp (see chirp.hpp).
+  tile::fft_shape fft;
+  /// The second FFT of a convolution. Its stages are those of the first in reverse, so it starts
+  /// from the registers that the first ends in.
+  tile::fft_shape second_fft{};
+  Staging load{};
+  Staging store{};
+  /// Where results k and M - k meet, if they must.
+  tile::shared_layout mirror{};
+
+  /// Which of the pass's strides is along the line.
+  int slot = 0;
+  /// Fastest first. In a cluster, the slabs' axis is the slowest.
+  tile::list<CrossAxis, max_pass_axes - 1> cross{};
+  /// Where its shared memory and its twiddles start, in complex values.
+  int shared_at = 0;
+  int table_at = 0;
+  /// With several turns: each turn's loads are issued before the previous turn is transformed.
+  bool loads_ahead = false;
+  /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
+  bool prefetches = false;
+  /// If `fft` is one shorter than the core: the generator of Rader's method (see rader.hpp).
+  int generator = 0;
+
+  TILEFFT_INLINE constexpr bool is_chirped() const { return fft.length() > form.core_length(); }
+  TILEFFT_INLINE constexpr int fft_count() const {
+    return (form.filtered ? 2 : 1) * (is_chirped() || generator > 0 ? 2 : 1);
+  }
+  TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
+    return fft_count() > 1 ? second_fft : fft;
+  }
+
+  TILEFFT_INLINE constexpr bool uses_mirror() const {
+    if (form.sum.used) return form.sum.twins && !form.sum.quadratic;
+    return form.filtered ? form.halves() : form.sink.packing == Packing::folded && !store.used;
+  }
+
+  /// The complex values of shared memory that it needs.
+  TILEFFT_INLINE constexpr int shared_values() const {
+    if (form.fits_trend) return 2 * fft.lines;
+    const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
+    const int sizes[] = {generator > 0 ? fft.lines * (fft.length() + 1) : 0,
+                         shared_size(fft),
+                         shared_size(second_fft),
+                         load.used ? span_of(load.layout, tile) : 0,
+                         store.used ? span_of(store.layout, tile) : 0,
+                         uses_mirror() ? span_of(mirror, tile) : 0};
+    int most = 0;
+    for (const int size : sizes) {
+      if (size > most) most = size;
+    }
+    return most;
+  }
+
+  /// A thread of a staged side meets many lines, so their offsets are kept after those values.
+  TILEFFT_INLINE constexpr bool shares_offsets() const {
+    return ((load.used && !load.dense) || (store.used && !store.dense)) && fft.lines > 1;
+  }
+
+  /// Whether a thread keeps its line's place. A twiddled part would find it up to five times, and
+  /// has several batch axes to divide by. Other kernels would rather have the registers.
+  TILEFFT_INLINE constexpr bool keeps_place() const {
+    const int last = fft.stages.size - 1;
+    const bool across = fft.stages[0].order == tile::thread_order::across_lines;
+    const bool same_line =
+        fft.lines == 1 || (fft.stages[0].order == fft.stages[last].order &&
+                           (across || fft.threads_per_line(0) == fft.threads_per_line(last)));
+    return same_line && cross.size == 0 && (form.source.is_twiddled() || form.sink.is_twiddled());
+  }
+
+  /// How many of a line's first threads can add up their values by shuffles within a warp.
+  TILEFFT_INLINE constexpr int shuffled_threads() const {
+    const bool along = fft.stages[0].order == tile::thread_order::along_lines;
+    return tile::detail::gcd(fft.threads_per_line(0),
+                             along ? 32 : (32 % fft.lines == 0 ? 32 / fft.lines : 1));
+  }
+
+  /// The partial sums of this many streams are interleaved, so that a warp writes one run.
+  TILEFFT_INLINE constexpr int interleaved_sums() const {
+    const int last = fft.stages.size - 1;
+    if (fft.stages[last].order == tile::thread_order::across_lines) return fft.lines;
+    return tile::detail::gcd(fft.lines, 32 / tile::detail::gcd(32, fft.threads_per_line(last)));
+  }
+
+  /// Its table holds the first core's twiddles, then the second's, then the line's roots, and
+  /// then the tables of a chirp or of Rader's method.
+  TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
+  TILEFFT_INLINE constexpr int fold_roots_at() const {
+    return second_table_at() + twiddle_count(second_fft);
+  }
+  TILEFFT_INLINE constexpr int filter_table_at() const {
+    return fold_roots_at() + static_cast<int>(form.root_count());
+  }
+};
+
+/// Of a block that adds up partial sums.
+inline constexpr int total_threads = 512;
+
+struct PassKernel {
+  bool is_double = false;
+  /// Whether it takes `WideArguments`.
+  bool wide = false;
+  tile::list<LineKernel, max_pass_axes> lines{};
+  /// The items of a block, and the blocks of an item. One of the two is 1.
+  int items = 1;
+  int cluster = 1;
+  /// A brick in shared memory: the strides by slot, and then from one item to the next.
+  int chip_strides[max_pass_axes + 1] = {};
+  /// The blocks that must fit on a multiprocessor together, which caps the registers.
+  int resident_blocks = 1;
+
+  TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
+  TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
+  TILEFFT_INLINE constexpr int offsets_bytes() const {
+    return 8 * (wide ? Lane::count : narrow_lanes);
+  }
+
+  /// How much of the last axis one block's slab holds.
+  TILEFFT_INLINE constexpr int slab() const {
+    return (static_cast<int>(lines[lines.size - 1].form.source.window.extent()) + cluster - 1) /
+           cluster;
+  }
+
+  /// The lines of axis `i` in one item.
+  TILEFFT_INLINE constexpr int item_lines(int i) const {
+    int count = 1;
+    for (const CrossAxis& axis : lines[i].cross) count *= axis.length;
+    return count;
+  }
+
+  /// The most lines of axis `i` that fall to one block.
+  TILEFFT_INLINE constexpr int block_lines(int i) const {
+    if (cluster == 1) return items * item_lines(i);
+    if (i + 1 == lines.size) return (item_lines(i) + cluster - 1) / cluster;
+    return item_lines(i) / lines[i].cross[lines[i].cross.size - 1].length * slab();
+  }
+
+  TILEFFT_INLINE constexpr int turns(int i) const {
+    return (block_lines(i) + lines[i].fft.lines - 1) / lines[i].fft.lines;
+  }
+
+  TILEFFT_INLINE constexpr int chip_values() const { return items * chip_strides[max_pass_axes]; }
+
+  TILEFFT_INLINE constexpr int thread_count() const {
+    int most = 0;
+    for (const LineKernel& line : lines) {
+      if (line.fft.thread_count() > most) most = line.fft.thread_count();
+    }
+    return most;
+  }
+
+  TILEFFT_INLINE constexpr int shared_bytes() const {
+    int most = chip_values() * complex_bytes();
+    for (const LineKernel& line : lines) {
+      const int bytes = (line.shared_at + line.shared_values()) * complex_bytes() +
+                        (line.shares_offsets() ? line.fft.lines * offsets_bytes() : 0);
+      if (bytes > most) most = bytes;
+    }
+    return most;
+  }
+};
+
+}  // namespace tilefft

@@ -1,0 +1,282 @@
+#include "gpu/plan/four_step.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "gpu/plan/kernel_search.hpp"
+#include "line/tables/factorize.hpp"
+#include "line/tables/rader.hpp"
+
+namespace tilefft {
+namespace {
+
+constexpr long_index longest_factor = 16384;
+
+/// Whether some shape keeps a line of a length with butterflies in registers.
+bool fits_registers(long_index length, int value_bytes, const Hardware& hardware) {
+  if ((length + 1) * value_bytes > hardware.block_shared_bytes) return false;
+  const auto order = tile::thread_order::along_lines;
+  const auto shapes = line_shapes(static_cast<int>(length), order, order);
+  return std::any_of(shapes.begin(), shapes.end(), [&](const tile::fft_shape& fft) {
+    int values = 0;
+    for (const tile::fft_stage& stage : fft.stages)
+      values = std::max(values, stage.radix * stage.butterflies);
+    const int data = values * value_bytes / 4;
+    return data <= 128 && data + 20 <= registers_allowed(fft.thread_count(), 1);
+  });
+}
+
+/// Weighs factors in copies of the data, as measured on an H100.
+class Factoring {
+ public:
+  Factoring(int value_bytes, const Hardware& hardware)
+      : value_bytes_(value_bytes), hardware_(hardware) {}
+
+  struct Choice {
+    Dims factors;
+    double cost = HUGE_VAL;
+  };
+
+  /// A real line's first factor is half as long, if it is even. A convolution takes its last factor
+  /// once and the others twice.
+  Choice best(long_index length, bool real, bool convolves, bool chirped = false) const {
+    std::vector<std::pair<long_index, double>> divisors;
+    for (long_index factor = 2; factor <= std::min(longest_factor, length / 2); ++factor) {
+      if (length % factor == 0) divisors.emplace_back(factor, strided_cost(factor));
+    }
+    Choice best;
+    const auto consider = [&](Dims factors, double cost, long_index last) {
+      if (last > longest_factor || last < 2) return;
+      cost = convolves ? 2 * cost + turning_cost(last) : cost + strided_cost(last, real);
+      // Lines lie side by side along the outer factors, and too few of them waste sectors.
+      cost +=
+          (real ? 4.0 : 2.0) / static_cast<double>(factors[0]) + 2.0 / static_cast<double>(last);
+      factors.push_back(last);
+      if (cost < best.cost) best = {factors, cost};
+    };
+    for (const auto& [first, own_cost] : divisors) {
+      double cost = chirped ? chirping_cost(first) : own_cost;
+      if (real) cost = first % 2 == 0 ? (own_cost + strided_cost(first / 2)) / 2 : own_cost + 0.15;
+      consider({first}, cost, length / first);
+      for (const auto& [second, second_cost] : divisors) {
+        if (length / first % second == 0 && cost + second_cost + 1 < best.cost)
+          consider({first, second}, cost + second_cost, length / first / second);
+      }
+    }
+    return best;
+  }
+
+  /// Of the smooth lengths from `least` up that are rich in twos.
+  std::pair<long_index, Choice> best_padded(long_index least) const {
+    std::pair<long_index, Choice> found;
+    // The odd part goes to the first factor, whose passes have arithmetic to spare.
+    for (const long_index padded : padded_lengths(least, 135)) {
+      Choice choice = best(padded, false, true, true);
+      // Its first and last passes move less, and it reads a filter as long as itself.
+      choice.cost = (choice.cost - 0.3) * static_cast<double>(padded);
+      if (choice.cost < found.second.cost) found = {padded, choice};
+    }
+    return found;
+  }
+
+  /// Whether a cluster can keep both factors on chip, in blocks that share a multiprocessor.
+  bool fits_cluster(const Dims& factors, bool real) const {
+    if (factors.size() != 2 || !has_butterflies(factors[0] * factors[1])) return false;
+    const int blocks = hardware_.max_cluster();
+    const long_index slab = (factors[1] + blocks - 1) / blocks;
+    const long_index rows = real ? factors[0] / 2 + 1 : factors[0];
+    const long_index values = (rows | 1) * slab + 16 * std::max(factors[0], factors[1]);
+    return blocks > 1 && slab * (blocks - 1) < factors[1] &&
+           2 * values * value_bytes_ <= hardware_.block_shared_bytes;
+  }
+
+ private:
+  /// The share of a block's shared memory that one line takes.
+  double share_of(long_index factor) const {
+    const double padding = has_butterflies(factor) ? 1 : 2.2;
+    return padding * static_cast<double>(factor * value_bytes_) / hardware_.block_shared_bytes;
+  }
+
+  static double arithmetic_cost(long_index factor) {
+    if (std::has_single_bit(static_cast<std::uint64_t>(factor))) return 0;
+    if (!has_butterflies(factor)) return 0.7;
+    return next_smooth(factor, 7) == factor ? 0.04 : 0.15;
+  }
+
+  /// `ragged` runs do not start on a sector, and need twice as many lines side by side.
+  double strided_cost(long_index factor, bool ragged = false) const {
+    if (share_of(factor) > 0.3) return HUGE_VAL;
+    const double share = share_of(factor) * (ragged ? 2.2 : 1);
+    return (1 + 1.5 * share + 15 * share * share) * (1 + arithmetic_cost(factor));
+  }
+
+  /// Of the first or last pass of a convolution with a chirp.
+  double chirping_cost(long_index factor) const {
+    const double share = share_of(factor);
+    if (share > 0.3) return HUGE_VAL;
+    return (0.85 + 2 * std::sqrt(std::max(share, 0.01))) * (1 + arithmetic_cost(factor) / 2);
+  }
+
+  double turning_cost(long_index factor) const {
+    const double share = share_of(factor);
+    if (share > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
+    return (1.12 + 1.4 * share) * (1 + 3 * arithmetic_cost(factor));
+  }
+
+  int value_bytes_;
+  const Hardware& hardware_;
+};
+
+Mapping outer_mapping(const LineForm& form, const LineSide& side) {
+  if (side.map.is_used()) return side.map;
+  return {.circle = form.length, .window = side.window, .length = form.length};
+}
+
+/// The legs of one line, by the factor that they transform.
+class Splitter {
+ public:
+  Splitter(const Leg& leg, const Dims& factors, const Chirp& chirp)
+      : leg_(leg),
+        factors_(factors),
+        chirp_(chirp),
+        length_(chirp.padded > 0 ? chirp.padded : leg.form.length),
+        real_(chirp.padded == 0 && (leg.real_in || leg.real_out)) {}
+
+  Route route() const {
+    const int last = factors_.size() - 1;
+    const bool convolves = leg_.form.filtered || chirp_.padded > 0;
+    const bool backwards = !convolves && leg_.real_out;
+    Route route;
+    for (int i = 0; i <= last && !backwards; ++i)
+      route.push_back({part(i, true, convolves && i == last)});
+    for (int i = backwards ? last : last - 1; i >= 0 && (convolves || backwards); --i)
+      route.push_back({part(i, false, true)});
+    for (std::vector<Leg>& pass : route) pass[0].part.last_is_fastest = convolves || backwards;
+
+    Leg& first = route.front()[0];
+    Leg& final = route.back()[0];
+    first.part.begins = final.part.ends = true;
+    Mapping& source = first.form.source.map = outer_mapping(leg_.form, leg_.form.source);
+    Mapping& sink = final.form.sink.map = outer_mapping(leg_.form, leg_.form.sink);
+    first.form.source.roots = leg_.form.source.roots;
+    final.form.sink.roots = leg_.form.sink.roots;
+    source.step = length_ / first.form.length;
+    sink.step = length_ / final.form.length;
+    if (leg_.real_out && !leg_.real_in) source.halved = factors_[0];
+    if (leg_.real_in && !leg_.real_out) sink.halved = factors_[0];
+    source.chirped = chirp_.inputs;
+    sink.chirped = chirp_.results;
+    if (chirp_.padded > 0)
+      source.half_reciprocal = sink.half_reciprocal = reciprocal_of(2 * chirp_.length);
+    sink.real = leg_.real_out;
+    return route;
+  }
+
+ private:
+  /// A leg on the way to the spectrum has its twiddle on load, and one on the way back on store.
+  Leg part(int index, bool there, bool back) const {
+    Leg leg = leg_;
+    const long_index factor = factors_[index];
+    const bool real = real_ && index == 0;
+    const Window half = whole_window(real ? factor / 2 + 1 : factor);
+    leg.form = form_of(factor, there ? whole_window(factor) : half,
+                       there ? half : whole_window(factor), real && there, real && back);
+    leg.part = {.factors = factors_,
+                .extents = factors_,
+                .index = index,
+                .starts = factors_,
+                .chirp = chirp_};
+    if (real_) leg.part.extents[0] = factors_[0] / 2 + 1;
+
+    long_index before = 1;
+    for (int i = 0; i < factors_.size(); ++i) {
+      const long_index after = length_ / before / factors_[i];
+      leg.part.starts[i] = index == 0 ? (i > 0 ? after : 0) : (i < index ? before : 0);
+      before *= factors_[i];
+      if (i != index || index == 0) continue;
+      // A chirp pads the line, up to four times.
+      const RootTable twiddles = root_table(before, has_butterflies(factor) ? before : 4 * before);
+      if (there) leg.form.source.roots = twiddles;
+      if (back) leg.form.sink.roots = twiddles;
+    }
+    leg.form.filtered = there && back;
+    if (leg.form.filtered && leg_.form.filtered)
+      leg.form.filter_map = {length_ / factor, real_ ? length_ : 0};
+    return leg;
+  }
+
+  const Leg& leg_;
+  Dims factors_;
+  Chirp chirp_;
+  long_index length_;
+  bool real_;
+};
+
+}  // namespace
+
+RootTable root_table(long_index period, long_index range) {
+  constexpr long_index longest_plain_table = 8192;
+  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(range)));
+  return {period, range, range <= longest_plain_table ? 0 : bits / 2};
+}
+
+bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const Hardware& hardware) {
+  const long_index length = form.core_length();
+  if (has_butterflies(length)) {
+    const long_index sector_values = strided ? 32 / value_bytes : 1;
+    if (length * sector_values * value_bytes > hardware.block_shared_bytes) return false;
+    if (length <= 1024 || fits_registers(length, value_bytes, hardware)) return true;
+    if (rough_part(length) == 1) return false;
+  }
+  if (!strided && suits_rader(form) && fits_registers(length - 1, value_bytes, hardware))
+    return true;
+  const auto lengths = padded_lengths(least_padded_length(form));
+  return std::any_of(lengths.begin(), lengths.end(), [&](long_index padded) {
+    return fits_registers(padded, value_bytes, hardware);
+  });
+}
+
+bool has_short_factors(long_index length, int value_bytes, const Hardware& hardware) {
+  return !Factoring(value_bytes, hardware).best(length, false, true).factors.empty();
+}
+
+Route split_leg(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware) {
+  const Factoring factoring(value_bytes, hardware);
+  const LineForm& form = leg.form;
+  const bool real = leg.real_in || leg.real_out;
+  Factoring::Choice choice = factoring.best(form.length, real, form.filtered);
+  Chirp chirp;
+  if (!form.filtered && (!has_butterflies(form.length) || choice.factors.empty())) {
+    constexpr long_index shortest_padded = 1024;
+    const long_index inputs = std::max<long_index>(form.source.window.index_end(), 1);
+    const long_index results = form.sink.window.index_end();
+    const auto [padded, other] =
+        factoring.best_padded(std::max(inputs + results - 1, shortest_padded));
+    if (other.cost < choice.cost * static_cast<double>(form.length) / (real ? 2 : 1)) {
+      chirp = {form.length, inputs, results, padded};
+      choice = other;
+    }
+  }
+  if (choice.factors.empty()) {
+    throw Unsupported(
+        fmt::format("axis {}: a line of {} points is more than three passes of sm_{} can "
+                    "transform. Use a shorter one.",
+                    leg.axis, form.length, hardware.architecture));
+  }
+  if (leg.before.size() + choice.factors.size() > wide_batch_axes + 2) {
+    throw Unsupported(
+        fmt::format("axis {}: a line of {} points is split into {} axes, so an array of {} has too "
+                    "many. Merge batch axes until it has {}.",
+                    leg.axis, form.length, choice.factors.size(), leg.before.size(),
+                    wide_batch_axes + 2 - choice.factors.size()));
+  }
+  Route route = Splitter(leg, choice.factors, chirp).route();
+  if (route.size() == 2 && !strided && !leg.real_out &&
+      factoring.fits_cluster(choice.factors, real))
+    return {{route[0][0], route[1][0]}};
+  return route;
+}
+
+}  // namespace tilefft

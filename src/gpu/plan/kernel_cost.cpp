@@ -1,0 +1,301 @@
+#include "gpu/plan/kernel_cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "planner/summation.hpp"
+
+namespace tilefft {
+namespace {
+
+using tile::thread_order;
+
+constexpr double copy_bytes_per_cycle = 13;
+constexpr double cluster_bytes_per_cycle = 32;
+constexpr double load_latency_cycles = 2000;
+constexpr double block_start_cycles = 200;
+constexpr int sector_bytes = 32;
+constexpr int cache_line_bytes = 128;
+
+int warps_of(int threads) { return (threads + Hardware::warp - 1) / Hardware::warp; }
+
+SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& side, int lane) {
+  SidePattern pattern;
+  pattern.value_bytes = pattern.spacing = side.element_bytes() * (side.real && side.paired ? 2 : 1);
+  pattern.line_bytes = static_cast<double>(side.window.count()) * side.element_bytes();
+  if (side.on_chip) return pattern;
+
+  // A brick's lines lie along its fastest other axis, and single lines along the batch's.
+  pattern.covered = pass.legs.size() > 1;
+  const Batch& lines = pass.sum().used && side_by_side_items(pass) == 1 ? pass.terms : pass.batch;
+  const Offsets next_line = pass.apparent(pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride
+                                                          : lines.axes[0].stride);
+  const long_index along = std::abs(pass.apparent_along(leg)[lane]);
+  const long_index across = std::abs(next_line[lane]);
+  const bool interleaved = across != 0 && across < along;
+  pattern.spacing = static_cast<int>(std::clamp<long_index>(
+      interleaved ? across : along * (side.packing == Packing::pairs ? 2 : 1), pattern.value_bytes,
+      cache_line_bytes));
+  pattern.ragged =
+      (interleaved ? along : static_cast<long_index>(pattern.line_bytes)) % sector_bytes != 0;
+  if (interleaved && !pattern.covered &&
+      (leg.form.source.is_twiddled() || leg.form.source.map.step > 1)) {
+    // The mirrored half of a spectrum runs backwards, from one past a boundary.
+    pattern.short_run_waste =
+        pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
+  }
+  pattern.dense =
+      side.contiguous && !side.is_stepped() && !side.map.is_used() &&
+      side.window.wrapped.count == 0 && lines.axes.size == 1 &&
+      (lines.count == 1 || next_line[lane] == side.window.count() * side.element_bytes());
+  pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
+  pattern.adjacent =
+      interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;
+  return pattern;
+}
+
+/// Real operations per point, with a fused multiply-add counted once.
+double butterfly_operations(int radix) {
+  double operations = 0;
+  for (int prime = 2; radix > 1; ++prime) {
+    for (; radix % prime == 0; radix /= prime) operations += prime == 2 ? 2.4 : prime + 1.0;
+  }
+  return operations;
+}
+
+struct Traffic {
+  double memory_bytes = 0;
+  double cache_cycles = 0;
+};
+
+/// `request` is the run of bytes that a warp covers in one access, and `reach` the run that the
+/// block covers in all. Whole lines, or whole groups of them, have no limit to their reach.
+Traffic traffic_of(const SidePattern& side, const Staging& staging, int lines, int line_threads,
+                   bool is_store) {
+  const bool whole_groups = side.adjacent < max_adjacent && lines % side.adjacent == 0;
+  const int side_by_side = side.adjacent < max_adjacent ? std::min(lines, side.adjacent) : lines;
+  int neighbours = side_by_side;
+  if (whole_groups && staging.used) {
+    neighbours = Hardware::warp;
+  } else if (whole_groups) {
+    const int in_warp =
+        side.order == thread_order::along_lines ? line_threads : Hardware::warp / lines;
+    neighbours *= std::clamp(in_warp, 1, line_threads);
+  }
+  const double request = std::min(neighbours, Hardware::warp) * side.spacing;
+  const double reach = whole_groups || (side.covered && lines >= side.adjacent)
+                           ? HUGE_VAL
+                           : side_by_side * side.spacing;
+
+  double waste =
+      std::max(1.0, sector_bytes / reach) * (1 + 280 / (reach * reach)) * (1 + 0.5 / request);
+  if (is_store) waste *= std::max(1.0, 0.75 * sector_bytes / request) * (1 + 1 / request);
+  if (is_store && side.ragged) waste *= 1 + 6 / request + 120 / reach;
+  waste *= 1 + side.short_run_waste * std::max(cache_line_bytes / reach - 1, 0.0);
+  const double bytes = lines * side.line_bytes * side.spacing / side.value_bytes;
+  return {bytes * waste, bytes / std::min<double>(request, cache_line_bytes)};
+}
+
+double cache_cycles(const Work& work, int resident_blocks) {
+  const int spilled =
+      std::max(work.registers - registers_allowed(work.threads, resident_blocks), 0);
+  return work.cache + spilled * work.per_spill;
+}
+
+/// What bank conflicts add to Rader's gather and scatter. Threads across lines have none.
+double permutation_trips(const LineKernel& line, bool is_double) {
+  if (line.generator == 0 || line.fft.stages.size == 1) return 0;
+  const int lanes = is_double ? 8 : 16;
+  const int side_by_side =
+      line.fft.stages[0].order == thread_order::across_lines ? std::min(line.fft.lines, lanes) : 1;
+  return std::log2(1.0 * lanes / side_by_side);
+}
+
+double arithmetic_of(const tile::fft_shape& fft) {
+  double cycles = 0;
+  for (int i = 0; i < fft.stages.size; ++i) {
+    const tile::fft_stage& stage = fft.stages[i];
+    cycles += warps_of(fft.threads_per_line(i) * fft.lines) * stage.radix * stage.butterflies *
+              (butterfly_operations(stage.radix) + (i > 0 ? 6 : 4)) / 4;
+  }
+  return cycles;
+}
+
+}  // namespace
+
+/// Each of a multiprocessor's four schedulers has a quarter of the registers.
+int registers_allowed(int threads, int blocks) {
+  const int warps_per_scheduler = (warps_of(threads) * blocks + 3) / 4;
+  return std::min(Hardware::registers / 4 / Hardware::warp / warps_per_scheduler / 8 * 8,
+                  Hardware::max_thread_registers);
+}
+
+LegPattern pattern_of(const Pass& pass, std::size_t leg) {
+  const PassLeg& at = pass.legs[leg];
+  return {side_pattern(pass, at, at.form.source, Lane::source),
+          side_pattern(pass, at, at.form.sink, Lane::sink)};
+}
+
+Work Work::then(const Work& other, int turns) const {
+  return {memory + turns * other.memory,         cache + turns * other.cache,
+          arithmetic + turns * other.arithmetic, latency + turns * other.latency,
+          per_warp + turns * other.per_warp,     per_spill + turns * other.per_spill,
+          std::max(threads, other.threads),      std::max(data_registers, other.data_registers),
+          std::max(registers, other.registers)};
+}
+
+Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
+             const Hardware& hardware) {
+  const tile::fft_shape& fft = line.fft;
+  const LineForm& form = line.form;
+  const int cores = line.fft_count();
+  const int last = fft.stages.size - 1;
+  const Traffic load =
+      traffic_of(pattern.source, line.load, fft.lines, fft.threads_per_line(0), false);
+  const Traffic store = traffic_of(pattern.sink, line.store, fft.lines,
+                                   fft.threads_per_line(cores > 1 ? 0 : last), true);
+  const int exchanges = cores * last + (line.load.used ? 1 : 0) + (line.store.used ? 1 : 0);
+  const double values = 1.0 * fft.lines * fft.length();
+  const double tile_cycles = values * (is_double ? 16 : 8) / cache_line_bytes;
+
+  Work work;
+  work.threads = fft.thread_count();
+  work.memory = ((form.source.on_chip ? 0 : load.memory_bytes) +
+                 (form.sink.on_chip ? 0 : store.memory_bytes)) /
+                copy_bytes_per_cycle;
+  work.cache = load.cache_cycles + store.cache_cycles +
+               tile_cycles *
+                   (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
+  const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
+                       (line.is_chirped() || line.generator > 0 ? 1 : 0);
+  if (line.is_chirped()) work.cache += tile_cycles;
+  work.cache += tile_cycles * permutation_trips(line, is_double);
+  work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
+                    (is_double ? hardware.double_slowdown : 1);
+  work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
+  work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
+  work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
+  for (const tile::fft_stage& stage : fft.stages) {
+    work.data_registers =
+        std::max(work.data_registers, stage.radix * stage.butterflies * (is_double ? 4 : 2));
+  }
+  // Each value that a thread folds and writes lengthens the tail of its block.
+  if (form.sink.packing == Packing::folded && !is_double)
+    work.memory *= 1 + 0.0015 * std::clamp(work.data_registers - 16, 0, 16);
+  const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
+                     !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
+  work.registers =
+      work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
+      (form.filtered && form.halves() ? 8 : 0) +
+      ((form.source.is_twiddled() && !form.source.on_chip) || form.sink.is_twiddled() ? 4 : 0);
+  return work;
+}
+
+Work summing_work(const LineKernel& line, const SidePattern& source, bool is_double,
+                  const Hardware& hardware) {
+  const tile::fft_shape& fft = line.fft;
+  const Summation& sum = line.form.sum;
+  const Chain& chain = line.form.source.chain;
+  const int exchanges = fft.stages.size - 1;
+  const int cores = sum.crossed ? 2 : 1;
+  const int sources = cores * (sum.twins ? 2 : 1);
+  const Traffic load = traffic_of(source, {}, fft.lines, fft.threads_per_line(0), false);
+  const double tile_cycles =
+      1.0 * fft.lines * fft.length() * (is_double ? 16 : 8) / cache_line_bytes;
+  const double warp_values = 1.0 * fft.lines * fft.length() / Hardware::warp;
+  const int trend_groups =
+      chain.trend_terms == 0 ? 0 : fft.threads_per_line(0) / line.shuffled_threads();
+
+  Work work;
+  work.threads = fft.thread_count();
+  const int warps = warps_of(work.threads);
+  // Without loads that are always in flight, memory never runs at its full speed.
+  work.memory = sources * fft.lines * source.line_bytes / copy_bytes_per_cycle *
+                (line.loads_ahead || trend_groups > 0 ? 1 : 1.1);
+  work.cache = sources * load.cache_cycles +
+               cores * tile_cycles * (2.4 * exchanges + 0.5 * chain.steps.size) +
+               cores * warps * chain.trend_terms * std::min(trend_groups, 32) +
+               (line.uses_mirror() ? tile_cycles : 0);
+  work.arithmetic = cores * (arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1) +
+                             warp_values * (1 + chain.trend_terms) + 20 * warps);
+  work.latency = cores * ((line.loads_ahead  ? 100
+                           : line.prefetches ? 900
+                                             : 1200) +
+                          100 * exchanges + (trend_groups > 1 ? 200 : 0));
+  work.per_warp = (work.cache + work.arithmetic) / warps;
+  work.per_spill = 4.0 * cores * fft.stages.size * warps;
+  const auto registers = [&](int stage) {
+    return fft.stages[stage].radix * fft.stages[stage].butterflies * (is_double ? 4 : 2);
+  };
+  for (int stage = 0; stage <= exchanges; ++stage)
+    work.data_registers = std::max(work.data_registers, registers(stage));
+  work.registers = work.data_registers + (sum.crossed ? registers(exchanges) : 0) +
+                   (line.loads_ahead ? registers(0) : 0) +
+                   registers(exchanges) / (sum.term.chain.ends_real ? 2 : 1) +
+                   (is_double ? 40 : 30);
+  return work;
+}
+
+int blocks_that_can_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
+  return std::min(
+      {hardware.blocks, hardware.threads / Hardware::warp / warps_of(work.threads),
+       hardware.shared_bytes / std::max(shared_bytes + hardware.reserved_shared_bytes(), 1)});
+}
+
+int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware) {
+  int blocks = blocks_that_can_fit(work, shared_bytes, hardware);
+  // A spill costs far more than a block less would, and spare registers let loads run ahead.
+  const int comfortable = work.registers + work.data_registers / 2 + 8;
+  while (blocks > 2 && registers_allowed(work.threads, blocks) < comfortable) --blocks;
+  // A second block is worth a squeeze: it loads while the first computes.
+  if (blocks == 2 && registers_allowed(work.threads, blocks) < work.registers) --blocks;
+  return std::max(blocks, 1);
+}
+
+Work loading_ahead(Work work, int turns) {
+  work.latency -= (turns - 1) * 0.75 * load_latency_cycles;
+  work.registers += work.data_registers;
+  return work;
+}
+
+double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
+                          const Hardware& hardware) {
+  const double taken = 1.0 * resident_blocks * (shared_bytes + hardware.reserved_shared_bytes()) /
+                       hardware.shared_bytes;
+  return work.memory * resident_blocks * (taken > 0.86 ? 0.5 : 0);
+}
+
+Work cluster_work(const PassKernel& kernel) {
+  Work work;
+  const double remote =
+      1.0 * kernel.chip_values() * kernel.complex_bytes() * (kernel.cluster - 1) / kernel.cluster;
+  work.cache = remote / cluster_bytes_per_cycle;
+  work.latency = 4600 + 300 * kernel.turns(kernel.lines.size - 1);
+  return work;
+}
+
+double busy_cycles_of(const Work& work, int resident_blocks) {
+  // A few warps cannot hide the latency of their own instructions.
+  const double stalls = 6 * work.per_warp / resident_blocks;
+  return work.latency + 0.7 * (cache_cycles(work, resident_blocks) + work.arithmetic + stalls) +
+         work.memory / 4;
+}
+
+double cycles_of(const Work& work, int resident_blocks) {
+  const double cache = cache_cycles(work, resident_blocks);
+  const double alone = busy_cycles_of(work, resident_blocks);
+  // The busiest resource sets the time, and the others add to it as they come near.
+  double sum = 0;
+  for (const double time : {block_start_cycles, work.memory, 1.2 * cache, 1.2 * work.arithmetic,
+                            alone / resident_blocks}) {
+    const double square = time * time;
+    sum += square * square * square;
+  }
+  // Between equals, small threads compile sooner and small blocks leave a shorter tail.
+  const double size =
+      1 + std::max(work.data_registers - 16, 0) / 2500.0 + std::min(work.memory / 1.2e6, 0.02);
+  return size * std::sqrt(std::cbrt(sum));
+}
+
+}  // namespace tilefft

@@ -1,0 +1,13 @@
+// Spells a kernel's template argument as a braced C++ value, for NVRTC and for the host build of
+// the kernels in the tests.
+#pragma once
+
+#include <string>
+
+#include "gpu/kernels/pass_kernel.hpp"
+
+namespace tilefft {
+
+std::string to_literal(const PassKernel& kernel);
+
+}  // namespace tilefft

@@ -1,0 +1,125 @@
+// Tries every number of lines per block, every way to share a line out, and staging either side.
+#include <bit>
+
+#include "gpu/plan/kernel_search.hpp"
+#include "line/tables/factorize.hpp"
+#include "line/tables/rader.hpp"
+
+namespace tilefft {
+namespace {
+
+/// What the model misses in convolutions and split lines, which are bound by their work on chip.
+double measured_weight(const LineKernel& line, int resident_blocks) {
+  const tile::fft_shape& fft = line.fft;
+
+  if (line.form.source.map.chirped + line.form.sink.map.chirped > 0) {
+    // A thread pays once for finding its line, but too few threads cannot hide their latency. A
+    // lone block leaves memory idle while it multiplies by the chirp.
+    const double values = 1.0 * fft.lines * fft.length() / fft.thread_count();
+    const bool waits = resident_blocks == 1 && line.form.source.map.chirped > 0;
+    // Lines of an odd length start anywhere in a sector.
+    const double run_bytes = fft.lines * line.form.sink.element_bytes();
+    const double ragged =
+        line.form.sink.map.chirped > 0 ? 0.06 * std::max(256 / run_bytes - 1, 0.0) : 0;
+    return (1 + 1.5 / values + 0.007 * values) * (1 + 0.02 * fft.stages.size) * (waits ? 1.12 : 1) *
+           (1 + ragged);
+  }
+  if (line.form.source.map.step > 1 && line.store.used && fft.stages.size > 1) return 1.25;
+  if (line.form.source.is_twiddled() && fft.thread_count() == Hardware::max_block_threads)
+    return 1.1;
+  if (!line.is_chirped() && line.generator == 0) return 1;
+  // Odd factors cost more than their arithmetic.
+  const auto length = static_cast<unsigned>(fft.length());
+  const unsigned odd = length >> std::countr_zero(length);
+  if (line.generator > 0) return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
+  return odd == 1 ? 1 : (odd < 9 ? 1.12 : (odd == 9 ? 1.15 : 1.25));
+}
+
+/// Calls `visit` with each way to give the shape's first and last stages their data.
+template <class Visit>
+void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_bytes,
+                      const Visit& visit) {
+  const tile::fft_shape& fft = line.fft;
+  const auto interleave = [&](const SidePattern& side) {
+    return side.adjacent < max_adjacent && fft.lines % side.adjacent == 0 ? side.adjacent
+                                                                          : fft.lines;
+  };
+  if (line.generator > 0) {
+    const tile::shared_layout packed{{fft.length() + 1, 1}};
+    line.load = {true, interleave(pattern.source), packed, pattern.source.dense};
+    line.store = {true, interleave(pattern.sink), packed, pattern.sink.dense};
+    return visit();
+  }
+  const auto may_gain = [&](const SidePattern& side, int stage) {
+    return interleave(side) < fft.lines &&
+           side.adjacent * fft.threads_per_line(stage) * complex_bytes <= 128;
+  };
+  const bool may_load = may_gain(pattern.source, 0) && line.form.source.chain.trend_terms == 0;
+  const bool may_store = may_gain(pattern.sink, line.fft_count() > 1 ? 0 : fft.stages.size - 1);
+  // One stage has only one order.
+  const bool must_store = fft.stages.size == 1 && pattern.source.order != pattern.sink.order;
+  for (const bool load : {false, true}) {
+    for (const bool store : {false, true}) {
+      if ((load && !may_load) || (store ? !may_store && !must_store : must_store)) continue;
+      line.load = {load, load ? interleave(pattern.source) : 1, {}, load && pattern.source.dense};
+      line.store = {store, store ? interleave(pattern.sink) : 1, {}, store && pattern.sink.dense};
+      visit();
+    }
+  }
+}
+
+}  // namespace
+
+void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) {
+  const LegPattern pattern = pattern_of(pass, 0);
+  PassKernel kernel{pass.is_double, pass.is_wide(), {LineKernel{pass.legs[0].form, {}}}};
+  LineKernel& line = kernel.lines[0];
+  const auto consider = [&] {
+    const int bytes = least_shared_values(line) * kernel.complex_bytes() +
+                      (line.shares_offsets() ? kernel.items * kernel.offsets_bytes() : 0);
+    if (bytes > hardware.block_shared_bytes) return;
+    const Work work = work_of(line, pattern, pass.is_double, hardware);
+    kernel.resident_blocks =
+        blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
+    const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items *
+                        measured_weight(line, kernel.resident_blocks);
+    if (ranking.accepts(cost)) ranking.add(cost, kernel);
+  };
+
+  const long_index core = line.form.core_length();
+  std::vector<std::int64_t> lengths;
+  if (rough_part(core) != 1) lengths = padded_lengths(least_padded_length(line.form));
+  if (has_butterflies(core)) lengths.push_back(core);
+  std::vector<tile::fft_shape> shapes;
+  const auto add_shapes = [&](long_index length, tile::thread_order first,
+                              tile::thread_order last) {
+    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) return;
+    const auto more = line_shapes(static_cast<int>(length), first, last);
+    shapes.insert(shapes.end(), more.begin(), more.end());
+  };
+  for (const std::int64_t length : lengths)
+    add_shapes(length, pattern.source.order, pattern.sink.order);
+  const int generator = suits_rader(line.form) ? generator_of(static_cast<int>(core)) : 0;
+  for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines}) {
+    if (generator > 0) add_shapes(core - 1, order, order);
+  }
+
+  // In one thread, Rader's method needs no exchange and its permutation is constant.
+  if (generator > 0 && (core - 1) * kernel.complex_bytes() / 4 <= 160)
+    shapes.push_back({1, {tile::fft_stage{static_cast<int>(core - 1)}}});
+
+  const std::set<int> counts = line_counts(pattern);
+  for (const tile::fft_shape& shape : shapes) {
+    line.fft = shape;
+    line.generator = shape.length() < core ? generator : 0;
+    const int line_threads = shape.thread_count();
+    for (const int lines : counts) {
+      if (lines * line_threads > Hardware::max_block_threads) break;
+      if (lines * line_threads < Hardware::warp) continue;
+      kernel.items = line.fft.lines = lines;
+      for_each_staging(line, pattern, kernel.complex_bytes(), consider);
+    }
+  }
+}
+
+}  // namespace tilefft

@@ -1,0 +1,5 @@
+target_sources(tilefft_objects PRIVATE
+  tables/chirp.cpp
+  tables/factorize.cpp
+  tables/rader.cpp
+  tables/stockham.cpp)

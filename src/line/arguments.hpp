@@ -1,0 +1,132 @@
+// The run-time part of a pass: pointers, strides, counts and factors.
+// It comes in two widths, because a launch pays for every byte: most passes need only two lanes
+// and a few batch axes. Kernels include this, so it uses nothing from the standard library.
+#pragma once
+
+#include "line/form.hpp"
+#include "tilefft/tile/complex.hpp"
+
+namespace tilefft {
+
+/// The most axes that one pass transforms.
+inline constexpr int max_pass_axes = 3;
+inline constexpr int narrow_lanes = 2;
+inline constexpr int narrow_batch_axes = 3;
+inline constexpr int wide_batch_axes = 16;
+
+/// A byte offset, or a byte stride, in each lane.
+template <int Lanes>
+struct BasicOffsets {
+  long_index at[Lanes] = {};
+
+  /// Lanes that are left out read as 0.
+  TILEFFT_INLINE constexpr long_index operator[](int lane) const {
+    return lane < Lanes ? at[lane] : 0;
+  }
+
+  TILEFFT_INLINE constexpr BasicOffsets plus(long_index steps, const BasicOffsets& stride) const {
+    BasicOffsets sum;
+    TILEFFT_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) sum.at[lane] = at[lane] + steps * stride.at[lane];
+    return sum;
+  }
+
+  constexpr bool operator==(const BasicOffsets&) const = default;
+};
+
+template <int Lanes>
+struct BasicBatchAxis {
+  long_index length = 1;
+  BasicOffsets<Lanes> stride;
+};
+
+/// The items of a pass, numbered so that neighbours in number are near in memory. An item is a
+/// line, or a plane or a brick if the pass has several axes.
+template <int Lanes, int Axes>
+struct BasicBatch {
+  long_index count = 1;
+  BasicOffsets<Lanes> origin;
+  /// Fastest first, and never empty.
+  tile::list<BasicBatchAxis<Lanes>, Axes> axes;
+
+  TILEFFT_INLINE constexpr BasicOffsets<Lanes> offsets_of(long_index item) const {
+    BasicOffsets<Lanes> offsets = origin;
+    auto rest = static_cast<unsigned long long>(item);
+    TILEFFT_NO_UNROLL
+    for (int i = 0; i + 1 < axes.size; ++i) {
+      const auto length = static_cast<unsigned long long>(axes[i].length);
+      offsets = offsets.plus(static_cast<long_index>(rest % length), axes[i].stride);
+      rest /= length;
+    }
+    return offsets.plus(static_cast<long_index>(rest), axes[axes.size - 1].stride);
+  }
+};
+
+using Offsets = BasicOffsets<Lane::count>;
+using BatchAxis = BasicBatchAxis<Lane::count>;
+using Batch = BasicBatch<Lane::count, wide_batch_axes>;
+
+/// The inverse is the forward transform between two conjugations, so one kernel serves both. The
+/// first pass of a job does the one, and the last does the other with the norm.
+template <class Real>
+struct PassFactors {
+  Real read_imaginary = 1;
+  Real write_real = 1;
+  Real write_imaginary = 1;
+};
+
+/// What the steps of one side need.
+template <class Real>
+struct ChainArguments {
+  tile::complex<Real> factors[max_steps];
+  void* user;
+  unsigned char index_bits[17];
+};
+
+template <class Real, int Lanes, int Axes>
+struct BasicArguments {
+  using Offsets = BasicOffsets<Lanes>;
+
+  char* bases[Lanes];
+  /// The twiddles, on a GPU.
+  const tile::complex<Real>* table;
+
+  PassFactors<Real> factors;
+  /// See `Launch::backwards`.
+  bool backwards;
+  /// Along each axis that the pass transforms.
+  Offsets strides[max_pass_axes];
+  BasicBatch<Lanes, Axes> batch;
+};
+
+template <class Real>
+using NarrowArguments = BasicArguments<Real, narrow_lanes, narrow_batch_axes>;
+
+template <class Real>
+struct WideArguments : BasicArguments<Real, Lane::count, wide_batch_axes> {
+  ChainArguments<Real> load;
+  ChainArguments<Real> store;
+};
+
+/// For a pass that sums, whose `batch` holds one item for each line of the sink.
+template <class Real>
+struct SumArguments : WideArguments<Real> {
+  /// The lines of one item.
+  Batch terms;
+  /// From the sum to the sink.
+  PassFactors<Real> sum_factors;
+  /// A sum can take several launches. Between them it waits in `carried`.
+  bool first;
+  bool last;
+  void* carried;
+
+  /// On a GPU an item's terms are dealt among `parts` streams, each with a line of `partial` sums.
+  /// Streams are numbered by `side_by_side` items, then by part, then by the other items.
+  long_index parts;
+  long_index side_by_side;
+  void* partial;
+  /// How many threads add up the parts of one bin.
+  int adders;
+};
+
+}  // namespace tilefft

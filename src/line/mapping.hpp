@@ -1,0 +1,197 @@
+// The memory of a side that has a `Mapping`: a part of a long line, or a DCT or DST as an FFT.
+// It wraps a memory from line/memory.hpp, and runs that one's steps as it reads or writes.
+// Kernels include this, so it uses nothing from the standard library.
+#pragma once
+
+#include "line/chirp_phase.hpp"
+#include "line/memory.hpp"
+#include "line/trend.hpp"
+
+namespace tilefft {
+
+/// exp(-2 pi i `power` / period). `first` is the table's first entry.
+template <class Real>
+TILEFFT_INLINE tile::complex<Real> root_from(const RootTable& table,
+                                             const tile::complex<Real>* first, long_index power) {
+  if (table.low_bits == 0) return tile::load_table(first + power);
+  const auto coarse = tile::load_table(first + table.low_count() + (power >> table.low_bits));
+  return coarse + coarse * tile::load_table(first + (power & (table.low_count() - 1)));
+}
+
+/// What a mapped line needs at run time.
+template <class Real>
+struct MappedPlace {
+  long_index start;
+  const tile::complex<Real>* roots;
+
+  const Trend<Real>* trend;
+  const PassFactors<Real>& factors;
+};
+
+template <class Real, class Memory>
+struct MappedMemory {
+  using Complex = tile::complex<Real>;
+
+  const LineSide& side;
+  bool is_source;
+  Memory memory;
+  MappedPlace<Real> place;
+
+  TILEFFT_INLINE Complex fetch(long_index position) const {
+    const Mapping& map = side.map;
+    const long_index k = index_of(position);
+    if (map.chirped > 0) {
+      if (map.step * position >= map.chirped) return {0, 0};
+      // A load that is not under a run-time test can be issued with the others.
+      const long_index near = k < map.chirped ? k : map.chirped - 1;
+      Complex point = input(near);
+      // A real result is the real part of the sum over half the spectrum, with each pair as one.
+      if (map.halved > 0)
+        point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
+      return {k == near ? point.re : 0, k == near ? point.im : 0};
+    }
+    const bool mirrored = map.halved > 0 && 2 * k > map.length;
+    const Complex point = input(mirrored ? map.length - k : k);
+    return {point.re, mirrored ? -point.im : point.im};
+  }
+
+  TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
+    const Mapping& map = side.map;
+    if (map.step * position >= map.chirped) return value;
+    const Complex chirp = chirp_at<Real>(index_of(position), map);
+    if (is_source) return value * chirp;
+    // The factors have undone the convolution's conjugation, and done that of an inverse.
+    return value * Complex{chirp.re, place.factors.write_imaginary < 0 ? chirp.im : -chirp.im};
+  }
+
+  TILEFFT_INLINE void store(long_index position, const Complex& value) const {
+    const Mapping& map = side.map;
+    const long_index k = index_of(position);
+    if (map.chirped > 0) {
+      if (map.step * position >= map.chirped || k >= map.chirped) return;
+      return output(
+          k, {value.re, map.real || (map.halved > 0 && is_own_mirror(k)) ? Real{0} : value.im});
+    }
+    if (map.halved == 0) return output(k, value);
+    // Two of the parts hold their own mirror images. The others stand for parts that are left out.
+    const bool mirrored = 2 * k > map.length;
+    if (mirrored && 2 * place.start % map.halved == 0) return;
+    output(mirrored ? map.length - k : k,
+           {value.re, is_own_mirror(k) ? Real{0} : (mirrored ? -value.im : value.im)});
+  }
+
+ private:
+  static constexpr Real root_two = 1.4142135623730950488;
+
+  /// In the whole line. Arithmetic in 32 bits takes a third of the instructions.
+  TILEFFT_INLINE long_index index_of(long_index position) const {
+    const long_index k = place.start + side.map.step * position;
+    return side.map.length >> 28 == 0 ? static_cast<unsigned>(k) : k;
+  }
+  TILEFFT_INLINE bool is_own_mirror(long_index k) const {
+    return k == 0 || 2 * k == side.map.length;
+  }
+  TILEFFT_INLINE bool is_stored(long_index n) const {
+    const Mapping& map = side.map;
+    // A whole half spectrum needs no test either.
+    const long_index all = map.halved > 0 && map.trig.type == 0 ? map.circle / 2 + 1 : map.circle;
+    return map.window.count() == all || map.window.contains(n);
+  }
+  TILEFFT_INLINE Complex root(long_index power) const {
+    return root_from(side.roots, place.roots, power);
+  }
+
+  TILEFFT_INLINE Complex read(long_index n) const {
+    if (!is_stored(n)) return {0, 0};
+    const Window& window = side.map.window;
+    Complex value = memory.fetch(window.position(n));
+    if (side.map.trend_terms > 0)
+      value = LineTrend<Real>(window, false, side.map.trend_terms).without(*place.trend, n, value);
+    return memory.prepare(window.position(n), value);
+  }
+
+  TILEFFT_INLINE void write(long_index n, const Complex& value) const {
+    if (!is_stored(n)) return;
+    const long_index position = side.map.window.position(n);
+    memory.store(position, memory.prepare(position, value));
+  }
+
+  /// Types 2 to 4 take the even elements in order, and then the odd ones backwards (Makhoul, 1980).
+  TILEFFT_INLINE long_index unfolded(long_index k) const {
+    return 2 * k < side.map.circle ? 2 * k : 2 * (side.map.circle - k) - 1;
+  }
+  /// A DST of those types is the DCT with one side reversed, and the other's signs alternating.
+  TILEFFT_INLINE long_index reversed(long_index n) const {
+    return side.map.trig.sine ? side.map.circle - 1 - n : n;
+  }
+  TILEFFT_INLINE Real alternating(long_index n) const {
+    return side.map.trig.sine && n % 2 == 1 ? -1 : 1;
+  }
+  TILEFFT_INLINE Real weight(bool at_edge) const {
+    return at_edge && side.map.trig.orthogonal ? root_two : 1;
+  }
+
+  /// Point `k` of the FFT of the whole line.
+  TILEFFT_INLINE Complex input(long_index k) const {
+    const Mapping& map = side.map;
+    const long_index count = map.circle;
+    if (map.trig.type == 0) {
+      const Complex value = read(k);
+      return {value.re, side.chain.ends_real ? value.im : value.im * place.factors.read_imaginary};
+    }
+    if (map.trig.type == 1) {
+      // The even or the odd extension.
+      const long_index n = 2 * k > map.length ? map.length - k : k;
+      if (!map.trig.sine) return {read(n).re * weight(is_own_mirror(k)), 0};
+      return {is_own_mirror(k) ? 0 : read(n - 1).re * (n == k ? 1 : -1), 0};
+    }
+    if (map.trig.type == 2) return {read(unfolded(k)).re * alternating(unfolded(k)), 0};
+    if (map.trig.type == 3) {
+      return Complex{read(reversed(k)).re * weight(k == 0),
+                     k == 0 ? 0 : read(reversed(count - k)).re} *
+             root(k);
+    }
+    return scaled(root(k), read(reversed(unfolded(k))).re * (2 * k < count ? 1 : -1));
+  }
+
+  /// Result `k` of that FFT.
+  TILEFFT_INLINE void output(long_index k, const Complex& value) const {
+    const Mapping& map = side.map;
+    if (map.trig.type == 0) {
+      write(k, value);
+    } else if (map.trig.type == 1 && map.trig.sine) {
+      if (!is_own_mirror(k)) write(k - 1, {-value.im, 0});
+    } else if (map.trig.type == 1) {
+      write(k, {value.re * (1 / weight(is_own_mirror(k))), 0});
+    } else if (map.trig.type == 2) {
+      const Complex both = scaled(value * root(k), Real{2});
+      write(reversed(k), {both.re * (1 / weight(k == 0)), 0});
+      if (!is_own_mirror(k)) write(reversed(map.circle - k), {-both.im, 0});
+    } else if (map.trig.type == 3) {
+      write(unfolded(k), {value.re * alternating(unfolded(k)), 0});
+    } else {
+      write(k, {2 * (value * root(2 * k + 1)).re * alternating(k), 0});
+    }
+  }
+};
+
+/// `roots` is the line's table, which starts with the roots for folding.
+template <class Real, class Memory, class Arguments>
+TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool is_source,
+                                                      const Memory& memory,
+                                                      const Arguments& arguments,
+                                                      const typename Arguments::Offsets& line,
+                                                      const tile::complex<Real>* roots) {
+  const Trend<Real>* trend = nullptr;
+  if constexpr (sizeof(arguments.bases) > narrow_lanes * sizeof(char*)) {
+    if (form.source.map.trend_terms > 0)
+      trend =
+          reinterpret_cast<const Trend<Real>*>(arguments.bases[Lane::extra] + line[Lane::extra]);
+  }
+  return {is_source ? form.source : form.sink,
+          is_source,
+          memory,
+          {line[Lane::start], roots + form.side_roots_at(is_source), trend, arguments.factors}};
+}
+
+}  // namespace tilefft

@@ -1,0 +1,92 @@
+// What a sum over lines adds up, and how it stays accurate, for the CPU and the GPU.
+// Kernels include this, so it uses nothing from the standard library.
+#pragma once
+
+#include "line/access.hpp"
+
+namespace tilefft {
+
+/// A sum takes this many terms in a row before it is settled, so its error does not grow with the
+/// number of terms.
+inline constexpr int terms_between_settling = 32;
+
+/// Moves `rest` into `total`, but for what rounding would lose (Knuth's two-sum).
+template <class Real>
+TILEFFT_INLINE void settle(Real& total, Real& rest) {
+  const Real sum = total + rest;
+  const Real taken = sum - total;
+  const Real lost = (total - (sum - taken)) + (rest - taken);
+  total = sum;
+  rest = lost == lost ? lost : 0;  // An infinite sum must not turn into NaN.
+}
+
+template <class Real>
+TILEFFT_INLINE void settle(tile::complex<Real>& total, tile::complex<Real>& rest) {
+  settle(total.re, rest.re);
+  settle(total.im, rest.im);
+}
+
+template <class Real>
+struct RunningSum {
+  tile::complex<Real> total{};
+  tile::complex<Real> rest{};
+
+  TILEFFT_INLINE void add(const tile::complex<Real>& term) {
+    rest = rest + term;
+    settle(total, rest);
+  }
+};
+
+/// `Steps` is the memory of `Summation::term`, from line/memory.hpp.
+template <class Real, class Steps>
+struct LineTerm {
+  using Complex = tile::complex<Real>;
+
+  const LineForm& form;
+  Steps steps;
+  const PassFactors<Real>& factors;
+
+  /// `sum` and the term of result `k`. Only a crossed sum uses `second`.
+  template <class Index>
+  TILEFFT_INLINE Complex add(const Complex& sum, Index k, const Complex& first,
+                             const Complex& second) const {
+    if (form.sum.quadratic) {
+      const Complex& other = form.sum.crossed ? second : first;
+      return {sum.re + first.re * other.re + first.im * other.im,
+              form.sum.crossed ? sum.im + first.re * other.im - first.im * other.re : Real{0}};
+    }
+    if (!is_stored(form, form.sink, k)) return sum;
+    const Complex value = form.sum.crossed ? conj(normed(first)) * normed(second) : normed(first);
+    return sum + steps.prepare(form.sink.window.position(k), value);
+  }
+
+ private:
+  TILEFFT_INLINE Complex normed(const Complex& value) const {
+    return {value.re * factors.write_real, value.im * factors.write_imaginary};
+  }
+};
+
+template <class Picker, class Real, class Callback>
+TILEFFT_INLINE auto make_term(const LineForm& form, const WideArguments<Real>& arguments,
+                              const Offsets& line, const Callback& callback) {
+  return LineTerm<Real, SteppedMemory<Real, Picker, Callback>>{
+      form,
+      make_stepped<Picker>(PlainMemory<Real>{form.sum.term, nullptr, 0}, form, arguments, line, 0,
+                           arguments.store, callback),
+      arguments.factors};
+}
+
+/// Joins one launch's sum of element `at` of the sink to those of the launches before. Returns
+/// whether it is complete.
+template <class Real>
+TILEFFT_INLINE bool carry_over(const SumArguments<Real>& arguments, long_index at,
+                               tile::complex<Real>& sum) {
+  if (arguments.first && arguments.last) return true;
+  RunningSum<Real>& carried = static_cast<RunningSum<Real>*>(arguments.carried)[at];
+  if (arguments.first) carried = {};
+  carried.add(sum);
+  sum = carried.total;
+  return arguments.last;
+}
+
+}  // namespace tilefft

@@ -1,0 +1,44 @@
+// What a back end makes of a problem. It is immutable, so threads can share it.
+#pragma once
+
+#include <string>
+
+#include "planner/schedule.hpp"
+#include "runtime/direct.hpp"
+#include "tilefft/view.hpp"
+
+namespace tilefft {
+
+class Executor {
+ public:
+  Executor(Problem problem, Schedule schedule)
+      : problem_(std::move(problem)), schedule_(std::move(schedule)) {}
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  const Problem& problem() const { return problem_; }
+  const Schedule& schedule() const { return schedule_; }
+
+  /// The schedule's scratch, and any that the back end adds.
+  virtual std::size_t scratch_bytes() const = 0;
+
+  /// How a pass of the first sweep is run.
+  virtual std::string describe(std::size_t pass) const = 0;
+
+  /// The operands have been checked against the problem. If the scratch is null, the back end
+  /// finds its own.
+  virtual void run(PerBuffer<char*> buffers, Stream stream) const = 0;
+
+  /// If set, does the same for a job of one input that needs no scratch, in less time.
+  Direct direct;
+
+ private:
+  Problem problem_;
+  Schedule schedule_;
+};
+
+/// Scratch must start at a multiple of this.
+inline constexpr std::size_t scratch_alignment = 16;
+
+}  // namespace tilefft

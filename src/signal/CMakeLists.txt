@@ -1,0 +1,8 @@
+target_sources(tilefft_objects PRIVATE
+  accumulator.cpp
+  convolution.cpp
+  host_statistics.cpp
+  segments.cpp
+  spectra.cpp
+  spectrum_runner.cpp
+  window_function.cpp)

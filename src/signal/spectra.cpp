@@ -1,0 +1,86 @@
+// The front doors to `SpectrumRunner`.
+#include <tuple>
+
+#include "gpu/cuda/backend.hpp"
+#include "gpu/cuda/captured.hpp"
+#include "signal/spectrum_runner.hpp"
+#include "support/recent.hpp"
+
+namespace tilefft {
+namespace {
+
+constexpr std::size_t runners_kept = 16;
+
+using Shared = std::shared_ptr<const SpectrumRunner>;
+
+}  // namespace
+
+SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
+                          const View& output, Stream stream) {
+  using Key = std::tuple<SpectrumJob, View, View, View, const cuda_backend::Gpu*>;
+  // Never destroyed: at exit the GPU's driver may have gone first.
+  static auto& runners = *new Recent<Key, Shared>(runners_kept);
+  const Key key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
+                without_data(output), cuda_backend::gpu_of(signal.device)};
+  const Shared runner = runners.find_or_make(
+      key, [&] { return std::make_shared<const SpectrumRunner>(job, signal, second, output); });
+  if (signal.device != cpu() && cuda_backend::is_capturing(signal.device.index, stream))
+    keep_forever(runner);
+  runner->run(signal, second, output, stream, {});
+  return runner->info();
+}
+
+SpectrumInfo mean_spectrum(const View& signal, const View& output,
+                           const MeanSpectrumOptions& options, Stream stream) {
+  return run_spectrum(SpectrumJob(options), signal, nullptr, output, stream);
+}
+
+SpectrumInfo welch(const View& signal, const View& output, const WelchOptions& options,
+                   Stream stream) {
+  return run_spectrum(SpectrumJob(options), signal, nullptr, output, stream);
+}
+
+SpectrumInfo csd(const View& x, const View& y, const View& output, const WelchOptions& options,
+                 Stream stream) {
+  return run_spectrum(SpectrumJob(options, SpectrumJob::Value::cross), x, &y, output, stream);
+}
+
+SpectrumInfo spectrogram(const View& signal, const View& output, const SpectrogramOptions& options,
+                         Stream stream) {
+  return run_spectrum(SpectrumJob(options), signal, nullptr, output, stream);
+}
+
+SpectrumPlan::SpectrumPlan(const View& signal, const View& output,
+                           const MeanSpectrumOptions& options)
+    : runner_(
+          std::make_shared<const SpectrumRunner>(SpectrumJob(options), signal, nullptr, output)) {}
+
+SpectrumPlan::SpectrumPlan(const View& signal, const View& output, const WelchOptions& options)
+    : runner_(
+          std::make_shared<const SpectrumRunner>(SpectrumJob(options), signal, nullptr, output)) {}
+
+SpectrumPlan::SpectrumPlan(const View& signal, const View& output,
+                           const SpectrogramOptions& options)
+    : runner_(
+          std::make_shared<const SpectrumRunner>(SpectrumJob(options), signal, nullptr, output)) {}
+
+SpectrumPlan::SpectrumPlan(const View& x, const View& y, const View& output,
+                           const WelchOptions& options)
+    : runner_(std::make_shared<const SpectrumRunner>(
+          SpectrumJob(options, SpectrumJob::Value::cross), x, &y, output)) {}
+
+const SpectrumInfo& SpectrumPlan::info() const { return runner_->info(); }
+
+const Plan& SpectrumPlan::plan() const { return runner_->plan(); }
+
+void SpectrumPlan::operator()(const View& signal, const View& output, Stream stream,
+                              Scratch scratch) const {
+  runner_->run(signal, nullptr, output, stream, scratch);
+}
+
+void SpectrumPlan::operator()(const View& x, const View& y, const View& output, Stream stream,
+                              Scratch scratch) const {
+  runner_->run(x, &y, output, stream, scratch);
+}
+
+}  // namespace tilefft

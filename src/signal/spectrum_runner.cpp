@@ -1,0 +1,194 @@
+#include "signal/spectrum_runner.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "gpu/cuda/backend.hpp"
+#include "problem/operands.hpp"
+#include "signal/host_statistics.hpp"
+
+namespace tilefft {
+namespace {
+
+using Value = SpectrumJob::Value;
+using Over = SpectrumJob::Over;
+
+/// What SciPy multiplies each bin by.
+std::vector<double> bin_weights(const SpectrumJob& job, const SpectrumInfo& info,
+                                const std::vector<double>& window, std::int64_t bins) {
+  const double sum = std::accumulate(window.begin(), window.end(), 0.0);
+  const double squares = std::inner_product(window.begin(), window.end(), window.begin(), 0.0);
+  const double scale = 1 / (job.scaling == Scaling::density ? job.fs * squares : sum * sum);
+  const bool is_power = job.value == Value::power || job.value == Value::cross;
+  std::vector<double> weights(bins, is_power ? scale : std::sqrt(scale));
+  for (std::int64_t k = 1; is_power && info.one_sided && 2 * k < info.nfft; ++k) weights[k] *= 2;
+  return weights;
+}
+
+}  // namespace
+
+SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const View* second,
+                               const View& output)
+    : job_(job),
+      layout_(second == nullptr ? signal : common_layout(signal, *second, job)),
+      axis_(job.axis_of(signal)),
+      info_(job.info(layout_)) {
+  planned_ = {checked_layout(signal, "signal"), checked_layout(output, "output")};
+  if (second != nullptr) planned_.push_back(checked_layout(*second, "y"));
+  if (is_integer(layout_.dtype) && scalar_of(output.dtype) == Scalar::float64)
+    info_.dtype = is_complex(info_.dtype) ? DType::complex128 : DType::float64;
+  if (output.shape != info_.shape || output.dtype != info_.dtype) {
+    throw InvalidArgument(
+        fmt::format("output: it is {} {}, which is not this spectrum's form. Make it {} {}.",
+                    name_of(output.dtype), to_string(output.shape), name_of(info_.dtype),
+                    to_string(info_.shape)));
+  }
+  check_device(output, "output", signal.device);
+  if (info_.segments == 0) {
+    // Nothing to run, but the window's name is still checked.
+    get_window(job.window, job.window.values.empty() ? 1 : info_.segment);
+    const View nothing(nullptr, DType::complex64, {0, 1}, {}, signal.device);
+    plan_.emplace(nothing, nothing, Options{.axes = {1}});
+    return;
+  }
+
+  const Options options = make_options();
+  Dims every = info_.shape;
+  if (job.over != Over::each) every.push_back(info_.segments);
+  spectra_ = View(nullptr, info_.dtype, every, {}, signal.device);
+  const View sink =
+      ends_on_host() ? spectra_ : (job.over == Over::each ? output : with_axis(output, 1, 0));
+  if (second == nullptr) {
+    plan_.emplace(segments_of(signal), sink, options);
+    return;
+  }
+  upload({0, 0}, zero_);
+  const auto source = [&](const View& own) {
+    Dims shape = own.shape;
+    shape[axis_] = layout_.shape[axis_];
+    return segments_of(needs_copy(own) ? View(nullptr, layout_.dtype, shape, {}, own.device) : own);
+  };
+  plan_.emplace(source(signal), source(*second), sink, options);
+}
+
+Options SpectrumRunner::make_options() try {
+  Options options{.axes = {axis_},
+                  .size = {info_.nfft},
+                  .load = {steps::detrend(job_.detrend)},
+                  .kind = info_.one_sided ? Kind::r2c : Kind::c2c,
+                  .workers = job_.workers};
+  const std::vector<double> window = get_window(job_.window, info_.segment);
+  if (std::count(window.begin(), window.end(), 1.0) < info_.segment)
+    options.load.push_back(steps::multiply(upload(window, window_)));
+
+  if (job_.value == Value::power) options.store = {steps::squared_magnitude()};
+  if (job_.value == Value::magnitude) options.store = {steps::magnitude()};
+  if (job_.value == Value::angle || job_.value == Value::phase) {
+    options.store = {steps::angle()};
+  } else if (job_.scaling) {
+    options.store.push_back(
+        steps::multiply(upload(bin_weights(job_, info_, window, info_.shape[axis_]), weights_)));
+  }
+  if (job_.over == Over::mean) {
+    options.reduce = {-1};
+    options.reduction = Reduction::mean;
+  }
+  return options;
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(
+      fmt::format("nfft: cannot allocate {} bytes for the weights of {} points. Use fewer.",
+                  info_.nfft * sizeof(double), info_.nfft));
+}
+
+View SpectrumRunner::upload(const std::vector<double>& values, Memory& memory) const {
+  const DType type = real_type_of(info_.dtype);
+  const std::vector<float> narrow(values.begin(), values.end());
+  const void* source =
+      type == DType::float32 ? static_cast<const void*>(narrow.data()) : values.data();
+  memory = Memory(values.size() * size_of(type), layout_.device);
+  if (layout_.device == cpu()) {
+    memory.copy_from_host(source);
+  } else {
+    cuda_backend::upload(layout_.device.index, memory.data(), source, memory.bytes());
+  }
+  View table(memory.data(), type, {values.size()}, {}, layout_.device);
+  for (int axis = axis_; axis < layout_.shape.size(); ++axis) table = with_axis(table, 1, 0);
+  return table;
+}
+
+bool SpectrumRunner::needs_copy(const View& signal) const {
+  return signal.dtype != layout_.dtype || signal.shape[axis_] != layout_.shape[axis_];
+}
+
+View SpectrumRunner::segments_of(const View& signal) const {
+  View view = signal;
+  for (int axis = 0; axis < view.shape.size(); ++axis) {
+    if (view.shape[axis] == 1) view.strides[axis] = 0;
+  }
+  view.shape = layout_.shape;
+  view.shape[axis_] = info_.segment;
+  return with_axis(view, info_.segments, info_.segments == 1 ? 0 : info_.hop * view.strides[axis_]);
+}
+
+View SpectrumRunner::segments_of(const View& signal, std::optional<Temporary>& copy,
+                                 Stream stream) const {
+  if (!needs_copy(signal)) return segments_of(signal);
+  const std::int64_t length = signal.shape[axis_];
+  Dims shape = signal.shape;
+  shape[axis_] = layout_.shape[axis_];
+  const View& padded = copy.emplace(layout_.dtype, shape, signal.device, stream).view;
+  copy_values(signal, slice(padded, axis_, 0, length), stream);
+  const View padding = slice(padded, axis_, length, shape[axis_] - length);
+  View zeros = padding;
+  zeros.data = zero_.data();
+  std::fill(zeros.strides.begin(), zeros.strides.end(), 0);
+  copy_values(zeros, padding, stream);
+  return segments_of(padded);
+}
+
+bool SpectrumRunner::ends_on_host() const {
+  return job_.over == Over::median || job_.value == Value::phase;
+}
+
+void SpectrumRunner::run(const View& signal, const View* second, const View& output, Stream stream,
+                         Scratch scratch) const {
+  if ((second != nullptr) != (job_.value == Value::cross)) {
+    throw InvalidArgument(fmt::format("y: the plan was made with {}. Run it with as many.",
+                                      second == nullptr ? "two signals" : "one signal"));
+  }
+  check_view(planned_[0], signal, "signal", layout_.device);
+  check_view(planned_[1], output, "output", layout_.device);
+  if (second != nullptr) check_view(planned_[2], *second, "y", layout_.device);
+  check_writable(output);
+  if (planned_[1].elements == 0) return;
+
+  std::optional<Temporary> spectra;
+  if (ends_on_host()) spectra.emplace(spectra_.dtype, spectra_.shape, spectra_.device, stream);
+  const View sink =
+      spectra ? spectra->view : (job_.over == Over::each ? output : with_axis(output, 1, 0));
+  if (second == nullptr) {
+    plan()(segments_of(signal), sink, stream, scratch);
+  } else {
+    std::array<std::optional<Temporary>, 2> copies;
+    plan()(segments_of(signal, copies[0], stream), segments_of(*second, copies[1], stream), sink,
+           stream, scratch);
+  }
+  if (spectra) finish_on_host(sink, output, stream);
+}
+
+void SpectrumRunner::finish_on_host(const View& spectra, const View& output, Stream stream) const {
+  const DType type = is_complex(output.dtype) ? DType::complex128 : DType::float64;
+  const Temporary every(type, spectra.shape, cpu(), stream);
+  copy_values(spectra, every.view, stream);
+  if (job_.value == Value::phase) {
+    unwrap(every.view, axis_);
+    return copy_values(every.view, output, stream);
+  }
+  const Temporary medians(type, output.shape, cpu(), stream);
+  take_medians(every.view, medians.view);
+  copy_values(medians.view, output, stream);
+}
+
+}  // namespace tilefft

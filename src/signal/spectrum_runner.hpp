@@ -1,0 +1,52 @@
+// A spectrum as an ordinary job: the segments are a view whose strides overlap, with a detrend and
+// a window on load, a magnitude and a weight for each bin on store, and a reduce.
+#pragma once
+
+#include "api/copy.hpp"
+#include "problem/layout.hpp"
+#include "signal/segments.hpp"
+
+namespace tilefft {
+
+/// `second` is null unless the job is a cross spectrum.
+class SpectrumRunner {
+ public:
+  SpectrumRunner(const SpectrumJob& job, const View& signal, const View* second,
+                 const View& output);
+
+  const SpectrumInfo& info() const { return info_; }
+  const Plan& plan() const { return *plan_; }
+
+  void run(const View& signal, const View* second, const View& output, Stream stream,
+           Scratch scratch) const;
+
+ private:
+  Options make_options();
+  View upload(const std::vector<double>& values, Memory& memory) const;
+  /// Whether a signal must be converted or padded to match the other of a cross spectrum.
+  bool needs_copy(const View& signal) const;
+  View segments_of(const View& signal) const;
+  View segments_of(const View& signal, std::optional<Temporary>& copy, Stream stream) const;
+  bool ends_on_host() const;
+  void finish_on_host(const View& spectra, const View& output, Stream stream) const;
+
+  SpectrumJob job_;
+  /// The type and shape that the plan's signals have.
+  View layout_;
+  int axis_;
+  SpectrumInfo info_;
+  /// The layouts that it was made for: the signal, the output, and any second signal.
+  std::vector<Layout> planned_;
+  Memory window_;
+  Memory weights_;
+  Memory zero_;
+  /// Every segment's spectrum, if they must be stored.
+  View spectra_;
+  std::optional<Plan> plan_;
+};
+
+/// Runs the job with a runner from a small cache.
+SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
+                          const View& output, Stream stream);
+
+}  // namespace tilefft
