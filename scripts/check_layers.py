@@ -17,7 +17,7 @@ MAY_INCLUDE = {
     "types": set(),
     "public": {"types"},
     "support": {"types"},
-    "line": {"tile", "types"},
+    "line": {"tile", "types", "support"},
     "problem": {"tile", "types", "line"},
     "planner": ENGINE | {"gpu"},
     "runtime": ENGINE,

@@ -26,10 +26,12 @@ tilefft_test(library_tests
   api/lifetimes_test.cpp
   api/plan_test.cpp
   api/property_test.cpp
+  api/range_test.cpp
   api/spectra_test.cpp
   api/steps_test.cpp
   api/trig_test.cpp
   cpu/allocation_test.cpp
+  cpu/process_test.cpp
   cpu/short_calls_test.cpp
   cpu/simd_test.cpp
   cpu/threads_test.cpp

@@ -29,6 +29,8 @@ class TILEFFT_API Plan {
 
   /// What a run needs besides its input and output.
   std::size_t scratch_bytes() const;
+  /// What it holds between runs.
+  std::size_t table_bytes() const;
 
   /// Which memory belongs to which transform, the passes, and the same job in other libraries.
   Explanation explanation() const;

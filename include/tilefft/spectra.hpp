@@ -130,6 +130,8 @@ class TILEFFT_API SpectrumPlan {
   SpectrumPlan(const View& x, const View& y, const View& output, const WelchOptions& options);
 
   const SpectrumInfo& info() const;
+  /// What it holds between runs.
+  std::size_t table_bytes() const;
   /// For its scratch and its explanation.
   const Plan& plan() const;
 

@@ -1,6 +1,7 @@
-// What this build and this machine offer, and the kernel cache.
+// What this build and this machine offer, the caches, and a way to stop long work.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -41,5 +42,29 @@ TILEFFT_API Device current_gpu();
 /// It needs NVRTC but no GPU. The views' devices are ignored and their pointers may be null.
 TILEFFT_API void precompile(const View& input, const View& output, const Options& options,
                             int architecture);
+
+/// Forgets the plans behind the one-call functions, and gives their memory back. The library does
+/// this itself before it reports that memory has run out.
+TILEFFT_API void clear_plan_cache();
+
+/// While it lives, this thread's planning and its work on the CPU call `poll` about once a
+/// `period`. An exception from that stops the work on every thread, and reaches the caller. The
+/// output is then partly written.
+class TILEFFT_API InterruptScope {
+ public:
+  static constexpr std::chrono::milliseconds period{100};
+
+  [[nodiscard]] explicit InterruptScope(void (*poll)());
+  InterruptScope(const InterruptScope&) = delete;
+  InterruptScope& operator=(const InterruptScope&) = delete;
+  ~InterruptScope();
+
+ private:
+  friend void poll_for_interrupt();
+
+  void (*poll_)();
+  InterruptScope* outer_;
+  std::chrono::steady_clock::time_point due_{};
+};
 
 }  // namespace tilefft

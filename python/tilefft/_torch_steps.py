@@ -59,7 +59,8 @@ def detrend(x: torch.Tensor, trend: str, axis: int, dropped: slice) -> torch.Ten
     if trend == "linear" and count - len(range(count)[dropped]) > 1:
         ramp = kept * torch.arange(count, dtype=dtype, device=x.device).view_as(kept)
         terms.append(ramp - kept * ramp.sum() / kept.sum())
-    for term in terms:
+    # The second round removes what the rounding of a large trend leaves.
+    for term in terms * 2:
         x = x - term * (x * term).sum(axis, keepdim=True) / term.square().sum()
     return x
 

@@ -10,9 +10,6 @@
 namespace tilefft {
 namespace {
 
-/// A CPU plan holds tables as large as a line, so few are kept.
-constexpr std::size_t plans_kept = 16;
-
 struct PlanKey {
   View input;
   View output;
@@ -22,6 +19,9 @@ struct PlanKey {
 
   bool operator==(const PlanKey&) const = default;
 };
+
+auto& recent_plans =
+    *new Recent<PlanKey, Plan>(16, 256 << 20, [](const Plan& plan) { return plan.table_bytes(); });
 
 void transform(std::string_view function, Kind kind, Direction direction, const View& input,
                const View& output, Options options, Stream stream) {
@@ -34,11 +34,10 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   }
   options.kind = kind;
   options.direction = direction;
-  // Never destroyed: at exit the GPU's driver may have gone first.
-  static auto& plans = *new Recent<PlanKey, Plan>(plans_kept);
   const PlanKey key{without_data(input), without_data(output), input.data == output.data, options,
                     cuda_backend::gpu_of(input.device)};
-  plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output, stream);
+  recent_plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output,
+                                                                               stream);
 }
 
 /// The real and imaginary parts, along a new last axis.

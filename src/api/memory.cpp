@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/backend.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 void* allocate_on_cpu(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* address = nullptr;
+  if (posix_memalign(&address, 64, bytes) == 0) return address;
+  empty_caches();
   if (posix_memalign(&address, 64, bytes) != 0) {
     throw OutOfMemory(fmt::format("cannot allocate {} bytes on the CPU. Free some memory.", bytes));
   }

@@ -8,6 +8,8 @@
 #include "explain/explain.hpp"
 #include "gpu/cuda/backend.hpp"
 #include "problem/operands.hpp"
+#include "support/host.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft {
 namespace {
@@ -55,11 +57,14 @@ struct Plan::State {
       executor = cuda_backend::make_executor(problem, device.index, is_paired(problem, buffers));
       return;
     }
+    // Only a pointer that the CPU cannot read is worth a search for the driver.
+    const auto check = [](const void* data, const char* name) {
+      if (data != nullptr && !is_readable(data)) cuda_backend::check_host_pointer(data, name);
+    };
     for (const Buffer buffer : {Buffer::input, Buffer::second, Buffer::output})
-      cuda_backend::check_host_pointer(buffers[buffer], name_of(buffer));
-    for (const LaneArray& array : problem.lanes)
-      cuda_backend::check_host_pointer(array.data, array.name);
-    executor = cpu_backend::make_executor(problem);
+      check(buffers[buffer], name_of(buffer));
+    for (const LaneArray& array : problem.lanes) check(array.data, array.name);
+    executor = with_room([&] { return cpu_backend::make_executor(problem); });
     if (executor->direct.run != nullptr) usual.emplace(problem, views.input, views.output);
   }
 
@@ -115,6 +120,8 @@ Plan::Plan(const View& input, const View& second, const View& output, const Opti
     : state_(std::make_shared<const State>(RunViews{input, &second, output}, options)) {}
 
 std::size_t Plan::scratch_bytes() const { return state_->executor->scratch_bytes(); }
+
+std::size_t Plan::table_bytes() const { return state_->executor->table_bytes(); }
 
 Explanation Plan::explanation() const { return explain_plan(*state_->executor, state_->device); }
 

@@ -2,6 +2,7 @@
 
 #include "cpu/backend.hpp"
 #include "gpu/cuda/backend.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft {
 
@@ -11,6 +12,8 @@ SystemInfo system_info() {
   info.instruction_set = cpu_backend::instruction_set();
   return info;
 }
+
+void clear_plan_cache() { empty_caches(); }
 
 int gpu_count() { return cuda_backend::gpu_count(); }
 

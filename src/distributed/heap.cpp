@@ -4,7 +4,7 @@
 
 #include "distributed/shared_pages.hpp"
 #include "gpu/cuda/peers.hpp"
-#include "support/huge_pages.hpp"
+#include "support/host.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::distributed {

@@ -113,6 +113,8 @@ template <class Real>
 struct SumArguments : WideArguments<Real> {
   /// The lines of one item.
   Batch terms;
+  /// A power of two that keeps the sum behind a mean as small as that mean.
+  Real shrink;
   /// From the sum to the sink.
   PassFactors<Real> sum_factors;
   /// A sum can take several launches. Between them it waits in `carried`.

@@ -111,8 +111,10 @@ struct Summation {
   bool used = false;
   /// A term is conj(X) Y, of a line from each of two sources.
   bool crossed = false;
-  /// A term is that product or |X|^2 and no more, so the norm can wait until the end.
+  /// A term is that product or |X|^2 and no more.
   bool quadratic = false;
+  /// Such a product is of values times the norm, without which it could overflow.
+  bool normed = false;
   /// Two real lines share one core, as its real and imaginary parts. Quadratic terms need no
   /// separating: what mixes the two cancels between the sums of bins k and N - k.
   bool twins = false;

@@ -23,8 +23,8 @@ template <class Real>
 struct MappedPlace {
   long_index start;
   const tile::complex<Real>* roots;
-
-  const Trend<Real>* trend;
+  /// One for each of the `trend_rounds`.
+  const Trend<Real>* trends;
   const PassFactors<Real>& factors;
 };
 
@@ -105,8 +105,11 @@ struct MappedMemory {
     if (!is_stored(n)) return {0, 0};
     const Window& window = side.map.window;
     Complex value = memory.fetch(window.position(n));
-    if (side.map.trend_terms > 0)
-      value = LineTrend<Real>(window, false, side.map.trend_terms).without(*place.trend, n, value);
+    if (side.map.trend_terms > 0) {
+      const LineTrend<Real> line(window, false, side.map.trend_terms);
+      TILEFFT_UNROLL
+      for (int i = 0; i < trend_rounds; ++i) value = line.without(place.trends[i], n, value);
+    }
     return memory.prepare(window.position(n), value);
   }
 

@@ -20,10 +20,13 @@ TILEFFT_INLINE void settle(Real& total, Real& rest) {
   rest = lost == lost ? lost : 0;  // An infinite sum must not turn into NaN.
 }
 
+/// `total` is kept times `shrink`, a power of two, and `rest` is not.
 template <class Real>
-TILEFFT_INLINE void settle(tile::complex<Real>& total, tile::complex<Real>& rest) {
+TILEFFT_INLINE void settle(tile::complex<Real>& total, tile::complex<Real>& rest, Real shrink = 1) {
+  rest = scaled(rest, shrink);
   settle(total.re, rest.re);
   settle(total.im, rest.im);
+  rest = scaled(rest, 1 / shrink);
 }
 
 template <class Real>
@@ -51,9 +54,11 @@ struct LineTerm {
   TILEFFT_INLINE Complex add(const Complex& sum, Index k, const Complex& first,
                              const Complex& second) const {
     if (form.sum.quadratic) {
-      const Complex& other = form.sum.crossed ? second : first;
-      return {sum.re + first.re * other.re + first.im * other.im,
-              form.sum.crossed ? sum.im + first.re * other.im - first.im * other.re : Real{0}};
+      const Real norm = form.sum.normed ? factors.write_real : 1;
+      const Complex x = scaled(first, norm);
+      const Complex y = form.sum.crossed ? scaled(second, norm) : x;
+      return {sum.re + x.re * y.re + x.im * y.im,
+              form.sum.crossed ? sum.im + x.re * y.im - x.im * y.re : Real{0}};
     }
     if (!is_stored(form, form.sink, k)) return sum;
     const Complex value = form.sum.crossed ? conj(normed(first)) * normed(second) : normed(first);

@@ -15,6 +15,40 @@ struct Trend {
   tile::complex<Real> slope{};
 };
 
+/// A trend that dwarfs the signal leaves more than rounding error behind, since it is itself
+/// rounded. What is left is then fitted and subtracted too.
+inline constexpr int trend_rounds = 2;
+
+/// Tells from a few samples whether their trend was that large.
+template <class Real>
+class TrendGauge {
+  using Complex = tile::complex<Real>;
+
+ public:
+  TILEFFT_INLINE TrendGauge& add(const Complex& sample, const Complex& detrended) {
+    samples_ = samples_ + Complex{size_of(sample.re), size_of(sample.im)};
+    detrended_ = detrended_ + Complex{size_of(detrended.re), size_of(detrended.im)};
+    return *this;
+  }
+
+  /// The two parts may belong to two lines.
+  TILEFFT_INLINE bool dwarfs_signal() const {
+    return samples_.re > 4 * detrended_.re || samples_.im > 4 * detrended_.im;
+  }
+
+ private:
+  TILEFFT_INLINE static Real size_of(Real value) {
+#ifdef __CUDA_ARCH__
+    return fabs(value);
+#else
+    return value < 0 ? -value : value;
+#endif
+  }
+
+  Complex samples_{};
+  Complex detrended_{};
+};
+
 /// Values are those of `LineReader::fetch`, which are 0 where nothing is stored.
 template <class Real>
 class LineTrend {
@@ -53,6 +87,13 @@ class LineTrend {
   template <class Index>
   TILEFFT_INLINE Complex without(const Trend<Real>& trend, Index k, const Complex& value) const {
     return sloped_ ? value - trend.level - times_distance(k, trend.slope) : value - trend.level;
+  }
+
+  /// With 0 again where nothing is stored, for the next round.
+  template <class Index>
+  TILEFFT_INLINE Complex stored_part(Index k, const Complex& value) const {
+    return {window_.contains(pairs_ ? 2 * k : k) ? value.re : 0,
+            window_.contains(pairs_ ? 2 * k + 1 : k) ? value.im : 0};
   }
 
  private:

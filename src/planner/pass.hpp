@@ -74,8 +74,9 @@ struct Pass {
   Batch batch;
   /// What `Lane::extra` runs over, unless that is the job's filter.
   Buffer extra = Buffer::second;
-  /// If it sums: the lines of each item of `batch`, and the sum's factors.
+  /// If it sums: the lines of each item of `batch`, and the sum's factors (see `SumArguments`).
   Batch terms{};
+  double shrink = 1;
   PassFactors<double> sum_factors{};
   /// If it is part of a convolution with a chirp, and the factors of that.
   Chirp chirp{};

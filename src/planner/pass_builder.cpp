@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "line/trend.hpp"
 #include "planner/batch.hpp"
 #include "planner/summation.hpp"
 
@@ -82,7 +83,7 @@ class PassBuilder {
     }
     pass_.batch = make_batch(lines);
     pass_.slots = {{axis.axis, strides_of(axis.axis)}};
-    LineForm form{axis.length, {axis.input}, {whole_window(2)}};
+    LineForm form{axis.length, {axis.input}, {whole_window(2 * trend_rounds)}};
     form.fits_trend = true;
     place_side(form, form.source, axis.axis, pass_.source, problem_.input.dtype,
                {.trend_terms = problem_.load.chain.trend_terms});

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "line/trend.hpp"
 #include "planner/batch.hpp"
 #include "planner/pass_builder.hpp"
 
@@ -174,7 +175,8 @@ class Scheduler {
     bytes[Buffer::scratch] = box.empty() ? 0 : item_values(box) * size_of(stop_type(problem_));
     bytes[Buffer::second_scratch] = problem_.second ? bytes[Buffer::scratch] : 0;
     bytes[Buffer::parts] = parts_bytes();
-    bytes[Buffer::trends] = fits_trend_first(problem_, place_.route) ? 2 * value_bytes_ : 0;
+    bytes[Buffer::trends] =
+        fits_trend_first(problem_, place_.route) ? 2 * trend_rounds * value_bytes_ : 0;
     std::size_t item_bytes = 0;
     for (const std::size_t region : bytes.values) item_bytes += region;
 

@@ -51,7 +51,13 @@ bool can_sum(const Problem& problem, const LineForm& form, const Hardware* hardw
 
 LineForm summing(const Problem& problem, LineForm form, bool reads_input,
                  const Hardware* hardware) {
-  form.sum = {true, problem.second.has_value(), is_quadratic(problem), false, false, form.sink};
+  form.sum = {true,
+              problem.second.has_value(),
+              is_quadratic(problem),
+              is_quadratic(problem) && problem.scale != 1,
+              false,
+              false,
+              form.sink};
   if (hardware == nullptr) return form;
   form.source.packing = form.sink.packing = form.sum.term.packing = Packing::plain;
   form.sum.twins = reads_input && allows_twins(problem);
@@ -62,11 +68,15 @@ void set_sum_factors(const Problem& problem, Pass& pass) {
   const Summation& sum = pass.sum();
   PassFactors<double>& each = pass.factors;
   PassFactors<double>& all = pass.sum_factors;
-  const double terms = static_cast<double>(problem.term_count());
-  all.write_real = all.write_imaginary = problem.reduction == Reduction::mean ? 1 / terms : 1;
+  if (problem.reduction == Reduction::mean) {
+    const auto terms = static_cast<std::uint64_t>(problem.term_count());
+    pass.shrink = 1 / static_cast<double>(std::bit_ceil(terms));
+    all.write_real = all.write_imaginary = 1 / (static_cast<double>(terms) * pass.shrink);
+  }
   if (sum.quadratic) {
-    all.write_real *= each.write_real * each.write_real;
-    all.write_imaginary *= each.write_real * each.write_imaginary;
+    const double left = sum.normed ? 1 : each.write_real * each.write_real;
+    all.write_real *= left;
+    all.write_imaginary *= std::copysign(left, each.write_imaginary);
   }
   if (!sum.twins) return;
   // Bins k and N - k together give twice what is wanted.

@@ -68,6 +68,7 @@ SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
                                  const LaunchGrid& grid = {}) {
   SumArguments<Real> arguments{wide_arguments<Real>(problem, launch),
                                launch.pass.terms,
+                               static_cast<Real>(launch.pass.shrink),
                                narrowed<Real>(launch.pass.sum_factors),
                                launch.first,
                                launch.last,

@@ -23,6 +23,16 @@ class Executor {
   /// The schedule's scratch, and any that the back end adds.
   virtual std::size_t scratch_bytes() const = 0;
 
+  /// What it holds on its device.
+  virtual std::size_t table_bytes() const {
+    std::size_t bytes = 0;
+    for (const Sweep& sweep : schedule_.sweeps) {
+      for (const Pass& pass : sweep.passes)
+        bytes = std::max<std::size_t>(bytes, pass.chirp.padded * pass.complex_bytes());
+    }
+    return bytes;
+  }
+
   /// How a pass of the first sweep is run.
   virtual std::string describe(std::size_t pass) const = 0;
 

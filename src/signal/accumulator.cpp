@@ -8,6 +8,7 @@
 #include "line/sums.hpp"
 #include "problem/operands.hpp"
 #include "signal/spectrum_runner.hpp"
+#include "support/host.hpp"
 
 namespace tilefft {
 namespace {
@@ -54,7 +55,9 @@ class SpectrumAccumulator::State {
     check_piece(piece);
     const std::int64_t length = piece.shape[axis_];
     const std::int64_t capacity = block_.shape[axis_];
-    for (std::int64_t used = 0; used < length;) {
+    const std::int64_t before = samples_;
+    // The count stays true if the work is interrupted.
+    for (std::int64_t used = 0; used < length; samples_ = before + used) {
       const bool is_direct = piece.device == layout_.device && length - used >= capacity;
       if (held_ < 0) {
         const std::int64_t skipped = std::min(-held_, length - used);
@@ -71,10 +74,10 @@ class SpectrumAccumulator::State {
         copy_values(slice(piece, axis_, used, count), waiting(held_, count), nullptr);
         held_ += count;
         used += count;
+        samples_ = before + used;
         if (is_direct || held_ == capacity) take_waiting();
       }
     }
-    samples_ += length;
   }
 
   std::int64_t samples() const { return samples_; }
@@ -129,7 +132,8 @@ class SpectrumAccumulator::State {
           to_string(layout_.shape), axis_));
     }
     check_view(layout, piece, "piece", piece.device == cpu() ? cpu() : layout_.device);
-    if (piece.device == cpu()) cuda_backend::check_host_pointer(piece.data, "piece");
+    if (piece.device == cpu() && !is_readable(piece.data))
+      cuda_backend::check_host_pointer(piece.data, "piece");
   }
 
   View waiting(std::int64_t first, std::int64_t count) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "problem/layout.hpp"
+#include "support/interrupt.hpp"
 
 namespace tilefft {
 namespace {
@@ -32,6 +33,7 @@ void take_medians(const View& spectra, const View& medians) {
   for (std::int64_t i = 0; i < results; ++i) {
     for (std::int64_t j = 0; j < count; ++j)
       values[j] = rows[(i / parts * count + j) * parts + i % parts];
+    count_work(count);
     static_cast<double*>(medians.data)[i] = median_of(values) / bias;
   }
 }
@@ -42,6 +44,7 @@ void unwrap(const View& angles, int axis) {
   const std::int64_t stride = angles.strides[axis];
   const std::int64_t count = checked_product(angles.shape, "output");
   for (std::int64_t i = 0; i < count; ++i) {
+    count_work(1);
     if (i / stride % angles.shape[axis] == 0) continue;
     const double turns = (values[i] - values[i - stride]) / turn;
     values[i] -= turn * std::copysign(std::ceil(std::abs(turns) - 0.5), turns);

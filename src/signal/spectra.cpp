@@ -9,19 +9,18 @@
 namespace tilefft {
 namespace {
 
-constexpr std::size_t runners_kept = 16;
-
 using Shared = std::shared_ptr<const SpectrumRunner>;
+using RunnerKey = std::tuple<SpectrumJob, View, View, View, const cuda_backend::Gpu*>;
+
+auto& runners = *new Recent<RunnerKey, Shared>(
+    16, 256 << 20, [](const Shared& runner) { return runner->table_bytes(); });
 
 }  // namespace
 
 SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
                           const View& output, Stream stream) {
-  using Key = std::tuple<SpectrumJob, View, View, View, const cuda_backend::Gpu*>;
-  // Never destroyed: at exit the GPU's driver may have gone first.
-  static auto& runners = *new Recent<Key, Shared>(runners_kept);
-  const Key key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
-                without_data(output), cuda_backend::gpu_of(signal.device)};
+  const RunnerKey key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
+                      without_data(output), cuda_backend::gpu_of(signal.device)};
   const Shared runner = runners.find_or_make(
       key, [&] { return std::make_shared<const SpectrumRunner>(job, signal, second, output); });
   if (signal.device != cpu() && cuda_backend::is_capturing(signal.device.index, stream))
@@ -70,6 +69,8 @@ SpectrumPlan::SpectrumPlan(const View& x, const View& y, const View& output,
           SpectrumJob(options, SpectrumJob::Value::cross), x, &y, output)) {}
 
 const SpectrumInfo& SpectrumPlan::info() const { return runner_->info(); }
+
+std::size_t SpectrumPlan::table_bytes() const { return runner_->table_bytes(); }
 
 const Plan& SpectrumPlan::plan() const { return runner_->plan(); }
 

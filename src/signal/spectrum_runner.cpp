@@ -8,6 +8,7 @@
 #include "gpu/cuda/backend.hpp"
 #include "problem/operands.hpp"
 #include "signal/host_statistics.hpp"
+#include "support/host.hpp"
 
 namespace tilefft {
 namespace {
@@ -15,12 +16,23 @@ namespace {
 using Value = SpectrumJob::Value;
 using Over = SpectrumJob::Over;
 
-/// What SciPy multiplies each bin by.
-std::vector<double> bin_weights(const SpectrumJob& job, const SpectrumInfo& info,
-                                const std::vector<double>& window, std::int64_t bins) {
+/// What SciPy multiplies a power by.
+double scale_of(const SpectrumJob& job, const std::vector<double>& window) {
   const double sum = std::accumulate(window.begin(), window.end(), 0.0);
   const double squares = std::inner_product(window.begin(), window.end(), window.begin(), 0.0);
-  const double scale = 1 / (job.scaling == Scaling::density ? job.fs * squares : sum * sum);
+  return 1 / (job.scaling == Scaling::density ? job.fs * squares : sum * sum);
+}
+
+/// The window takes most of the scale's root, so that no value on the way is much larger or smaller
+/// than the result, which may be near either end of float's range. A power of two rounds nothing.
+double window_gain(double scale) {
+  return std::isnormal(scale)
+             ? std::exp2(std::clamp(std::floor(std::log2(scale) / 2) - 1, -80., 80.))
+             : 1;
+}
+
+std::vector<double> bin_weights(const SpectrumJob& job, const SpectrumInfo& info, double scale,
+                                std::int64_t bins) {
   const bool is_power = job.value == Value::power || job.value == Value::cross;
   std::vector<double> weights(bins, is_power ? scale : std::sqrt(scale));
   for (std::int64_t k = 1; is_power && info.one_sided && 2 * k < info.nfft; ++k) weights[k] *= 2;
@@ -54,6 +66,13 @@ SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const
     return;
   }
 
+  // The window and the weights are made in double, and a line takes about four more copies.
+  check_fits_in_memory(
+      16.0 * static_cast<double>(info_.segment + info_.shape[axis_]) +
+          (signal.device == cpu() ? 4.0 * static_cast<double>(info_.nfft) *
+                                        static_cast<double>(size_of(real_type_of(info_.dtype)))
+                                  : 0),
+      fmt::format("nfft: a spectrum of {} points", info_.nfft), "Use fewer");
   const Options options = make_options();
   Dims every = info_.shape;
   if (job.over != Over::each) every.push_back(info_.segments);
@@ -79,17 +98,20 @@ Options SpectrumRunner::make_options() try {
                   .load = {steps::detrend(job_.detrend)},
                   .kind = info_.one_sided ? Kind::r2c : Kind::c2c,
                   .workers = job_.workers};
-  const std::vector<double> window = get_window(job_.window, info_.segment);
+  std::vector<double> window = get_window(job_.window, info_.segment);
+  const bool is_angle = job_.value == Value::angle || job_.value == Value::phase;
+  const bool is_scaled = job_.scaling && !is_angle;
+  const double gain = is_scaled ? window_gain(scale_of(job_, window)) : 1;
+  for (double& weight : window) weight *= gain;
   if (std::count(window.begin(), window.end(), 1.0) < info_.segment)
     options.load.push_back(steps::multiply(upload(window, window_)));
 
   if (job_.value == Value::power) options.store = {steps::squared_magnitude()};
   if (job_.value == Value::magnitude) options.store = {steps::magnitude()};
-  if (job_.value == Value::angle || job_.value == Value::phase) {
-    options.store = {steps::angle()};
-  } else if (job_.scaling) {
-    options.store.push_back(
-        steps::multiply(upload(bin_weights(job_, info_, window, info_.shape[axis_]), weights_)));
+  if (is_angle) options.store = {steps::angle()};
+  if (is_scaled) {
+    const auto weights = bin_weights(job_, info_, scale_of(job_, window), info_.shape[axis_]);
+    options.store.push_back(steps::multiply(upload(weights, weights_)));
   }
   if (job_.over == Over::mean) {
     options.reduce = {-1};

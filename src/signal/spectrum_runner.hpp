@@ -16,6 +16,11 @@ class SpectrumRunner {
 
   const SpectrumInfo& info() const { return info_; }
   const Plan& plan() const { return *plan_; }
+  /// The job and its cache's key each have a copy of a window's values.
+  std::size_t table_bytes() const {
+    return plan_->table_bytes() + window_.bytes() + weights_.bytes() +
+           2 * job_.window.values.size() * sizeof(double);
+  }
 
   void run(const View& signal, const View* second, const View& output, Stream stream,
            Scratch scratch) const;

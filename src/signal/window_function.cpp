@@ -12,6 +12,8 @@
 #include <fmt/ranges.h>
 
 #include "problem/layout.hpp"
+#include "support/host.hpp"
+#include "support/interrupt.hpp"
 #include "tilefft/functions.hpp"
 
 namespace tilefft {
@@ -37,6 +39,7 @@ Formula each_point(Value value) {
     Values window(length);
     const double centre = static_cast<double>(length - 1) / 2;
     for (std::int64_t n = 0; n < length; ++n) {
+      count_work(1);
       const double distance = std::abs(n - centre);
       window[n] = value(Point{1.0 * n, 1.0 * length, distance, distance / centre}, parameters);
     }
@@ -158,39 +161,37 @@ struct Family {
   Values defaults{};
 };
 
-const std::vector<Family>& families() {
-  static const std::vector<Family> all{
-      {{"barthann", "brthan", "bth"}, fixed(barthann)},
-      {{"bartlett", "bart", "brt"}, fixed([](Point at) { return 1 - at.x; })},
-      {{"blackman", "black", "blk"}, cosines({0.42, 0.5, 0.08})},
-      {{"blackmanharris", "blackharr", "bkh"}, cosines({0.35875, 0.48829, 0.14128, 0.01168})},
-      {{"bohman", "bman", "bmn"}, fixed(bohman)},
-      {{"boxcar", "box", "ones", "rect", "rectangular"}, cosines({1})},
-      {{"chebwin", "cheb"}, chebyshev, {"attenuation in dB"}},
-      {{"cosine", "halfcosine"}, fixed(half_cosine)},
-      {{"exponential", "poisson"}, each_point(exponential), {"center", "tau"}, {NAN, 1}},
-      {{"flattop", "flat", "flt"},
-       cosines({0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368})},
-      {{"gaussian", "gauss", "gss"}, each_point(gaussian), {"standard deviation"}},
-      {{"general_cosine"}, each_point(cosine_sum), {"weights..."}},
-      {{"general_gaussian", "general_gauss", "ggs"}, each_point(general_gaussian), {"p", "sigma"}},
-      {{"general_hamming"}, each_point(general_hamming), {"alpha"}},
-      {{"hamming", "hamm", "ham"}, cosines({0.54, 0.46})},
-      {{"hann", "han"}, cosines({0.5, 0.5})},
-      {{"kaiser", "ksr"}, each_point(kaiser), {"beta"}},
-      {{"lanczos", "sinc"}, fixed(lanczos)},
-      {{"nuttall", "nutl", "nut"}, cosines({0.3635819, 0.4891775, 0.1365995, 0.0106411})},
-      {{"parzen", "parz", "par"}, fixed(parzen)},
-      {{"taylor", "taylorwin"}, taylor, {"nbar", "sidelobe level in dB", "norm"}, {4, 30, 1}},
-      {{"triang", "triangle", "tri"}, fixed(triangle)},
-      {{"tukey", "tuk"}, each_point(tukey), {"alpha"}, {0.5}},
-  };
-  return all;
-}
+/// Never destroyed: other threads may outlive main.
+const std::vector<Family>& families = *new std::vector<Family>{
+    {{"barthann", "brthan", "bth"}, fixed(barthann)},
+    {{"bartlett", "bart", "brt"}, fixed([](Point at) { return 1 - at.x; })},
+    {{"blackman", "black", "blk"}, cosines({0.42, 0.5, 0.08})},
+    {{"blackmanharris", "blackharr", "bkh"}, cosines({0.35875, 0.48829, 0.14128, 0.01168})},
+    {{"bohman", "bman", "bmn"}, fixed(bohman)},
+    {{"boxcar", "box", "ones", "rect", "rectangular"}, cosines({1})},
+    {{"chebwin", "cheb"}, chebyshev, {"attenuation in dB"}},
+    {{"cosine", "halfcosine"}, fixed(half_cosine)},
+    {{"exponential", "poisson"}, each_point(exponential), {"center", "tau"}, {NAN, 1}},
+    {{"flattop", "flat", "flt"},
+     cosines({0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368})},
+    {{"gaussian", "gauss", "gss"}, each_point(gaussian), {"standard deviation"}},
+    {{"general_cosine"}, each_point(cosine_sum), {"weights..."}},
+    {{"general_gaussian", "general_gauss", "ggs"}, each_point(general_gaussian), {"p", "sigma"}},
+    {{"general_hamming"}, each_point(general_hamming), {"alpha"}},
+    {{"hamming", "hamm", "ham"}, cosines({0.54, 0.46})},
+    {{"hann", "han"}, cosines({0.5, 0.5})},
+    {{"kaiser", "ksr"}, each_point(kaiser), {"beta"}},
+    {{"lanczos", "sinc"}, fixed(lanczos)},
+    {{"nuttall", "nutl", "nut"}, cosines({0.3635819, 0.4891775, 0.1365995, 0.0106411})},
+    {{"parzen", "parz", "par"}, fixed(parzen)},
+    {{"taylor", "taylorwin"}, taylor, {"nbar", "sidelobe level in dB", "norm"}, {4, 30, 1}},
+    {{"triang", "triangle", "tri"}, fixed(triangle)},
+    {{"tukey", "tuk"}, each_point(tukey), {"alpha"}, {0.5}},
+};
 
 const Family& family_of(std::string_view name, std::string_view as_given) {
   std::vector<std::string_view> choices;
-  for (const Family& family : families()) {
+  for (const Family& family : families) {
     if (std::count(family.names.begin(), family.names.end(), name) > 0) return family;
     choices.push_back(family.names[0]);
   }
@@ -233,6 +234,8 @@ std::vector<double> get_window(const WindowFunction& window, std::int64_t length
                     window.values.size(), length));
   }
 
+  check_fits_in_memory(static_cast<double>(length) * sizeof(double),
+                       fmt::format("window: one of {} values", length), "Use a shorter one");
   std::string name = window.name;
   for (char& letter : name) {
     letter = letter == ' ' ? '_' : std::tolower(static_cast<unsigned char>(letter));

@@ -11,6 +11,8 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include "support/interrupt.hpp"
+#include "tilefft/system.hpp"
 
 namespace tilefft {
 namespace {
@@ -31,20 +33,22 @@ void pause_briefly() {
 /// Where one thread waits. While it spins, neither side takes a lock or calls the system.
 class Bell {
  public:
+  /// Returns whether it is `done`. It sleeps no longer than `patience`.
   template <class Done>
-  void wait_until(const Done& done) {
+  bool wait_until(const Done& done, std::chrono::milliseconds patience) {
     constexpr int spins_between_yields = 256;
     const auto end = std::chrono::steady_clock::now() + spin_time;
     do {
       for (int spin = 0; spin < spins_between_yields; ++spin, pause_briefly()) {
-        if (done()) return;
+        if (done()) return true;
       }
       std::this_thread::yield();
     } while (std::chrono::steady_clock::now() < end);
     std::unique_lock lock(mutex_);
     is_asleep_ = true;
-    rung_.wait(lock, done);
+    const bool is_done = rung_.wait_for(lock, patience, done);
     is_asleep_ = false;
+    return is_done;
   }
 
   /// After a change to the atomics that `done` reads.
@@ -66,6 +70,8 @@ class Bell {
 /// Never destroyed, and its threads are never joined, so that it does nothing at exit.
 class Pool {
  public:
+  static Pool* current;
+
   bool try_run(int workers, std::int64_t count, Task task) {
     if (taken_.exchange(true, std::memory_order_acquire)) return false;
     add_seats(workers);
@@ -77,9 +83,10 @@ class Pool {
       seats_[i].end = count * (i + 1) / workers_;
     }
     present_ += open;
-    work(0);
+    attempt([&] { work(0); });
     present_ -= open;
-    caller_.wait_until([&] { return present_ == 0; });
+    while (!caller_.wait_until([&] { return present_ == 0; }, InterruptScope::period))
+      attempt(poll_for_interrupt);
     const std::exception_ptr failure = std::exchange(failure_, nullptr);
     has_failed_.store(false, std::memory_order_relaxed);
     taken_.store(false, std::memory_order_release);
@@ -112,15 +119,19 @@ class Pool {
   }
 
   void serve(int worker, Seat& seat) {
+    const InterruptScope scope([] {
+      if (current->has_failed_) throw Error("another thread has failed");
+    });
     for (;;) {
-      seat.bell.wait_until([&] { return seat.is_called.load(); });
+      if (!seat.bell.wait_until([&] { return seat.is_called.load(); }, std::chrono::hours{24}))
+        continue;
       seat.is_called = false;
-      if (present_++ >= open && worker < workers_) work(worker);
+      if (present_++ >= open && worker < workers_) attempt([&] { work(worker); });
       if (--present_ == 0) caller_.ring();
     }
   }
 
-  void work(int worker) try {
+  void work(int worker) {
     // Each calls a few more, so that the caller does not wake them all.
     constexpr int helpers = 4;
     for (int i = helpers * worker + 1; i <= helpers * (worker + 1) && i < workers_; ++i) {
@@ -135,6 +146,12 @@ class Pool {
           task_.call(task_.callable, worker, {first, std::min(first + grain_, seat.end)});
       }
     }
+  }
+
+  /// The first exception is the job's.
+  template <class Body>
+  void attempt(const Body& body) try {
+    body();
   } catch (...) {
     if (!has_failed_.exchange(true)) failure_ = std::current_exception();
   }
@@ -153,11 +170,8 @@ class Pool {
   std::exception_ptr failure_;
 };
 
-Pool& pool() {
-  // A child has none of the threads, and their locks may be held, so it takes a new pool.
-  static Pool* current = (pthread_atfork(nullptr, nullptr, [] { current = new Pool; }), new Pool);
-  return *current;
-}
+// A child has none of the threads, and their locks may be held, so it takes a new pool.
+Pool* Pool::current = (pthread_atfork(nullptr, nullptr, [] { current = new Pool; }), new Pool);
 
 }  // namespace
 
@@ -171,7 +185,7 @@ int usable_workers(int workers) {
 }
 
 void run_shared(int workers, std::int64_t count, Task task) {
-  if (!pool().try_run(workers, count, task)) task.call(task.callable, 0, {0, count});
+  if (!Pool::current->try_run(workers, count, task)) task.call(task.callable, 0, {0, count});
 }
 
 }  // namespace tilefft

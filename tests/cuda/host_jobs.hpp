@@ -89,6 +89,13 @@ inline std::vector<Job> host_jobs() {
     job.seed = small_chip_seed;
     jobs.push_back(job);
   }
+  // The same kernels again, where a trend takes both its rounds.
+  for (Job job : std::vector(jobs)) {
+    job.level = 30000;
+    if (!job.options.load.empty() && job.options.load[0].trend != Detrend::none &&
+        bytes_of(scalar_of(job.input.dtype)) >= 4)
+      jobs.push_back(job);
+  }
   return jobs;
 }
 

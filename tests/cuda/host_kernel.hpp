@@ -25,6 +25,16 @@ struct HostCluster : HostBlock {
     return static_cast<Real>(shuffled.at(thread() ^ mask));
   }
 
+  /// Always of the whole block, since fibers must all reach the same barriers.
+  bool any(bool is_true, bool /*in_warp*/) const {
+    sync();
+    if (thread() == 0) shuffled[0] = 0;
+    sync();
+    if (is_true) shuffled[0] = 1;
+    sync();
+    return shuffled[0] != 0;
+  }
+
   static void prefetch(const void* /*address*/) {}
 
   template <class Value>

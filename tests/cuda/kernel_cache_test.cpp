@@ -46,12 +46,17 @@ class KernelCache : public ::testing::Test {
 };
 
 TEST_F(KernelCache, KernelsCompileForEveryArchitecture) {
-  // A chirp in one block, and two parts of a real line.
+  // Both methods for a prime in one block, and two parts of a real line.
   for (const int architecture : {75, 80, 86, 89, 100, 120}) {
-    fill(packed_job(DType::complex64, {4, 37}, {.axes = {1}}), architecture);
+    for (const auto& [length, method] : {std::pair{37, "Rader"}, {83, "Bluestein"}}) {
+      const Job job = packed_job(DType::complex64, {4, length}, {.axes = {1}});
+      EXPECT_THAT(explain(job.input, job.output, job.options, architecture).text(),
+                  ::testing::HasSubstr(method));
+      fill(job, architecture);
+    }
     fill(packed_job(DType::float32, {1 << 19}, {.kind = Kind::r2c}), architecture);
   }
-  EXPECT_EQ(entries().size(), 18);
+  EXPECT_EQ(entries().size(), 24);
 }
 
 TEST_F(KernelCache, SmallJobsOfAnyLengthShareOneKernel) {

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <numbers>
 #include <numeric>
 
 #include <tilefft/tilefft.h>
@@ -33,6 +34,19 @@ class Pages : public ::testing::Test {
   template <class T>
   View array(const Dims& shape) {
     return {ones<T>(std::reduce(shape.begin(), shape.end(), 1, std::multiplies())), shape};
+  }
+
+  /// A level of 5, and a unit tone with a period of 16. It starts at `start`, so that where the
+  /// segments lie matters.
+  template <class T>
+  T* late_tone(std::int64_t count, std::int64_t start, int channels = 1, double gain = 1) {
+    T* const values = ones<T>(count * channels);
+    for (std::int64_t i = 0; i < count * channels; ++i) {
+      const std::int64_t time = i / channels;
+      const double tone = time < start ? 0 : std::cos(std::numbers::pi * time / 8);
+      values[i] = static_cast<T>(gain * (5 + tone));
+    }
+    return values;
   }
 
   /// Of a complex array, the real part.
@@ -101,11 +115,14 @@ namespace steps = tilefft::steps;
 
 TEST_F(Pages, Sums) {
   const std::int64_t segments = 3;
-  auto* const samples = ones<float>(2048);
+  auto* const samples = late_tone<float>(2048, 1024);
   auto* const power = ones<float>(513);
   const View window = array<float>({1024});
+  std::fill_n(static_cast<float*>(window.data) + 512, 512, 3);
 #include "fusion_3.inc"
-  EXPECT_EQ(power[0], 0);
+  EXPECT_NEAR(power[0], 0, 1e-3);
+  // The tone is in none of the first segment, in the second half of the next, and all of the last.
+  EXPECT_NEAR(power[64], (0 + 768 * 768 + 1024 * 1024) / 3.0, 1);
 }
 
 TEST_F(Pages, Callbacks) {
@@ -125,17 +142,19 @@ TEST_F(Pages, Convolution) {
 
 TEST_F(Pages, Spectra) {
   const std::int64_t frames = 4096;
-  auto* const samples = ones<float>(2 * frames);
+  auto* const samples = late_tone<float>(frames, 2048, 2);
   auto* const density = ones<float>(2 * 513);
 #include "spectra_1.inc"
   EXPECT_EQ(info.shape, (Dims{513, 2}));
-  EXPECT_EQ(density[0], 0);
+  // These are scipy.signal.welch's.
+  EXPECT_NEAR(density[0], 1.937624e-09, 1e-9);
+  EXPECT_NEAR(density[2 * 64], 0.003303581, 1e-8);
 
-  density[0] = 1;
-  const View piece = array<std::int16_t>({1500, 2});
+  const View piece(late_tone<std::int16_t>(1500, 700, 2, 1000), {1500, 2});
   auto read = [left = 3](const View&) mutable { return left-- > 0; };
 #include "spectra_2.inc"
-  EXPECT_EQ(density[0], 0);
+  EXPECT_NEAR(density[0], 0.032058014, 1e-3);
+  EXPECT_NEAR(density[2 * 64], 2391.4616, 1e-2);
 }
 
 TEST_F(Pages, C) {

@@ -65,8 +65,8 @@ Outcome run_guarded(const Job& job, Device device, const Values& values,
   return outcome;
 }
 
-/// Steps and filters scale the transform's error, so these jobs get a bound that is a few times
-/// looser, and that a narrow output's own rounding is added to.
+/// The promised L2 bound, as the store steps carry it, and a looser one for each element. A narrow
+/// output's own rounding is added to both.
 void expect_fused_result(const Job& job, const Values& actual, const Expected& expected) {
   const bool squares = std::count(job.options.store.begin(), job.options.store.end(),
                                   steps::squared_magnitude()) > 0;
@@ -74,14 +74,19 @@ void expect_fused_result(const Job& job, const Values& actual, const Expected& e
   const Scalar scalar = scalar_of(job.output.dtype);
   const long double rounding =
       scalar == Scalar::float16 ? 0x1p-11L : (scalar == Scalar::bfloat16 ? 0x1p-8L : 0);
+  long double excess = 0;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const long double value = std::abs(expected.values[i]);
     if (scalar == Scalar::float16 && value > 65000) continue;
+    // Below its least normal number, a half's steps are even.
+    const long double own = rounding * std::max(value, scalar == Scalar::float16 ? 0x1p-13L : 0);
+    excess += std::pow(std::max(std::abs(actual[i] - expected.values[i]) - own, 0.0L), 2);
     ASSERT_LE(
         std::abs(actual[i] - expected.values[i]),
         4 * expected.bound * size * (squares ? 1 + 2 * std::sqrt(value) : 1) + rounding * value)
         << "element " << i << " is " << actual[i] << ", not " << expected.values[i];
   }
+  EXPECT_LE(std::sqrt(excess), expected.bound * expected.stored_norm);
 }
 
 /// The error of each term follows the largest result, to the power that the job raises it to, less
@@ -129,8 +134,9 @@ Values run_job(const Job& job, Device device, const Values& input, const Transfo
 
 void expect_correct(const Job& job, Device device, const Transform& transform) {
   SCOPED_TRACE(to_string(job));
-  const auto [input, others, actual] =
-      run_guarded(job, device, random_values(job.input, job.seed), transform);
+  Values samples = random_values(job.input, job.seed);
+  for (Exact& sample : samples) sample += Exact(job.level, job.level);
+  const auto [input, others, actual] = run_guarded(job, device, samples, transform);
   const Expected expected = reference(job, input, others);
   ASSERT_EQ(actual.size(), expected.values.size());
   if (job.second || !job.options.reduce.empty()) return expect_summed_result(job, actual, expected);

@@ -18,6 +18,8 @@ struct Job {
   bool misaligned = false;
   int seed = 0;
   std::optional<View> second{};
+  /// Added to both parts of each random sample.
+  double level = 0;
 };
 
 /// Packed, in C order. `shape` is the input's. Like a random job, it compiles its kernels unless

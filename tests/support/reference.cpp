@@ -233,12 +233,26 @@ Values trig_sums(Values x, const Options& options) {
   return y;
 }
 
+long double largest_of(const Values& values) {
+  long double largest = 0;
+  for (const Exact& value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+long double norm_of(const Values& values) {
+  long double squares = 0;
+  for (const Exact& value : values) squares += std::norm(value);
+  return std::sqrt(squares);
+}
+
 /// The cropped result before any store step. It fills in all but the values of `expected`.
 Array transformed(const Job& job, const Values& input, const OtherValues& others,
                   Expected& expected) {
   const Options& options = job.options;
   Array array{job.input.shape, input};
-  if (!options.load.empty() && options.load[0].trend != Detrend::none) detrend(array, options);
+  // Under a large offset, even long double leaves a trend behind the first time.
+  for (int i = 0; i < 2 && !options.load.empty() && options.load[0].trend != Detrend::none; ++i)
+    detrend(array, options);
   run_steps(array, options.load, others.load, {});
   const bool is_trig = options.kind >= Kind::dct;
   long double points = 1;
@@ -266,13 +280,9 @@ Array transformed(const Job& job, const Values& input, const OtherValues& others
   const long double divisor = options.filter || options.norm == scaled_by
                                   ? points
                                   : (options.norm == Norm::ortho ? std::sqrt(points) : 1);
-  long double squares = 0;
-  for (Exact& value : array.values) {
-    value = (real ? value.real() : value) / divisor;
-    squares += std::norm(value);
-    expected.largest = std::max(expected.largest, std::abs(value));
-  }
-  expected.norm = std::max(expected.norm, std::sqrt(squares));
+  for (Exact& value : array.values) value = (real ? value.real() : value) / divisor;
+  expected.largest = std::max(expected.largest, largest_of(array.values));
+  expected.norm = std::max(expected.norm, norm_of(array.values));
   expected.whole_size = array.values.size();
   const bool is_float = job.output.dtype != DType::float64 && job.output.dtype != DType::complex128;
   expected.bound = (is_float ? 1.2e-7L : 2.2e-16L) * std::max(2.0L, std::log2(points));
@@ -316,7 +326,18 @@ Expected reference(const Job& job, const Values& input, const OtherValues& other
   }
   std::vector<Step> store = options.store;
   const bool adds_to_sum = !options.reduce.empty() && std::erase(store, steps::add_to_output()) > 0;
-  run_steps(array, store, others.store, others.earlier_output);
+  expected.stored_norm = expected.norm;
+  for (std::size_t i = 0; i < store.size(); ++i) {
+    using Type = Step::Type;
+    const Values factors = i < others.store.size() ? others.store[i] : Values{};
+    if (store[i].type == Type::scale) expected.stored_norm *= std::abs(store[i].factor);
+    if (store[i].type == Type::multiply) expected.stored_norm *= largest_of(factors);
+    if (store[i].type == Type::squared_magnitude) {
+      expected.stored_norm *= 2 * largest_of(array.values) + expected.bound * expected.stored_norm;
+    }
+    run_steps(array, {store[i]}, {factors}, others.earlier_output);
+    expected.stored_norm = std::max(expected.stored_norm, norm_of(array.values));
+  }
   for (const Index axis : options.reduce) {
     array.map_lines(axis, 1, [&](const Values& line) {
       const Exact sum = std::accumulate(line.begin(), line.end(), Exact{});

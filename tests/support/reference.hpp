@@ -30,6 +30,8 @@ struct Expected {
   long double bound = 0;
   /// The largest of that whole result.
   long double largest = 0;
+  /// `norm` after the store steps, each of which scales an error by up to its steepest slope.
+  long double stored_norm = 0;
 };
 
 /// The values of what a job reads besides its input.

@@ -55,12 +55,16 @@ class FourStepFft final : public LineFft<Real> {
                               ? Rows(work.space + work.workers * own_bytes(), skewed(sink.stride))
                               : sink;
       share_out(work.workers, tiles_in(columns_), [&](int worker, Span tiles) {
-        for (std::int64_t tile = tiles.first; tile < tiles.end; ++tile)
+        for (std::int64_t tile = tiles.first; tile < tiles.end; ++tile) {
+          count_work(tile_ * rows_);
           run_first(tile, tile + 1 < tiles.end, source, middle, work.space + worker * own_bytes());
+        }
       });
       share_out(work.workers, tiles_in(rows_), [&](int worker, Span tiles) {
-        for (std::int64_t tile = tiles.first; tile < tiles.end; ++tile)
+        for (std::int64_t tile = tiles.first; tile < tiles.end; ++tile) {
+          count_work(tile_ * columns_);
           run_second(tile, tile + 1 < tiles.end, middle, sink, work.space + worker * own_bytes());
+        }
       });
     }
   }

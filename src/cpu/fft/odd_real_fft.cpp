@@ -52,7 +52,10 @@ class OddRealFft final : public LineFft<Real> {
       share_out(work.workers, tiles, [&](int worker, Span span) {
         const Work own{work.space + worker * own_bytes(), 1,
                        work.workers > 1 ? nullptr : work.ahead};
-        for (std::int64_t index = span.first; index < span.end; ++index) run(index, own);
+        for (std::int64_t index = span.first; index < span.end; ++index) {
+          count_work(rows_ * columns_ / tiles);
+          run(index, own);
+        }
       });
     };
     for (std::int64_t line = 0; line < lines; ++line) {

@@ -8,6 +8,7 @@
 #include "cpu/kernels/kernels.hpp"
 #include "cpu/plan/caches.hpp"
 #include "line/tables/roots.hpp"
+#include "support/interrupt.hpp"
 
 namespace tilefft::cpu_backend {
 
@@ -31,11 +32,16 @@ struct Work {
   Work after(std::ptrdiff_t bytes) const { return {space + bytes, workers, ahead}; }
 };
 
+/// Grows by each table that this thread makes, so a plan can tell what it holds.
+inline constinit thread_local std::size_t table_bytes_made = 0;
+
 /// Complex factors, aligned, and with the one real more that a kernel may read.
 template <class Real>
 class Table {
  public:
-  explicit Table(std::int64_t count = 0) : lines_(count * value_bytes<Real> / cache_line + 1) {}
+  explicit Table(std::int64_t count = 0) : lines_(count * value_bytes<Real> / cache_line + 1) {
+    table_bytes_made += lines_.size() * cache_line;
+  }
 
   const Real* from(std::int64_t index) const {
     return reinterpret_cast<const Real*>(lines_.data()) + 2 * index;

@@ -1,7 +1,9 @@
 #include "cpu/kernels/kernels.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -45,9 +47,14 @@ std::vector<const Kernels<Real>*> find_kernels() {
 
 template <class Real>
 std::span<const Kernels<Real>* const> available_kernels() {
-  // Never destroyed: other threads may outlive main.
-  static const auto& found = *new std::vector(find_kernels<Real>());
-  return found;
+  // Threads may race to fill it in. A guard that one held at a fork would hang the child.
+  static constinit std::atomic<const std::vector<const Kernels<Real>*>*> found = nullptr;
+  if (found == nullptr) {
+    auto own = std::make_unique<const std::vector<const Kernels<Real>*>>(find_kernels<Real>());
+    if (decltype(own.get()) none = nullptr; found.compare_exchange_strong(none, own.get()))
+      return *own.release();
+  }
+  return *found.load();
 }
 
 template <class Real>

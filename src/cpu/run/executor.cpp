@@ -1,6 +1,4 @@
 // Runs the passes in one block of scratch.
-#include <unistd.h>
-
 #include <optional>
 
 #include <fmt/format.h>
@@ -12,6 +10,7 @@
 #include "cpu/run/own_scratch.hpp"
 #include "cpu/run/slices.hpp"
 #include "cpu/run/sum_runner.hpp"
+#include "support/host.hpp"
 
 namespace tilefft::cpu_backend {
 namespace {
@@ -19,20 +18,14 @@ namespace {
 /// Working space up to this size is on the stack.
 constexpr std::ptrdiff_t stack_bytes = 20 << 10;
 
-/// Linux grants such a request and then kills the process, so it is refused before any table is
-/// filled.
-void check_fits_in_memory(const Pass& pass) {
+void check_tables_fit(const Pass& pass) {
   const LineForm& form = pass.legs[0].form;
   const long_index length = form.core_length();
-  const double bytes =
-      static_cast<double>(length) * pass.complex_bytes() * (has_stages(length) ? 4 : 13);
-  static const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
-  if (bytes <= memory) return;
-  throw OutOfMemory(fmt::format(
-      "axis {}: a line of {} points needs about {:.0f} bytes of tables and working space, and this "
-      "machine has {:.0f}. Use a shorter transform.",
-      pass.slots[0].axis, form.length, bytes, memory));
+  if (length < 1 << 20) return;
+  check_fits_in_memory(
+      static_cast<double>(length) * pass.complex_bytes() * (has_stages(length) ? 4 : 13),
+      fmt::format("axis {}: a line of {} points", pass.slots[0].axis, form.length),
+      "Use a shorter transform");
 }
 
 /// A pass gets one thread for each share of this many bytes, which takes longer than waking one.
@@ -55,13 +48,15 @@ class CpuExecutor final : public Executor {
       : Executor(problem, make_schedule(problem, nullptr)) {
     if (schedule().sweeps.empty()) return;
     const std::vector<Pass>& passes = schedule().sweeps[0].passes;
-    for (const Pass& pass : passes) check_fits_in_memory(pass);
+    for (const Pass& pass : passes) check_tables_fit(pass);
+    const std::size_t made_before = table_bytes_made;
     const int usable = usable_workers(problem.workers);
     for (const Pass& pass : passes) {
       crew_.runners.push_back(problem.is_double ? make_runner<double>(pass)
                                                 : make_runner<float>(pass));
       crew_.workers.push_back(workers_for(pass, usable));
     }
+    table_bytes_ = table_bytes_made - made_before;
     for (const Sweep& sweep : schedule().sweeps)
       work_bytes_ = std::max(work_bytes_, sweeps_.emplace_back(sweep.passes, crew_).work_bytes());
     if (passes.size() == 1 && schedule().chunk_count() == 1 && crew_.workers[0] == 1)
@@ -75,6 +70,8 @@ class CpuExecutor final : public Executor {
     return schedule().scratch_bytes +
            (work_bytes_ > stack_bytes ? work_bytes_ + buffer_alignment : 0);
   }
+
+  std::size_t table_bytes() const override { return table_bytes_; }
 
   std::string describe(std::size_t pass) const override { return crew_.runners[pass]->describe(); }
 
@@ -107,6 +104,7 @@ class CpuExecutor final : public Executor {
   std::vector<Slices> sweeps_;
   PassRunner::Shortcut shortcut_ = nullptr;
   std::ptrdiff_t work_bytes_ = 0;
+  std::size_t table_bytes_ = 0;
 };
 
 }  // namespace

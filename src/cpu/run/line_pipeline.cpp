@@ -82,10 +82,14 @@ LinePipeline<Real>::LinePipeline(const Pass& pass)
   }
   const long_index lines = std::clamp<long_index>(
       (form().sum.used ? pass.terms : pass.batch).axes[0].length, 1, together_);
-  try_real_fft(pass, lines);
+  // The loops that add squares take no norm, so the core applies it.
+  const Real norm = sums_squares(form()) && form().sum.normed ? pass.factors.write_real : 1;
+  try_real_fft(pass, lines, norm);
   if (is_real_) return;
 
-  const auto factors = core_factors<Real>(pass, source_ != Way::general, sink_ != Way::general);
+  auto factors = core_factors<Real>(pass, source_ != Way::general, sink_ != Way::general);
+  factors.write_real *= norm;
+  factors.write_imaginary *= norm;
   fft_ = make_line_fft(core_job(form(), factors, lines));
   if (form().filtered) second_fft_ = make_line_fft(core_job(form(), factors, lines, true));
   if (source_ == Way::copied && is_start_of_core(form().source) && fft_->clips_source())
@@ -102,7 +106,7 @@ LinePipeline<Real>::LinePipeline(const Pass& pass)
 }
 
 template <class Real>
-void LinePipeline<Real>::try_real_fft(const Pass& pass, long_index lines) {
+void LinePipeline<Real>::try_real_fft(const Pass& pass, long_index lines, Real norm) {
   const LineSide& source = form().source;
   const LineSide& sink = form().sink;
   const long_index bins = form().length / 2 + 1;
@@ -110,7 +114,7 @@ void LinePipeline<Real>::try_real_fft(const Pass& pass, long_index lines) {
   if (source.real && (source.chain.steps.size == 0 || source.chain.ends_real) &&
       (form().halves() || sink.window.index_end() <= bins)) {
     // A fold gives twice the bins, which the factors allow for.
-    const Real gain = form().halves() ? 2 : 1;
+    const Real gain = norm * (form().halves() ? 2 : 1);
     fft_ = make_real_fft<Real>(
         {form().length, {1, gain * fold_weights_.re, gain * fold_weights_.im}, lines});
   } else if (source_ != Way::general && source.packing == Packing::mirrored &&
@@ -159,9 +163,19 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
   std::fill(values + parts * (head.first + head.count),
             values + parts * element_count(form(), side), Real{0});
   first += parts * head.at;
-  const bool levels = side.chain.trend_terms > 0 && head.count > 0;
-  const double level =
-      levels ? kernels_.total(first, head.count) / static_cast<double>(head.count) : 0;
+  values += parts * head.first;
+  const auto mean = [&] {
+    return static_cast<Real>(kernels_.total(first, head.count) / static_cast<double>(head.count));
+  };
+  Real level = side.chain.trend_terms > 0 && head.count > 0 ? mean() : 0;
+  for (int i = 0; i < 3 && level != 0; ++i) {
+    const Real sample = first[head.count * i / 3];
+    if (!TrendGauge<Real>().add({sample, 0}, {sample - level, 0}).dwarfs_signal()) continue;
+    kernels_.taper(first, values, head.count, level, nullptr);
+    first = values;
+    level = mean();
+    break;
+  }
   const Real* taper = nullptr;
   if (side.chain.steps.size > 0) {
     const int array = side.chain.steps[0].lane;
@@ -169,9 +183,9 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
                            line * lines.between()[array]) +
             head.at;
   }
-  kernels_.taper(first, values + parts * head.first, parts * head.count, level, taper);
+  kernels_.taper(first, values, parts * head.count, level, taper);
   if (side.packing != Packing::mirrored) return;
-  auto* bins = reinterpret_cast<tile::complex<Real>*>(values);
+  auto* bins = reinterpret_cast<tile::complex<Real>*>(values) - head.first;
   bins[0].im = 0;
   for (long_index k = 1; 2 * k < form().length; ++k) bins[form().length - k] = conj(bins[k]);
 }

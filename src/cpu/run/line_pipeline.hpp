@@ -6,6 +6,9 @@
 
 namespace tilefft::cpu_backend {
 
+/// The squares of the two parts are summed apart, which needs no shuffles.
+inline bool sums_squares(const LineForm& form) { return form.sum.quadratic && !form.sum.crossed; }
+
 template <class Real>
 class LinePipeline {
  public:
@@ -51,7 +54,7 @@ class LinePipeline {
   std::ptrdiff_t values_bytes() const { return together_ * line_bytes_; }
   Fold<Real> fold() const { return {form().core_length(), &sides_.roots()->re}; }
   /// Takes whole real lines without pairs and folds, where that is quicker.
-  void try_real_fft(const Pass& pass, long_index lines);
+  void try_real_fft(const Pass& pass, long_index lines, Real norm);
 
   /// Where the lines' elements lie side by side: in the source, or at the start of `work`.
   Rows read(const Lines<Real>& lines, int lane, const Work& work) const;

@@ -47,7 +47,8 @@ void LineRunner<Real>::run(const Problem& problem, const Launch& launch, Span it
   const int team = pipeline_.shares_lines(work.workers) ? work.workers : 1;
   const int teams =
       team > 1 ? 1 : static_cast<int>(std::min<long_index>(work.workers, pipeline_.line_count()));
-  const long_index most = pipeline_.is_direct() ? items.end : pipeline_.together();
+  // Lines that need no working space go in runs that are only short enough to interrupt.
+  const long_index most = pipeline_.together() * (pipeline_.is_direct() ? 512 : 1);
   with_arguments_if<Real>(
       pipeline_.needs_arguments(), problem, launch, [&](const WideArguments<Real>* arguments) {
         share_items(teams, items, pipeline_.together(), [&](int worker, Span span) {

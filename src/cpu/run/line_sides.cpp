@@ -1,5 +1,6 @@
 #include "cpu/run/line_sides.hpp"
 
+#include "cpu/fft/work.hpp"
 #include "line/tables/twiddles.hpp"
 
 namespace tilefft::cpu_backend {
@@ -25,17 +26,36 @@ tile::complex<Real> converted(const tile::complex<double>& value) {
   return {static_cast<Real>(value.re), static_cast<Real>(value.im)};
 }
 
-/// In double, because one thread adds up the whole line.
+/// One round. It adds in double, because one thread adds up the whole line, and subtracts the fit
+/// as it is rounded, which it returns.
 template <class Real>
-Trend<double> detrend(const LineForm& form, tile::complex<Real>* values) {
-  const LineTrend<double> line(form.source);
-  const auto at = [&](long_index k) { return tile::complex<double>{values[k].re, values[k].im}; };
+Trend<Real> subtract_trend(const LineForm& form, tile::complex<Real>* values) {
+  const LineTrend<double> wide(form.source);
   Trend<double> sums;
-  for (long_index k = 0; k < form.core_length(); ++k) line.add(sums, k, at(k));
-  const Trend<double> trend = line.fit(sums);
   for (long_index k = 0; k < form.core_length(); ++k)
-    values[k] = converted<Real>(line.without(trend, k, at(k)));
+    wide.add(sums, k, tile::complex<double>{values[k].re, values[k].im});
+  const auto [level, slope] = wide.fit(sums);
+  const Trend<Real> trend{converted<Real>(level), converted<Real>(slope)};
+  const LineTrend<Real> line(form.source);
+  for (long_index k = 0; k < form.core_length(); ++k)
+    values[k] = line.stored_part(k, line.without(trend, k, values[k]));
   return trend;
+}
+
+template <class Real>
+std::array<Trend<Real>, trend_rounds> detrend(const LineForm& form, tile::complex<Real>* values) {
+  const Run& head = form.source.window.head;
+  const auto sample = [&](int i) {
+    return values[(head.first + head.count * i / 3) / (form.halves() ? 2 : 1)];
+  };
+  const std::array samples{sample(0), sample(1), sample(2)};
+  std::array<Trend<Real>, trend_rounds> fits{subtract_trend(form, values)};
+  for (int i = 0; i < 3; ++i) {
+    if (!TrendGauge<Real>().add(samples[i], sample(i)).dwarfs_signal()) continue;
+    fits[1] = subtract_trend(form, values);
+    break;
+  }
+  return fits;
 }
 
 }  // namespace
@@ -45,24 +65,22 @@ LineSides<Real>::LineSides(const LineForm& form) : form_(form) {
   append_line_roots(form, roots_);
   // A kernel may read one real more.
   roots_.emplace_back();
+  table_bytes_made += roots_.capacity() * sizeof(Complex);
 }
 
 template <class Real>
 void LineSides<Real>::read(const WideArguments<Real>& arguments, const Offsets& line, int lane,
                            const HostCallback& callback, Complex* values) const {
-  Trend<double> trend;
+  std::array<Trend<Real>, trend_rounds> fits;
   with_memory(form_, arguments, line, lane, callback, roots(),
               [&]<class Memory>(const Memory& memory) {
                 const LineReader<Real, Memory> reader{form_, memory, arguments.factors, roots()};
                 const long_index length = form_.core_length();
                 for (long_index k = 0; k < length; ++k) values[k] = reader.fetch(k);
-                if (form_.source.chain.trend_terms > 0) trend = detrend(form_, values);
+                if (form_.source.chain.trend_terms > 0) fits = detrend(form_, values);
                 for (long_index k = 0; k < length; ++k) values[k] = reader.finish(k, values[k]);
               });
-  if (form_.fits_trend) {
-    values[0] = converted<Real>(trend.level);
-    values[1] = converted<Real>(trend.slope);
-  }
+  if (form_.fits_trend) std::copy(fits.begin(), fits.end(), reinterpret_cast<Trend<Real>*>(values));
   for (long_index k = 0; form_.source.is_twiddled() && k < form_.length; ++k)
     values[k] = values[k] * twiddle(true, line, k);
 }

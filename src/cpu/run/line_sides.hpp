@@ -52,7 +52,7 @@ class LineSides {
   /// They start with the roots for folding.
   const Complex* roots() const { return roots_.data(); }
 
-  /// Gives the core's input or, if the pass only fits a trend, its two results.
+  /// Gives the core's input or, if the pass only fits a trend, the fits.
   void read(const WideArguments<Real>& arguments, const Offsets& line, int lane,
             const HostCallback& callback, Complex* values) const;
 

@@ -1,9 +1,9 @@
-// Scratch for a run that was given none. Each thread keeps its last block, unless that is large,
-// since fresh pages cost more than a transform. A callback that runs a plan finds the block taken.
+// Scratch for a run that was given none.
 #pragma once
 
 #include <cstddef>
 #include <memory>
+#include <thread>
 
 namespace tilefft::cpu_backend {
 
@@ -16,14 +16,13 @@ class OwnScratch {
 
   char* data() const { return block_.data.get(); }
 
- private:
   struct Block {
     std::unique_ptr<char[]> data;
     std::size_t bytes = 0;
+    std::thread::id user = std::this_thread::get_id();
   };
-  /// Null once the thread's objects are destroyed, which comes before static destructors.
-  static Block* kept();
 
+ private:
   Block block_;
 };
 

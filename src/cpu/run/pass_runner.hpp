@@ -82,6 +82,7 @@ struct Lines {
         for (long_index left = std::min<long_index>(items.end - item, row - column); left > 0;) {
           count = left <= most + spare ? left : most;
           left -= count;
+          count_work(count * launch.pass.legs[0].form.length);
           visit(left);
           item += count;
           if (left > 0) first = first.plus(count, between());

@@ -5,9 +5,6 @@
 namespace tilefft::cpu_backend {
 namespace {
 
-/// The squares of the two parts are summed apart, which needs no shuffles.
-bool sums_squares(const LineForm& form) { return form.sum.quadratic && !form.sum.crossed; }
-
 /// What the `count` lines after these read, and these do not.
 template <class Real>
 Lookahead::Region source_after(const Lines<Real>& lines, const LineSide& side, long_index count) {
@@ -51,6 +48,7 @@ void SumRunner<Real>::sum_terms(Lines<Real> lines, Span terms, const Work& work)
   // A fold adds to every bin.
   std::fill_n(sums, form.core_length() + 1, Complex{});
   const long_index most = std::min<long_index>(pipeline_.together(), terms_between_settling);
+  const auto shrink = static_cast<Real>(lines.launch.pass.shrink);
   long_index unsettled = 0;
   lines.walk(terms, most, 0, [&](long_index left) {
     Lookahead ahead(source_after(lines, form.source, std::min(left, most)), {},
@@ -59,7 +57,7 @@ void SumRunner<Real>::sum_terms(Lines<Real> lines, Span terms, const Work& work)
     unsettled += lines.count;
     if (unsettled + most <= terms_between_settling && lines.item + lines.count < terms.end) return;
     unsettled = 0;
-    for (long_index k = 0; k < count; ++k) settle(totals[k], sums[k]);
+    for (long_index k = 0; k < count; ++k) settle(totals[k], sums[k], shrink);
   });
   for (long_index k = 0; sums_squares(form) && k < count; ++k)
     totals[k] = {totals[k].re + totals[k].im, 0};

@@ -15,7 +15,11 @@
 namespace tilefft::cuda_backend {
 namespace {
 
-constexpr std::size_t kernels_kept = 256;
+using SharedKernel = std::shared_ptr<const LoadedKernel>;
+
+/// A kernel's code is under a megabyte, and its table is about as large as its shared memory.
+auto& recent_kernels = *new Recent<std::pair<const Gpu*, CompileRequest>, SharedKernel>(
+    256, 256 << 20, [](const SharedKernel& loaded) { return loaded->table_bytes(); });
 
 /// Calls `prepare` once for each distinct kernel, in parallel since it may have to compile.
 template <class Prepare>
@@ -41,11 +45,8 @@ auto prepare_each(const std::vector<PassKernel>& kernels, const Prepare& prepare
 
 std::shared_ptr<const LoadedKernel> LoadedKernel::get(const Gpu& gpu, const Problem& problem,
                                                       const PassKernel& kernel) {
-  using Cache = Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<const LoadedKernel>>;
-  // Never destroyed: at exit the driver may have gone first.
-  static Cache& cache = *new Cache(kernels_kept);
   const CompileRequest request = make_request(problem, kernel, gpu.hardware().architecture);
-  return cache.find_or_make(
+  return recent_kernels.find_or_make(
       {&gpu, request}, [&] { return std::make_shared<const LoadedKernel>(gpu, kernel, request); });
 }
 

@@ -22,6 +22,7 @@ class LoadedKernel {
   LoadedKernel(const Gpu& gpu, const PassKernel& kernel, const CompileRequest& request);
 
   const PassKernel& kernel() const { return kernel_; }
+  std::size_t table_bytes() const { return std::size_t{4} * shared_bytes_; }
 
   /// The GPU must be current.
   void launch(const Problem& problem, const Launch& launch, CUstream stream) const;

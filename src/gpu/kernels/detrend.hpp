@@ -60,6 +60,10 @@ TILEFFT_INLINE void sum_over_line(const Block& block, Complex (&values)[Count], 
 
 template <class Site, class Real = typename Site::Real>
 struct KnownTrend {
+  static constexpr bool is_padded =
+      Site::kernel.form.source.window.count() <
+      Site::kernel.fft.length() * (Site::kernel.form.halves() ? 2 : 1);
+
   TILEFFT_FOLD_FIRST static Trend<Real> add(Trend<Real> sums, int k, tile::complex<Real> value) {
     constexpr LineTrend<Real> line(Site::kernel.form.source);
     line.add(sums, k, value);
@@ -72,29 +76,49 @@ struct KnownTrend {
   TILEFFT_FOLD_FIRST static auto without(const Trend<Real>& trend, int k,
                                          tile::complex<Real> value) {
     constexpr LineTrend<Real> line(Site::kernel.form.source);
-    return line.without(trend, k, value);
+    value = line.without(trend, k, value);
+    return is_padded ? line.stored_part(k, value) : value;
   }
 };
+
+/// Returns whether the trend dwarfs some of this thread's samples.
+template <class Site, class Block, class Tile>
+TILEFFT_INLINE bool subtract_trend(const Block& block, Tile& lines,
+                                   typename Tile::DataType* shared) {
+  using Real = typename Site::Real;
+  using Complex = tile::complex<Real>;
+  using Known = KnownTrend<Site>;
+  constexpr int terms = Site::kernel.form.source.chain.trend_terms;
+  Trend<Real> own;
+  tile::visit_tile(block, lines,
+                   [&](auto x, Complex value) { own = Known::add(own, x[1], value); });
+  Complex sums[terms] = {own.level};
+  if constexpr (terms > 1) sums[1] = own.slope;
+  sum_over_line<Site>(block, sums, shared);
+  const Trend<Real> trend = Known::fit({sums[0], sums[terms - 1]});
+
+  const Tile samples = lines;
+  tile::update_tile(block, lines,
+                    [&](auto x, Complex& value) { value = Known::without(trend, x[1], value); });
+  constexpr int count = Tile::kThreadElementSpaceSize;
+  TrendGauge<Real> gauge;
+  TILEFFT_UNROLL
+  for (int d = 0; d < count; d += Known::is_padded ? 1 : (count + 2) / 3)
+    gauge.add(samples.thread_buf_[d], lines.thread_buf_[d]);
+  return gauge.dwarfs_signal();
+}
 
 template <class Site, class Block, class Reader, class Tile>
 TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile fetched,
                                  [[maybe_unused]] typename Tile::DataType* shared) {
-  using Real = typename Site::Real;
-  using Complex = tile::complex<Real>;
-  constexpr int terms = Site::kernel.form.source.chain.trend_terms;
+  using Complex = typename Tile::DataType;
   constexpr bool chirped = Site::kernel.is_chirped();
   constexpr long_index length = Site::kernel.form.core_length();
-  if constexpr (terms > 0) {
-    using Known = KnownTrend<Site>;
-    Trend<Real> own;
-    tile::visit_tile(block, fetched,
-                     [&](auto x, Complex value) { own = Known::add(own, x[1], value); });
-    Complex sums[terms] = {own.level};
-    if constexpr (terms > 1) sums[1] = own.slope;
-    sum_over_line<Site>(block, sums, shared);
-    const Trend<Real> trend = Known::fit({sums[0], sums[terms - 1]});
-    tile::update_tile(block, fetched,
-                      [&](auto x, Complex& value) { value = Known::without(trend, x[1], value); });
+  if constexpr (Site::kernel.form.source.chain.trend_terms > 0) {
+    constexpr bool in_warp =
+        Site::kernel.shuffled_threads() == Site::kernel.fft.threads_per_line(0);
+    if (block.any(subtract_trend<Site>(block, fetched, shared), in_warp))
+      subtract_trend<Site>(block, fetched, shared);
   }
   tile::update_tile(block, fetched, [&](auto x, Complex& value) {
     if (!chirped || x[1] < length) value = reader.finish(x[1], value);

@@ -34,6 +34,10 @@ constexpr Chain store_chain =
 struct ClusterBlock : tile::cuda_block<threads> {
   static Real shuffle_xor(Real value, int mask) { return __shfl_xor_sync(~0U, value, mask); }
 
+  static bool any(bool is_true, bool in_warp) {
+    return (in_warp ? __any_sync(~0U, is_true) : __syncthreads_or(is_true)) != 0;
+  }
+
   static void prefetch(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
   }

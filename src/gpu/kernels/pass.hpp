@@ -2,8 +2,9 @@
 // gpu/kernels/pass_kernel.hpp explains bricks and clusters.
 //
 // `Spec::kernel` is the `PassKernel`. Besides `thread()` and `sync()`, a `Block` has
-// `shuffle_xor(value, mask)` to swap with another thread of the warp, `cluster_sync()`, `prefetch`,
-// and `load_peer(address, rank)` to read a place in another block's shared memory.
+// `shuffle_xor(value, mask)` to swap with another thread of the warp, `any(is_true, in_warp)` for a
+// vote of the warp or the whole block, `cluster_sync()`, `prefetch`, and `load_peer(address, rank)`
+// to read a place in another block's shared memory.
 #pragma once
 
 #include "gpu/kernels/lines.hpp"

@@ -218,7 +218,7 @@ class SumStreams {
         [&](auto x) { return is_first || !is_kept(x[1]) ? Complex{} : partial.get(x[1]); });
     TILEFFT_UNROLL
     for (int d = 0; d < Spectra::kThreadElementSpaceSize; ++d)
-      settle(totals.thread_buf_[d], sums.thread_buf_[d]);
+      settle(totals.thread_buf_[d], sums.thread_buf_[d], arguments().shrink);
     tile::visit_tile(context_.block, totals, [&](auto x, const Complex& total) {
       if (is_kept(x[1])) partial.set(x[1], total);
     });

@@ -88,8 +88,8 @@ struct Speller {
     return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots);
   }
   std::string operator()(const Summation& value) const {
-    const auto& [used, crossed, quadratic, twins, scattered, term] = value;
-    return used ? braces(used, crossed, quadratic, twins, scattered, term) : braces();
+    const auto& [used, crossed, quadratic, normed, twins, scattered, term] = value;
+    return used ? braces(used, crossed, quadratic, normed, twins, scattered, term) : braces();
   }
   std::string operator()(const LineForm& value) const {
     const auto& [length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend] =

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "line/tables/roots.hpp"
+#include "support/interrupt.hpp"
 
 namespace tilefft {
 
@@ -18,6 +19,7 @@ void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& t
   const Roots roots(2 * chirp.length);
   std::int64_t square = 0;  // k^2 modulo 2 N, which keeps the angle exact
   for (std::int64_t k = 0; k < chirp.count(); ++k) {
+    count_work(1);
     const auto root = roots.at<double>(square);
     table.push_back({static_cast<Real>(root.re), static_cast<Real>(root.im)});
     if (k < chirp.results) filter[k] = conj(root);

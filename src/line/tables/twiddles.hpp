@@ -25,7 +25,7 @@ void append_roots(const RootTable& roots, std::vector<tile::complex<Real>>& tabl
 
 template <class Real>
 void append_line_roots(const LineForm& form, std::vector<tile::complex<Real>>& table) {
-  table.reserve(table.size() + form.root_count());
+  table.reserve(table.size() + form.root_count() + 1);
   append_roots({form.length, form.fold_root_count()}, table);
   append_roots(form.source.roots, table);
   append_roots(form.sink.roots, table);
