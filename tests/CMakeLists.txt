@@ -95,5 +95,17 @@ foreach(words "factor is unused" "factor is used twice" "Y names an R" "index is
     PASS_REGULAR_EXPRESSION "static.assert[a-z]* failed[^\n]*${words}")
 endforeach()
 
+target_sources(must_not_compile PRIVATE api/must_not_compile.cpp)
+set(fault 0)
+foreach(words "at most 16 axes" "no length or axis" "unknown element type")
+  math(EXPR fault "${fault} + 1")
+  string(MAKE_C_IDENTIFIER ${words} name)
+  add_test(NAME CompileError.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I../include -DFAULT=${fault}
+                   api/must_not_compile.cpp)
+  set_tests_properties(CompileError.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "static.assert[a-z]* failed[^\n]*${words}")
+endforeach()
+
 add_subdirectory(manual)
 add_subdirectory(install)

@@ -1,4 +1,4 @@
-// Convolution and correlation by FFT, with the values of scipy.signal.fftconvolve and correlate.
+// Convolution and correlation, with the values of scipy.signal.fftconvolve and correlate.
 // The other axes are batch, and broadcast between the signal and the kernel.
 #pragma once
 
@@ -15,6 +15,16 @@ enum class Mode {
   circular  ///< n values, with the signal taken as periodic
 };
 
+/// An FFT spreads a NaN, or the rounding error of a huge value, over the whole result. A direct sum
+/// keeps it to the results that it is a term of. That takes no steps, no circular mode, and only an
+/// output of floats or doubles.
+enum class ConvolutionMethod {
+  /// As in SciPy: an FFT for a convolution, and for a correlation a direct sum unless that is long.
+  automatic,
+  direct,
+  fft
+};
+
 struct ConvolutionOptions {
   /// Empty means all of them.
   Dims axes{};
@@ -27,10 +37,15 @@ struct ConvolutionOptions {
   std::size_t scratch_limit = Options{}.scratch_limit;
   /// As `Options::workers`.
   int workers = 1;
+  ConvolutionMethod method = ConvolutionMethod::automatic;
 };
 
 TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
                                    const ConvolutionOptions& options = {});
+
+/// Whether `convolve` or `correlate` takes a direct sum, given an output of floats or doubles.
+TILEFFT_API bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
+                                    const ConvolutionOptions& options);
 
 /// For a caller that holds the kernel's spectrum itself: the signal's transform, with its kind,
 /// axes, size, crop and steps. Its filter is to be the kernel's transform over the same axes at the
@@ -40,7 +55,8 @@ TILEFFT_API Options convolution_job(const View& signal, const Dims& kernel_shape
                                     const ConvolutionOptions& options = {});
 
 /// A kernel's spectrum, computed once, with the plan that applies it to signals of one layout.
-/// Immutable and cheap to copy. The last copy must outlive the runs that it queued.
+/// So its method is always the FFT. Immutable and cheap to copy. The last copy must outlive the
+/// runs that it queued.
 class TILEFFT_API Convolution {
  public:
   /// Transforms the kernel on `stream`. The signal's and the output's pointers may be null.

@@ -21,6 +21,9 @@ class Dims {
   /// `{2, 3, 4}`, from any mix of integer types.
   template <std::integral... Integers>
   Dims(Integers... values) {
+    static_assert(sizeof...(values) <= max_rank, "tilefft::Dims: at most 16 axes; merge some");
+    static_assert(((!std::same_as<Integers, bool> && !std::same_as<Integers, char>)&&...),
+                  "tilefft::Dims: a bool or a char is no length or axis; list integers");
     (push_back(static_cast<std::int64_t>(values)), ...);
   }
 

@@ -46,10 +46,10 @@ class TILEFFT_API Plan {
                   Stream stream = nullptr, Scratch scratch = {}) const;
 
   /// The same on bare pointers, to data with the planned layouts.
-  void execute(const void* input, void* output, Stream stream = nullptr,
+  void execute(Pointer<const void> input, Pointer<void> output, Stream stream = nullptr,
                Scratch scratch = {}) const;
-  void execute_pair(const void* input, const void* second, void* output, Stream stream = nullptr,
-                    Scratch scratch = {}) const;
+  void execute_pair(Pointer<const void> input, Pointer<const void> second, Pointer<void> output,
+                    Stream stream = nullptr, Scratch scratch = {}) const;
 
  private:
   struct State;

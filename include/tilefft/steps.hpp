@@ -61,34 +61,34 @@ struct Step {
 
 namespace steps {
 
-inline Step scale(std::complex<double> factor) { return {Step::Type::scale, factor}; }
-inline Step conjugate() { return {Step::Type::conjugate}; }
+[[nodiscard]] inline Step scale(std::complex<double> factor) { return {Step::Type::scale, factor}; }
+[[nodiscard]] inline Step conjugate() { return {Step::Type::conjugate}; }
 
 /// By a real or complex array that broadcasts to the view's shape, as in NumPy. Each run reads it
 /// afresh, so it must outlive the plan's runs.
-inline Step multiply(const View& array) { return {Step::Type::multiply, 1, array}; }
+[[nodiscard]] inline Step multiply(const View& array) { return {Step::Type::multiply, 1, array}; }
 
 /// These four make the value real.
-inline Step magnitude() { return {Step::Type::magnitude}; }
-inline Step squared_magnitude() { return {Step::Type::squared_magnitude}; }
-inline Step real_part() { return {Step::Type::real_part}; }
-inline Step angle() { return {Step::Type::angle}; }
+[[nodiscard]] inline Step magnitude() { return {Step::Type::magnitude}; }
+[[nodiscard]] inline Step squared_magnitude() { return {Step::Type::squared_magnitude}; }
+[[nodiscard]] inline Step real_part() { return {Step::Type::real_part}; }
+[[nodiscard]] inline Step angle() { return {Step::Type::angle}; }
 
 /// Subtracts its mean or its straight line from each line of a job with one axis. It is the first
 /// step of `load`.
-inline Step detrend(Detrend trend = Detrend::constant) {
+[[nodiscard]] inline Step detrend(Detrend trend = Detrend::constant) {
   return {Step::Type::detrend, 1, {}, {}, trend};
 }
 
 /// Adds what the output held before. For `store` only, and with `reduce` it is last and runs once.
-inline Step add_to_output() { return {Step::Type::add_to_output}; }
+[[nodiscard]] inline Step add_to_output() { return {Step::Type::add_to_output}; }
 
 /// As NumPy's, along the transformed axes but a halved one. Wherever it is in the list, a load
 /// shifts the padded array, and a store shifts the whole result before the crop.
-inline Step fftshift() { return {Step::Type::fftshift}; }
-inline Step ifftshift() { return {Step::Type::ifftshift}; }
+[[nodiscard]] inline Step fftshift() { return {Step::Type::fftshift}; }
+[[nodiscard]] inline Step ifftshift() { return {Step::Type::ifftshift}; }
 
-inline Step callback(Callback body) {
+[[nodiscard]] inline Step callback(Callback body) {
   return {Step::Type::callback, 1, {}, std::make_shared<const Callback>(std::move(body))};
 }
 

@@ -172,6 +172,7 @@ enum {
   TILEFFT_MODE_VALID = 2,
   TILEFFT_MODE_CIRCULAR = 3
 };
+enum { TILEFFT_METHOD_AUTOMATIC = 0, TILEFFT_METHOD_DIRECT = 1, TILEFFT_METHOD_FFT = 2 };
 
 typedef struct {
   tilefft_dims axes;
@@ -181,7 +182,9 @@ typedef struct {
   int32_t mode;
   int32_t correlate;
   int32_t workers;
-  uint64_t reserved[8];
+  /// 64 bits, since it lies where a reserved word did.
+  int64_t method;
+  uint64_t reserved[7];
 } tilefft_convolution_options;
 
 TILEFFT_API tilefft_status tilefft_convolve(const tilefft_view* signal, const tilefft_view* kernel,
@@ -331,6 +334,7 @@ TILEFFT_API void tilefft_plan_destroy(tilefft_plan* plan);
 // ---- Devices
 
 TILEFFT_API const char* tilefft_version(void);
+TILEFFT_API tilefft_status tilefft_clear_plan_cache(void);
 TILEFFT_API tilefft_status tilefft_gpu_count(int32_t* count);
 TILEFFT_API tilefft_status tilefft_synchronize(int32_t device, void* stream);
 TILEFFT_API tilefft_status tilefft_precompile(const tilefft_view* input, const tilefft_view* output,

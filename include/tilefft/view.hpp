@@ -54,7 +54,8 @@ namespace detail {
 template <class T, class Real>
 concept complex_of = sizeof(T) == 2 * sizeof(Real) &&
                      (std::same_as<T, std::complex<Real>> || std::same_as<T, Real[2]> ||
-                      std::same_as<decltype(T::y), Real> || std::same_as<decltype(T::im), Real>);
+                      (std::same_as<decltype(T::x), Real> && std::same_as<decltype(T::y), Real>) ||
+                      (std::same_as<decltype(T::re), Real> && std::same_as<decltype(T::im), Real>));
 
 template <class T>
 constexpr DType dtype_of() {
@@ -75,7 +76,35 @@ constexpr DType dtype_of() {
   }
 }
 
+/// The size of the numbers that a `T*` points to, or 0 if it could stand for any bytes.
+template <class T>
+constexpr int number_bytes() {
+  using Element = std::remove_cv_t<T>;
+  if constexpr (std::is_floating_point_v<Element> || std::same_as<Element, std::int16_t>) {
+    return sizeof(Element);
+  } else if constexpr (complex_of<Element, float> || complex_of<Element, double>) {
+    return sizeof(Element) / 2;
+  }
+  return 0;
+}
+
+/// Throws unless numbers of that size, or of any for 0, are those of `type`.
+TILEFFT_API void check_pointer_type(const char* name, int number_bytes, DType type);
+
 }  // namespace detail
+
+/// A bare pointer that remembers the size of its numbers, so that a `double*` is never read as
+/// floats. `Void` is `void` or `const void`.
+template <class Void>
+struct Pointer {
+  Void* address = nullptr;
+  int number_bytes = 0;
+
+  Pointer(std::nullptr_t) {}
+  template <class T>
+  requires std::convertible_to<T*, Void*> Pointer(T* first)
+      : address(first), number_bytes(detail::number_bytes<T>()) {}
+};
 
 struct TILEFFT_API View {
   /// The element whose indices are all 0, which a negative stride puts above others.
@@ -99,12 +128,20 @@ struct TILEFFT_API View {
     read_only = true;
   }
 
+  template <class T>
+  requires(detail::number_bytes<T>() > 0)
+      View(T* first, DType type, const Dims& lengths, const Dims& steps = {}, Device where = {})
+      : View(static_cast<std::conditional_t<std::is_const_v<T>, const void*, void*>>(first), type,
+             lengths, steps, where) {
+    detail::check_pointer_type("view", detail::number_bytes<T>(), type);
+  }
+
   /// A layout with no data yet, to plan with.
   View(std::nullptr_t, DType type, const Dims& lengths, const Dims& steps = {}, Device where = {})
       : View(static_cast<void*>(nullptr), type, lengths, steps, where) {}
 
-  template <class Pointer, std::same_as<Device> Where>
-  View(Pointer first, DType type, const Dims& lengths, Where where)
+  template <class First, std::same_as<Device> Where>
+  View(First first, DType type, const Dims& lengths, Where where)
       : View(first, type, lengths, Dims{}, where) {}
 
   template <class T>

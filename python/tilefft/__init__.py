@@ -5,8 +5,8 @@ The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch 
 """
 
 from tilefft import _nvrtc, distributed, scipy_backend, steps
+from tilefft._cache import clear_plan_cache
 from tilefft._core import __version__, gpu_count, system_info
-from tilefft._execute import clear_plan_cache
 from tilefft._explanation import Explanation, explain_plan_many
 from tilefft._fourier import (
     fft,

@@ -1,21 +1,26 @@
 """Convolution as two ordinary transforms: the kernel's, and the signal's with that as its filter.
 
-So memory, streams and gradients are those of any other call.
+So memory, streams and gradients are those of any other call. A short correlation is a direct sum.
 """
 
 from __future__ import annotations
 
+import functools
+import math
 from typing import Any
 
 import numpy as np
 
 from tilefft import _core
 from tilefft._arguments import Integers, checked_axis, choice, integers
-from tilefft._core import Mode, View
+from tilefft._cache import with_room
+from tilefft._core import ConvolutionOptions, Method, Mode, View
 from tilefft._fourier import fftn, rfftn
+from tilefft._integers import exact_convolution, integer_type
 from tilefft._libraries import NUMPY, Library
 from tilefft._signal_arrays import blank, check_one_device, in_one_library
-from tilefft._types import is_complex, real_type
+from tilefft._types import complex_type, is_complex, real_type
+from tilefft._workers import default_workers
 
 
 def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Integers = None) -> Any:
@@ -37,7 +42,8 @@ def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Integers = None) -
     """
     library, in1, in2 = _operands(in1, in2)
     with library.on_device_of(in1):
-        return _convolve(library, in1, in2, mode, _listed(axes, in1.ndim))
+        listed = _listed(axes, in1.ndim)
+        return _convolve(library, choice(Mode, mode, "mode"), listed, Method.fft, in1, in2)
 
 
 def correlate(
@@ -45,26 +51,29 @@ def correlate(
 ) -> Any:
     """The convolution of `in1` with `in2` reversed and conjugated, as `scipy.signal.correlate`.
 
-    It is computed by FFT whatever `method` says. Two arrays of integers give integers, rounded
-    from that result. The other arguments are those of `fftconvolve`.
+    `method="direct"` sums the products, which keeps a NaN or a huge value to the results that it is
+    a term of. "fft" spreads it over all. "auto" is direct wherever SciPy's is. Two arrays of
+    integers give exact integers by any method. The other arguments are those of `fftconvolve`.
     """
-    if method not in ("auto", "direct", "fft"):
-        raise ValueError(f"Invalid method value {method!r}; should be one of auto, direct, fft.")
+    way, kept = choice(Method, method, "method"), choice(Mode, mode, "mode")
     library, in1, in2 = _operands(in1, in2)
-    xp, listed = library.xp, _listed(axes, in1.ndim)
+    listed = _listed(axes, in1.ndim)
+    excess = [in1.shape[axis] - in2.shape[axis] for axis in listed]
+    if kept is Mode.valid and min(excess, default=0) < 0 < max(excess, default=0):
+        raise ValueError(
+            f"mode: for 'valid', one input must be at least as large as the other on every axis, "
+            f"and each of {tuple(in1.shape)} and {tuple(in2.shape)} is longer on one. Use another."
+        )
     with library.on_device_of(in1):
-        kernel = xp.flip(in2, listed) if listed else in2
+        kernel = library.xp.flip(in2, listed) if listed else in2
         if "complex" in str(kernel.dtype):
             kernel = kernel.conj()
-        result = _convolve(library, in1, kernel, mode, listed)
-        if _is_integer(in1) and _is_integer(in2) and not _is_integer(result):
-            dtype = str(xp.promote_types(in1.dtype, in2.dtype)).removeprefix("torch.")
-            return library.convert(xp.round(result), dtype, result)
-        return result
-
-
-def _is_integer(array: Any) -> bool:
-    return "int" in str(array.dtype) or "bool" in str(array.dtype)
+        convolve = functools.partial(_convolve, library, kept, listed, way)
+        dtype = integer_type(library, in1, in2)
+        if dtype is None or 0 in in1.shape or 0 in in2.shape:
+            return convolve(in1, kernel)
+        terms = math.prod(in1.shape[axis] * in2.shape[axis] for axis in listed)
+        return exact_convolution(library, convolve, in1, kernel, terms, dtype)
 
 
 def _operands(in1: Any, in2: Any) -> tuple[Library, Any, Any]:
@@ -90,13 +99,13 @@ def _listed(axes: Integers, rank: int) -> tuple[int, ...]:
 
 
 def _take(library: Library, array: Any) -> tuple[Any, View]:
-    if library.is_tracked(array):
-        return array, library.take(array.detach())[1]
-    return library.take(array)
+    """A tensor that autograd follows may have no memory, so its view is only a layout."""
+    return (array, library.layout(array)) if library.is_tracked(array) else library.take(array)
 
 
-def _convolve(library: Library, in1: Any, in2: Any, mode: str, listed: tuple[int, ...]) -> Any:
-    kept = choice(Mode, mode, "mode")
+def _convolve(
+    library: Library, kept: Mode, listed: tuple[int, ...], method: Method, in1: Any, in2: Any
+) -> Any:
     if 0 in in1.shape or 0 in in2.shape:
         return blank(library, (0,), _take(library, in1)[1].device)
     # Where either has one value, the convolution is a product, which broadcasting gives.
@@ -114,13 +123,25 @@ def _convolve(library: Library, in1: Any, in2: Any, mode: str, listed: tuple[int
 
     (signal, layout), (kernel, taps) = _take(library, in1), _take(library, in2)
     check_one_device(layout, taps, "in1 and in2")
+    real = not is_complex(layout.dtype) and not is_complex(taps.dtype)
+    wider = layout.dtype if real_type(layout.dtype) == "float64" else taps.dtype
+    if _core.convolves_directly(
+        layout.shape, taps.shape, ConvolutionOptions(axes, kept, True, method, 1)
+    ):
+        dtype = (real_type if real else complex_type)(wider)
+        signal, kernel = _as(library, signal, layout, dtype), _as(library, kernel, taps, dtype)
+        if library.is_tracked(signal) or library.is_tracked(kernel):
+            from tilefft._torch_sums import DirectSum
+
+            return DirectSum.apply(signal, kernel, kept, axes, functools.partial(_sum, library))
+        return _sum(library, signal, kernel, kept, axes)
+
     if real_type(layout.dtype) != real_type(taps.dtype):
         signal, kernel = _in_double(library, signal, layout), _in_double(library, kernel, taps)
-    real = not is_complex(layout.dtype) and not is_complex(taps.dtype)
-    ordered, size, crop = _core.convolution_job(layout, taps.shape, real, axes, kept)
-    shape = tuple(
-        n if axis in axes else max(n, taps.shape[axis]) for axis, n in enumerate(layout.shape)
-    )
+    options = ConvolutionOptions(axes, kept, False, Method.fft, 1)
+    ordered, size, crop = _core.convolution_job(layout, taps.shape, real, options)
+    batch = _core.convolution_shape(layout.shape, taps.shape, options)
+    shape = tuple(n if axis in axes else batch[axis] for axis, n in enumerate(layout.shape))
     if shape != layout.shape:
         signal = library.xp.broadcast_to(signal, shape)
     transform = rfftn if real else fftn
@@ -128,7 +149,25 @@ def _convolve(library: Library, in1: Any, in2: Any, mode: str, listed: tuple[int
     return transform(signal, size, ordered, filter=spectrum, crop=[slice(*part) for part in crop])
 
 
+@with_room
+def _sum(library: Library, signal: Any, kernel: Any, kept: Mode, axes: list[int]) -> Any:
+    """Both are of the result's type."""
+    if library.is_traced():
+        return library.xp.compiler.disable(_sum)(library, signal, kernel, kept, axes)
+    (signal, layout), (kernel, taps) = library.take(signal), library.take(kernel)
+    options = ConvolutionOptions(axes, kept, False, Method.direct, default_workers())
+    shape, device = _core.convolution_shape(layout.shape, taps.shape, options), layout.device
+    out, address = library.empty(shape, layout.dtype, device)
+    sink = View(layout.dtype, shape, (), device, address)
+    _core.convolve(layout, taps, sink, options, library.stream(device))
+    return library.finish(out, device, signal)
+
+
+def _as(library: Library, array: Any, view: View, dtype: str) -> Any:
+    return array if view.dtype == dtype else library.convert(array, dtype, array)
+
+
 def _in_double(library: Library, array: Any, view: View) -> Any:
     if real_type(view.dtype) == "float64":
         return array
-    return library.convert(array, "complex128" if is_complex(view.dtype) else "float64", array)
+    return _as(library, array, view, "complex128" if is_complex(view.dtype) else "float64")

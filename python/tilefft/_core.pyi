@@ -38,6 +38,7 @@ class SystemInfo:
 def system_info() -> SystemInfo:
     """What this build and this machine offer."""
 
+def clear_plan_cache() -> None: ...
 def gpu_count() -> int:
     """The GPUs that can be used: 0 without a driver."""
 
@@ -255,6 +256,8 @@ class Plan:
     def __init__(self, arg0: View, arg1: View, arg2: Options, /) -> None: ...
     @property
     def scratch_bytes(self) -> int: ...
+    @property
+    def table_bytes(self) -> int: ...
     def explanation(self) -> Explanation: ...
     def run(self, arg0: int, arg1: int, arg2: int, arg3: int, /) -> None: ...
 
@@ -366,6 +369,8 @@ class SpectrumPlan:
     def info(self) -> SpectrumInfo: ...
     @property
     def scratch_bytes(self) -> int: ...
+    @property
+    def table_bytes(self) -> int: ...
     def run(self, x: int, y: int, output: int, stream: int, scratch: int) -> None: ...
 
 @overload
@@ -374,6 +379,8 @@ def spectrum_info(x: View, options: MeanSpectrumOptions) -> SpectrumInfo: ...
 def spectrum_info(x: View, options: WelchOptions) -> SpectrumInfo: ...
 @overload
 def spectrum_info(x: View, options: SpectrogramOptions) -> SpectrumInfo: ...
+@overload
+def spectrum_info(x: View, y: View, options: WelchOptions) -> SpectrumInfo: ...
 
 class SpectrumAccumulator:
     @overload
@@ -393,10 +400,28 @@ class Mode(enum.Enum):
 
     valid = 2
 
+class Method(enum.Enum):
+    auto = 0
+    direct = 1
+    fft = 2
+
+class ConvolutionOptions:
+    def __init__(
+        self, axes: Sequence[int], mode: Mode, correlate: bool, method: Method, workers: int, /
+    ) -> None: ...
+
+def convolution_shape(
+    signal: Sequence[int], kernel: Sequence[int], options: ConvolutionOptions, /
+) -> tuple[int, ...]: ...
+def convolves_directly(
+    signal: Sequence[int], kernel: Sequence[int], options: ConvolutionOptions, /
+) -> bool: ...
 def convolution_job(
-    signal: View, kernel_shape: Sequence[int], real: bool, axes: Sequence[int], mode: Mode
-) -> tuple[tuple[int, ...], tuple[int, ...], list[tuple[int, int]]]:
-    """Its axes, size and crop."""
+    signal: View, kernel_shape: Sequence[int], real: bool, options: ConvolutionOptions, /
+) -> tuple[tuple[int, ...], tuple[int, ...], list[tuple[int, int]]]: ...
+def convolve(
+    signal: View, kernel: View, output: View, options: ConvolutionOptions, stream: int, /
+) -> None: ...
 
 _Corners = tuple[Sequence[int], Sequence[int]]
 _Distribution = int | tuple[_Corners, _Corners]

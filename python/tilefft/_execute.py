@@ -5,30 +5,20 @@ Every call comes this way, so what a cached one does not need is left to `make_j
 
 from __future__ import annotations
 
-import functools
-import sys
-from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
-from tilefft import _core, _spectrum_runner, steps
+from tilefft import _core, steps
+from tilefft._cache import Cache, is_out_of_memory, shortcuts, with_room
 from tilefft._core import View
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
 from tilefft._job import Request, axes_and_size, make_job
 from tilefft._libraries import Library, library_of
 from tilefft._types import complex_type, is_complex
 
-#: A plan holds tables about as large as one line, and never an array or scratch.
-PLANS_KEPT = 64
-
 PLAIN = PlacedFusion()
 
 #: Stands for the input's and the output's one address, in the layouts of a plan in place.
 _SHARED = 256
-
-
-#: A short way to the cached plans, by request and signature. It is emptied whenever the cache may
-#: drop one, and so keeps none alive.
-_repeaters: dict[Hashable, Callable[[Any], Any]] = {}
 
 
 class Runner(NamedTuple):
@@ -48,12 +38,24 @@ class Runner(NamedTuple):
         return library.finish(out, device, x)
 
 
-@functools.lru_cache(maxsize=PLANS_KEPT)
-def runner_for(request: Request, source: View, sink: View | None, fusion: PlacedFusion) -> Runner:
-    _repeaters.clear()
-    job = make_job(request, source, sink, fusion)
+Key = tuple[Request, View, View | None, PlacedFusion]
+
+#: A plan holds tables about as large as one line, and never an array or scratch.
+_runners: Cache[Runner] = Cache(64)
+
+
+def make_runner(key: Key, library: Library | None = None) -> Runner:
+    """A `library` is first asked for the result: that fails sooner than tables are made."""
+    job = make_job(*key)
+    if library is not None:
+        library.empty(job.shape, job.dtype, job.source.device)
     plan = _core.Plan(job.source, job.sink, job.options)
-    return Runner(plan, job.shape, job.dtype, source.device, plan.scratch_bytes)
+    runner = Runner(plan, job.shape, job.dtype, job.source.device, plan.scratch_bytes)
+    return _runners.put(key, runner, plan.table_bytes)
+
+
+def runner_for(key: Key, library: Library | None = None) -> Runner:
+    return _runners.get(key) or make_runner(key, library)
 
 
 def take_input(request: Request, library: Library, x: Any) -> tuple[Any, View]:
@@ -77,15 +79,25 @@ def layouts(source: View, sink: View) -> tuple[View, View]:
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     library = library_of(x)
     signature = library.signature(x) if out is None and not fusion else None
-    if signature is not None and (repeat := _repeaters.get((request, signature))):
-        return repeat(x)
+    if signature is not None and (repeat := shortcuts.get((request, signature))):
+        try:
+            return repeat(x)
+        except (MemoryError, RuntimeError) as error:
+            if not is_out_of_memory(error):
+                raise
     if library.is_traced():
         return library.xp.compiler.disable(execute)(request, x, out, fusion)
     if library.is_tracked(x) or (fusion and _tracks_an_array(fusion)):
         from tilefft._autograd import differentiate
 
         return differentiate(request, x, out, fusion)
+    return _run(request, library, x, out, fusion, signature)
 
+
+@with_room
+def _run(
+    request: Request, library: Library, x: Any, out: Any, fusion: Fusion, signature: Any
+) -> Any:
     stored = library.without_lazy_conjugate(x)
     if stored is not None and "fft" in request.family and fusion.get("load") is None:
         x, fusion = stored, {**fusion, "load": steps.conjugate()}
@@ -96,14 +108,14 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
 
     placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
     if out is None:
-        runner = runner_for(request, source.at(0), None, placed)
+        runner = runner_for((request, source.at(0), None, placed), library)
         result = runner.run(library, x, source.address)
         if signature is not None and x is given and (runner.device < 0 or not runner.scratch_bytes):
-            if len(_repeaters) < 4 * PLANS_KEPT:
-                _repeaters[request, signature] = library.repeater(runner.plan, x, result)
+            if len(shortcuts) < 4 * _runners.most_entries:
+                shortcuts[request, signature] = library.repeater(runner.plan, x, result)
         return result
     sink = take_output(library, out)
-    runner = runner_for(request, *layouts(source, sink), placed)
+    runner = runner_for((request, *layouts(source, sink), placed))
     return runner.run(library, x, source.address, out, sink.address)
 
 
@@ -116,12 +128,3 @@ def _copy(library: Library, x: Any, out: Any) -> Any:
         raise ValueError(f"out: it has the wrong shape, {out.shape}. Give it shape {x.shape}.")
     out[...] = x
     return out
-
-
-def clear_plan_cache() -> None:
-    """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
-    _repeaters.clear()
-    runner_for.cache_clear()
-    _spectrum_runner.runner_for.cache_clear()
-    if weights := sys.modules.get("tilefft._weights"):
-        weights.kept.cache_clear()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tilefft import _core
 from tilefft._arguments import Integers, bounded, device_name, integers
+from tilefft._cache import with_room
 from tilefft._execute import execute, layouts, runner_for, take_input, take_output
 from tilefft._explanation import Explanation, explanation_of
 from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
@@ -85,11 +86,7 @@ class Plan:
             x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers
         )
         self._fusion = fusion
-        self._arrays = arrays_of(fusion)
-        # An array that had to be converted is converted again on each call, in case it has changed.
-        held = {id(array) for array in self._described.held}
-        self._is_fixed = out is None and all(id(array) in held for array in self._arrays)
-        self._runner = runner_for(*self._described.key)
+        self._runner = with_room(runner_for)(self._described.key)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -112,17 +109,22 @@ class Plan:
 
     def __call__(self, x: Any, out: Any = None) -> Any:
         """`x` has the planned type, shape and device. Other strides are planned when they come."""
-        request, planned, _, _ = self._described.key
+        request, planned, sink, placed = self._described.key
         library = library_of(x)
+        if library.is_traced():
+            return library.xp.compiler.disable(self.__call__)(x, out)
         taken, source = take_input(request, library, x)
+        arrays = [x, *arrays_of(self._fusion)]
         if (
             out is None
-            and self._is_fixed
+            and sink is None
             and source.at(0) == planned
-            and not library.is_tracked(x)
-            and not any(library_of(array).is_tracked(array) for array in self._arrays)
+            and not any(library_of(array).is_tracked(array) for array in arrays)
         ):
-            return self._runner.run(library, taken, source.address)
+            # Their owner may have moved the arrays since.
+            now, _held = place(self._fusion, library, taken, source)
+            if now == placed:
+                return with_room(self._runner.run)(library, taken, source.address)
         if (source.dtype, source.shape, source.device) != (
             planned.dtype,
             planned.shape,

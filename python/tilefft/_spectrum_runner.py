@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import warnings
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from tilefft import _core
 from tilefft._arguments import checked_axis
+from tilefft._cache import Cache, with_room
 from tilefft._core import View
 from tilefft._libraries import Library, library_of
 from tilefft._signal_arrays import (
@@ -21,9 +21,6 @@ from tilefft._signal_arrays import (
 from tilefft._spectrum_request import SpectrumRequest, engine_options
 from tilefft._types import is_complex
 
-#: A plan holds its window and its frequencies, and a spectrogram's its times too.
-SPECTRUM_PLANS_KEPT = 32
-
 #: A CUDA graph reads the tables of the plans that it captured, and may outlive the cache.
 _captured: set[SpectrumRunner] = set()
 
@@ -31,16 +28,17 @@ _captured: set[SpectrumRunner] = set()
 class SpectrumRunner:
     def __init__(self, request: SpectrumRequest, library: Library, x: View, y: View | None) -> None:
         options = engine_options(request, len(x.shape))
-        if y is None:
-            self._plan = _core.SpectrumPlan(x, options)
-        else:
-            assert isinstance(options, _core.WelchOptions)
-            self._plan = _core.SpectrumPlan(x, y, options)
-        info = self._plan.info()
+        signals: tuple[Any, ...] = (x,) if y is None else (x, y)
+        info = _core.spectrum_info(*signals, options)
+        # A result that cannot fit fails here, before any table is made.
+        library.empty(info.shape, info.dtype, x.device)
+        self._plan = _core.SpectrumPlan(*signals, options)
         self._library, self._device = library, x.device
         self._shape, self._dtype = info.shape, info.dtype
         self._scratch_bytes = self._plan.scratch_bytes
         self._coordinates = _coordinates(request, info, library, x.device)
+        tables = sum(table.nbytes for table in self._coordinates) + len(request.window)
+        self.table_bytes = self._plan.table_bytes + tables
         self.warnings = [info.warning] if info.warning else []
         if request.function == "spectrogram" and request.one_sided and is_complex(x.dtype):
             self.warnings.append("Input data is complex, switching to return_onesided=False")
@@ -52,7 +50,7 @@ class SpectrumRunner:
         _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
         stream = library.stream(device)
         self._plan.run(x, y, sink, stream, scratch)
-        if stream and library.is_capturing(device):
+        if stream and library.is_captured(out):
             _captured.add(self)
         results = [
             table if library.is_immutable else library.convert(table, "float64", table)
@@ -62,7 +60,18 @@ class SpectrumRunner:
         return results
 
 
-runner_for = functools.lru_cache(maxsize=SPECTRUM_PLANS_KEPT)(SpectrumRunner)
+#: A plan holds its window and its frequencies, and a spectrogram's its times too.
+runners: Cache[SpectrumRunner] = Cache(32)
+
+
+def runner_for(
+    request: SpectrumRequest, library: Library, x: View, y: View | None
+) -> SpectrumRunner:
+    key = request, library, x, y
+    if found := runners.get(key):
+        return found
+    runner = SpectrumRunner(*key)
+    return runners.put(key, runner, runner.table_bytes)
 
 
 def _coordinates(
@@ -80,9 +89,10 @@ def _coordinates(
 
 def _warn(messages: list[str]) -> None:
     for message in messages:
-        warnings.warn(message, UserWarning, stacklevel=4)
+        warnings.warn(message, UserWarning, stacklevel=5)
 
 
+@with_room
 def auto_spectrum(request: SpectrumRequest, x: Any) -> list[Any]:
     library = library_of(x)
     x, source = take_samples(library, x, "x")
@@ -97,6 +107,7 @@ def auto_spectrum(request: SpectrumRequest, x: Any) -> list[Any]:
     return [library.beside(result, x) for result in results]
 
 
+@with_room
 def cross_spectrum(request: SpectrumRequest, x: Any, y: Any) -> list[Any]:
     library, x, y = in_one_library(x, y, "x and y")
     (x, first), (y, second) = take_samples(library, x, "x"), take_samples(library, y, "y")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import torch
 
 from tilefft import steps
+from tilefft._cache import Cache
 
 
 class Window(NamedTuple):
@@ -40,26 +41,32 @@ def multiplications(weights: list[Weight], fft_order: bool, like: torch.Tensor) 
 def _tensor(weights: tuple[Weight, ...], fft_order: bool, like: torch.Tensor) -> torch.Tensor:
     arguments = weights, fft_order, like.ndim, like.dtype.to_real(), like.device
     if not like.is_cuda:
-        return kept(*arguments)
+        return _kept(*arguments)
     with torch.cuda.device(like.device):
         # A graph must own what it reads, and fills it only when it is replayed.
         if torch.cuda.is_current_stream_capturing():
             return _outer_product(*arguments)
-        tensor = kept(*arguments)
+        tensor = _kept(*arguments)
         tensor.record_stream(torch.cuda.current_stream())
         return tensor
 
 
-@functools.lru_cache(maxsize=32)
-def kept(
+_tensors: Cache[torch.Tensor] = Cache(32)
+
+
+def _kept(
     weights: tuple[Weight, ...],
     fft_order: bool,
     rank: int,
     dtype: torch.dtype,
     device: torch.device,
 ) -> torch.Tensor:
+    key = weights, fft_order, rank, dtype, device
+    if (found := _tensors.get(key)) is not None:
+        return found
     # The copy is complete when it returns, so any stream may read it.
-    return _outer_product(weights, fft_order, rank, dtype, torch.device("cpu")).to(device)
+    tensor = _outer_product(weights, fft_order, rank, dtype, torch.device("cpu")).to(device)
+    return _tensors.put(key, tensor, tensor.nbytes)
 
 
 def _outer_product(

@@ -8,6 +8,7 @@ Long double and arrays of over 16 axes are passed on to the next backend, by def
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -29,11 +30,18 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+@functools.cache
+def _pass_on() -> Any:
+    # A global backend takes the place of SciPy's own, which is then not the next one by itself.
+    sys.modules["scipy.fft"].register_backend("scipy")
+    return NotImplemented
+
+
 def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     function = _FUNCTIONS.get(method.__name__)
     x = args[0] if args else next((kwargs[name] for name in "xaA" if name in kwargs), None)
     if function is None or getattr(x, "ndim", 0) > MAX_RANK:
-        return NotImplemented
+        return _pass_on()
     workers = sys.modules["scipy.fft"].get_workers()
     try:
         if workers == get_workers():
@@ -43,4 +51,4 @@ def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     except NotImplementedError:
         if kwargs.get("plan") is not None:
             raise
-        return NotImplemented
+        return _pass_on()

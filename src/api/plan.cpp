@@ -100,16 +100,17 @@ struct Plan::State {
     chosen->run(buffers_of(views, given), stream);
   }
 
-  [[gnu::noinline]] void run_at(const void* input, const void* const* second, void* output,
-                                Stream stream, const Scratch& scratch) const {
+  [[gnu::noinline]] void run_at(Pointer<const void> input, const Pointer<const void>* second,
+                                Pointer<void> output, Stream stream, const Scratch& scratch) const {
     const Problem& problem = executor->problem();
-    const auto at = [&](const Layout& layout, auto* data) {
-      return View(data, layout.dtype, layout.shape, layout.strides, device);
+    const auto at = [&](const Layout& layout, auto pointer, const char* name) {
+      detail::check_pointer_type(name, pointer.number_bytes, layout.dtype);
+      return View(pointer.address, layout.dtype, layout.shape, layout.strides, device);
     };
+    const View source = at(problem.input, input, "input");
     std::optional<View> other;
-    if (second != nullptr) other = at(problem.second.value_or(problem.input), *second);
-    run(at(problem.input, input), other ? &*other : nullptr, at(problem.output, output), stream,
-        scratch);
+    if (second != nullptr) other = at(problem.second.value_or(problem.input), *second, "second");
+    run(source, other ? &*other : nullptr, at(problem.output, output, "output"), stream, scratch);
   }
 };
 
@@ -147,16 +148,18 @@ void Plan::operator()(const View& input, const View& second, const View& output,
   state_->run(input, &second, output, stream, scratch);
 }
 
-void Plan::execute(const void* input, void* output, Stream stream, Scratch scratch) const {
+void Plan::execute(Pointer<const void> input, Pointer<void> output, Stream stream,
+                   Scratch scratch) const {
   const State& state = *state_;
   if (!state.usual || !state.usual->accepts(input, output)) [[unlikely]]
     return state.run_at(input, nullptr, output, stream, scratch);
   const Direct& direct = state.executor->direct;
-  direct.run(direct.arguments, static_cast<const char*>(input), static_cast<char*>(output));
+  direct.run(direct.arguments, static_cast<const char*>(input.address),
+             static_cast<char*>(output.address));
 }
 
-void Plan::execute_pair(const void* input, const void* second, void* output, Stream stream,
-                        Scratch scratch) const {
+void Plan::execute_pair(Pointer<const void> input, Pointer<const void> second, Pointer<void> output,
+                        Stream stream, Scratch scratch) const {
   state_->run_at(input, &second, output, stream, scratch);
 }
 

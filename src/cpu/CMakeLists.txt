@@ -9,6 +9,7 @@ target_sources(tilefft_objects PRIVATE
   kernels/kernels.cpp
   plan/caches.cpp
   plan/radices.cpp
+  run/direct_sum.cpp
   run/executor.cpp
   run/group_runner.cpp
   run/line_pipeline.cpp

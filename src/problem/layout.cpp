@@ -56,6 +56,13 @@ DType working_type(DType type) {
   return is_complex(type) ? complex_type_of(real) : real;
 }
 
+void detail::check_pointer_type(const char* name, int number_bytes, DType type) {
+  if (number_bytes == 0 || number_bytes == bytes_of(scalar_of(type))) return;
+  throw InvalidArgument(fmt::format(
+      "{}: the pointer is to numbers of {} bytes, but those of {} have {}. Pass data of that type.",
+      name, number_bytes, name_of(type), bytes_of(scalar_of(type))));
+}
+
 View::View(void* first, DType type, const Dims& lengths, const Dims& steps, Device where)
     : data(first),
       dtype(type),

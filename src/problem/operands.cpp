@@ -32,10 +32,6 @@ void check_operand(const Layout& planned, const View& view, bool is_touched,
   }
 }
 
-bool overlap(const Layout& first, const void* at, const Layout& second, const void* other) {
-  return mutual_overlap(first, second, distance(at, other)) != Overlap::none;
-}
-
 void check_arrays(const Problem& problem, const void* output) {
   for (const LaneArray& array : problem.lanes) {
     if (array.layout.elements == 0) continue;
@@ -67,6 +63,25 @@ void check_second(const Problem& problem, const View* second, const void* output
 }
 
 }  // namespace
+
+bool overlap(const Layout& first, const void* at, const Layout& second, const void* other) {
+  return mutual_overlap(first, second, distance(at, other)) != Overlap::none;
+}
+
+void check_output_is_distinct(const Layout& output) {
+  const Overlap overlap = self_overlap(output);
+  if (overlap == Overlap::none) return;
+  throw InvalidArgument(fmt::format(
+      "output: {} {} itself, so two results could land on one element. Give each axis a stride "
+      "that clears the faster axes.",
+      describe(output.dtype, output.shape, output.strides),
+      overlap == Overlap::found ? "overlaps" : "is too tangled to prove that it never overlaps"));
+}
+
+void check_workers(int workers) {
+  if (workers == 0)
+    throw InvalidArgument("workers: 0 threads can do nothing. Use 1 or more, or -1 for every CPU.");
+}
 
 void check_device(const View& view, std::string_view name, Device planned) {
   if (view.device == planned) return;

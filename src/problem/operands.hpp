@@ -7,6 +7,11 @@
 
 namespace tilefft {
 
+/// Whether two arrays may share a byte.
+bool overlap(const Layout& first, const void* at, const Layout& second, const void* other);
+
+void check_output_is_distinct(const Layout& output);
+void check_workers(int workers);
 void check_device(const View& view, std::string_view name, Device planned);
 
 /// Checks that a view has the planned layout and device, and a pointer that can be used.
@@ -36,14 +41,15 @@ class UsualOperands {
   bool accepts(const View& input, const View& output) const {
     const std::uint64_t faults = difference(input, input_) | difference(output, output_) |
                                  static_cast<int>(output.read_only);
-    return faults == 0 && accepts(input.data, output.data);
+    return faults == 0 && accepts(Pointer<const void>(input.data), output.data);
   }
 
-  bool accepts(const void* input, const void* output) const {
-    const auto from = reinterpret_cast<std::uintptr_t>(input);
-    const auto to = reinterpret_cast<std::uintptr_t>(output);
+  bool accepts(Pointer<const void> input, Pointer<void> output) const {
+    const auto from = reinterpret_cast<std::uintptr_t>(input.address);
+    const auto to = reinterpret_cast<std::uintptr_t>(output.address);
+    const unsigned mistyped = (input.number_bytes | output.number_bytes) & ~(misaligned_ + 1);
     const bool apart = to - from - overlap_first_ >= overlap_count_;
-    return ((from | to) & misaligned_) == 0 && from != 0 && to != 0 &&
+    return (((from | to) & misaligned_) | mistyped) == 0 && from != 0 && to != 0 &&
            (apart || (from == to && allows_in_place_));
   }
 

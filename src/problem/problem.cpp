@@ -142,16 +142,6 @@ double scale_of(const Problem& problem, Norm norm) {
   return (norm == Norm::backward) == (problem.direction == Direction::inverse) ? 1 / points : 1;
 }
 
-void check_output_is_distinct(const Layout& output) {
-  const Overlap overlap = self_overlap(output);
-  if (overlap == Overlap::none) return;
-  throw InvalidArgument(fmt::format(
-      "output: {} {} itself, so two results could land on one element. Give each axis a stride "
-      "that clears the faster axes.",
-      describe(output.dtype, output.shape, output.strides),
-      overlap == Overlap::found ? "overlaps" : "is too tangled to prove that it never overlaps"));
-}
-
 /// Whether each line of the input lies where the same line of the output does, and in no other.
 bool lines_coincide(const Problem& problem) {
   const Layout& input = problem.input;
@@ -202,8 +192,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.trig = checked_trig(problem, options);
   problem.effort = options.effort;
   problem.workers = options.workers;
-  if (options.workers == 0)
-    throw InvalidArgument("workers: 0 threads can do nothing. Use 1 or more, or -1 for every CPU.");
+  check_workers(options.workers);
   problem.reduced = reduced_axes(input.shape, options);
   problem.reduction = options.reduction;
   problem.result_shape = result_shape(input.shape, problem.axes);

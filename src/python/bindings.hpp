@@ -36,6 +36,20 @@ class WithoutGil {
 
 using Released = nb::call_guard<WithoutGil>;
 
+/// Runs Python's signal handlers, which only its main thread does, and throws what they raise.
+inline void poll_for_signals() {
+  if (gettid() != getpid()) return;
+  const nb::gil_scoped_acquire acquire;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+struct WatchSignals : InterruptScope {
+  WatchSignals() : InterruptScope(poll_for_signals) {}
+};
+
+/// For a call that Ctrl-C may stop.
+using Interruptible = nb::call_guard<WithoutGil, WatchSignals>;
+
 /// Python's `View`. One that came by DLPack keeps its memory alive.
 struct HeldView {
   View view;
@@ -43,9 +57,9 @@ struct HeldView {
 };
 
 /// Python passes pointers and streams as integers.
-template <class Pointer = void*>
-Pointer to_pointer(std::uintptr_t address) {
-  return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
+template <class To = void*>
+To to_pointer(std::uintptr_t address) {
+  return reinterpret_cast<To>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 inline View placed(View layout, std::uintptr_t address) {

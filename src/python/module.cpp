@@ -31,6 +31,7 @@ void bind_system(nb::module_& module) {
       .def_ro("cache_directory", &SystemInfo::cache_directory);
   const Released released;
   module.def("system_info", system_info, released, "What this build and this machine offer.");
+  module.def("clear_plan_cache", clear_plan_cache, released);
   module.def("gpu_count", gpu_count, released, "The GPUs that can be used: 0 without a driver.");
 }
 

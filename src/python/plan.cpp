@@ -107,11 +107,12 @@ void bind_plan(nb::module_& module) {
   bind_enums(module);
   bind_steps(module);
   bind_options(module);
-  const Released released;
+  const Interruptible released;
   nb::class_<PlacedPlan>(module, "Plan")
       .def(nb::init<const HeldView&, const HeldView&, const Options&>(), released)
       .def_prop_ro("scratch_bytes",
                    [](const PlacedPlan& self) { return self.plan.scratch_bytes(); })
+      .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan.table_bytes(); })
       .def("explanation", [](const PlacedPlan& self) { return self.plan.explanation(); })
       .def("run", &PlacedPlan::run, released);
   module.def("output_shape", output_shape, "input_shape"_a, "options"_a);

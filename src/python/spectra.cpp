@@ -100,7 +100,8 @@ void bind_spectrum_options(nb::module_& module) {
 
 template <class SpectrumOptions>
 void bind_kind(nb::module_& module, nb::class_<PlacedSpectrumPlan>& plan) {
-  plan.def(nb::init<const HeldView&, const SpectrumOptions&>(), "x"_a, "options"_a, Released());
+  plan.def(nb::init<const HeldView&, const SpectrumOptions&>(), "x"_a, "options"_a,
+           Interruptible());
   module.def(
       "spectrum_info",
       [](const HeldView& x, const SpectrumOptions& options) { return info_of(x.view, options); },
@@ -121,13 +122,21 @@ void bind_spectrum_plan(nb::module_& module) {
   bind_kind<MeanSpectrumOptions>(module, plan);
   bind_kind<WelchOptions>(module, plan);
   bind_kind<SpectrogramOptions>(module, plan);
+  module.def(
+      "spectrum_info",
+      [](const HeldView& x, const HeldView& y, const WelchOptions& options) {
+        return csd_info(x.view, y.view, options);
+      },
+      "x"_a, "y"_a, "options"_a);
   plan.def(nb::init<const HeldView&, const HeldView&, const WelchOptions&>(), "x"_a, "y"_a,
-           "options"_a, Released())
+           "options"_a, Interruptible())
       .def("info", [](const PlacedSpectrumPlan& self) { return self.plan.info(); })
       .def_prop_ro("scratch_bytes",
                    [](const PlacedSpectrumPlan& self) { return self.plan.plan().scratch_bytes(); })
+      .def_prop_ro("table_bytes",
+                   [](const PlacedSpectrumPlan& self) { return self.plan.table_bytes(); })
       .def("run", &PlacedSpectrumPlan::run, "x"_a, "y"_a, "output"_a, "stream"_a, "scratch"_a,
-           Released());
+           Interruptible());
 }
 
 template <class SpectrumOptions>
@@ -138,17 +147,18 @@ void make_accumulator(SpectrumAccumulator* self, const HeldView& layout,
 
 void bind_accumulator(nb::module_& module) {
   nb::class_<SpectrumAccumulator>(module, "SpectrumAccumulator")
-      .def("__init__", make_accumulator<MeanSpectrumOptions>, "layout"_a, "options"_a, Released())
-      .def("__init__", make_accumulator<WelchOptions>, "layout"_a, "options"_a, Released())
+      .def("__init__", make_accumulator<MeanSpectrumOptions>, "layout"_a, "options"_a,
+           Interruptible())
+      .def("__init__", make_accumulator<WelchOptions>, "layout"_a, "options"_a, Interruptible())
       .def(
           "add", [](SpectrumAccumulator& self, const HeldView& piece) { self.add(piece.view); },
-          "piece"_a, Released())
+          "piece"_a, Interruptible())
       .def_prop_ro("samples", &SpectrumAccumulator::samples)
       .def("info", &SpectrumAccumulator::info)
       .def(
           "result",
           [](SpectrumAccumulator& self, const HeldView& output) { self.result(output.view); },
-          "output"_a, Released());
+          "output"_a, Interruptible());
 }
 
 void bind_convolution(nb::module_& module) {
@@ -156,17 +166,39 @@ void bind_convolution(nb::module_& module) {
       .value("full", Mode::full)
       .value("same", Mode::same)
       .value("valid", Mode::valid);
+  nb::enum_<ConvolutionMethod>(module, "Method")
+      .value("auto", ConvolutionMethod::automatic)
+      .value("direct", ConvolutionMethod::direct)
+      .value("fft", ConvolutionMethod::fft);
+  nb::class_<ConvolutionOptions>(module, "ConvolutionOptions")
+      .def("__init__", [](ConvolutionOptions* self, const Dims& axes, Mode mode, bool correlate,
+                          ConvolutionMethod method, int workers) {
+        new (self) ConvolutionOptions{.axes = axes,
+                                      .mode = mode,
+                                      .correlate = correlate,
+                                      .workers = workers,
+                                      .method = method};
+      });
+  module.def("convolution_shape", convolution_shape);
+  module.def("convolves_directly", convolves_directly);
   module.def(
       "convolution_job",
-      [](const HeldView& signal, const Dims& kernel_shape, bool real, const Dims& axes, Mode mode) {
-        const Options job =
-            convolution_job(signal.view, kernel_shape, real, {.axes = axes, .mode = mode});
+      [](const HeldView& signal, const Dims& kernel_shape, bool real,
+         const ConvolutionOptions& options) {
+        const Options job = convolution_job(signal.view, kernel_shape, real, options);
         std::vector<std::pair<std::int64_t, std::int64_t>> crop;
         crop.reserve(job.crop.size());
         for (const Crop& kept : job.crop) crop.emplace_back(kept.start, kept.stop);
         return std::tuple(job.axes, job.size, crop);
       },
-      "signal"_a, "kernel_shape"_a, "real"_a, "axes"_a, "mode"_a, "Its axes, size and crop.");
+      "Its axes, size and crop.");
+  module.def(
+      "convolve",
+      [](const HeldView& signal, const HeldView& kernel, const HeldView& output,
+         const ConvolutionOptions& options, std::uintptr_t stream) {
+        convolve(signal.view, kernel.view, output.view, options, to_pointer<Stream>(stream));
+      },
+      Interruptible());
 }
 
 }  // namespace

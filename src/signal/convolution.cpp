@@ -1,14 +1,20 @@
 // A convolution is two ordinary jobs: the kernel's padded transform, and the signal's with that
-// spectrum as its filter, cropped to the mode.
+// spectrum as its filter, cropped to the mode. A short one may be a direct sum instead.
 #include "tilefft/convolution.hpp"
 
-#include "problem/operands.hpp"
+#include <cmath>
 
 #include <fmt/format.h>
 
+#include "api/copy.hpp"
+#include "cpu/backend.hpp"
+#include "gpu/cuda/backend.hpp"
 #include "line/tables/factorize.hpp"
 #include "problem/axes.hpp"
 #include "problem/layout.hpp"
+#include "problem/operands.hpp"
+#include "problem/overlap.hpp"
+#include "signal/direct_convolution.hpp"
 #include "tilefft/functions.hpp"
 #include "tilefft/memory.hpp"
 
@@ -86,7 +92,115 @@ void refuse_shifts(const std::vector<Step>& steps, std::string_view side) {
   }
 }
 
+void check_views(const View& signal, const View& kernel, const View& output,
+                 const ConvolutionOptions& options) {
+  checked_layout(signal, "signal");
+  checked_layout(kernel, "kernel");
+  if (kernel.device != signal.device) {
+    throw InvalidArgument(
+        fmt::format("kernel: it is on {}, but the signal is on {}. Use one device.",
+                    to_string(kernel.device), to_string(signal.device)));
+  }
+  if (const Dims needed = convolution_shape(signal.shape, kernel.shape, options);
+      needed != output.shape) {
+    throw InvalidArgument(
+        fmt::format("output: shape {} is wrong for a signal {} and a kernel {} in this mode. "
+                    "Give it shape {}.",
+                    to_string(output.shape), to_string(signal.shape), to_string(kernel.shape),
+                    to_string(needed)));
+  }
+  if (!is_integer(kernel.dtype) && (scalar_of(kernel.dtype) == Scalar::float64) !=
+                                       (scalar_of(output.dtype) == Scalar::float64)) {
+    throw InvalidArgument(
+        fmt::format("kernel: its type is {}, but the output's is {}. Use one precision.",
+                    name_of(kernel.dtype), name_of(output.dtype)));
+  }
+}
+
+bool is_aligned(const View& view) {
+  return reinterpret_cast<std::uintptr_t>(view.data) % size_of(view.dtype) == 0;
+}
+
+void convolve_directly(const View& signal, const View& kernel, const View& output,
+                       const ConvolutionOptions& options, Stream stream) {
+  check_views(signal, kernel, output, options);
+  const DType type = output.dtype;
+  if (type != working_type(type) ||
+      (!is_complex(type) && (is_complex(signal.dtype) || is_complex(kernel.dtype))) ||
+      (!is_integer(signal.dtype) &&
+       real_type_of(working_type(signal.dtype)) != real_type_of(type))) {
+    throw InvalidArgument(fmt::format(
+        "output: {} cannot hold a direct sum of {} and {}. Give it their precision, in float or "
+        "double, and make it complex if either is.",
+        name_of(type), name_of(signal.dtype), name_of(kernel.dtype)));
+  }
+  const Layout layout = checked_layout(output, "output");
+  check_view(layout, output, "output", signal.device);
+  check_writable(output);
+  check_output_is_distinct(layout);
+  check_workers(options.workers);
+  if (layout.elements == 0) return;
+
+  // The sum takes one type, on whole elements, with the output apart from the others.
+  std::array<std::optional<Temporary>, 3> copies;
+  const auto operand = [&](const View& view, const char* name, std::optional<Temporary>& copy) {
+    const Layout own = checked_layout(view, name);
+    check_view(own, view, name, signal.device);
+    if (view.dtype == type && is_aligned(view) && !overlap(own, view.data, layout, output.data))
+      return view;
+    copy_values(view, copy.emplace(type, view.shape, view.device, stream).view, stream);
+    return copy->view;
+  };
+  const View samples = operand(signal, "signal", copies[0]);
+  const View taps = operand(kernel, "kernel", copies[1]);
+  const View results = is_aligned(output)
+                           ? output
+                           : copies[2].emplace(type, output.shape, output.device, stream).view;
+  const Dims axes = convolved_axes(signal.shape, kernel.shape, options);
+  Dims starts;
+  for (const std::int64_t axis : axes)
+    starts.push_back(kept_part(signal.shape[axis], kernel.shape[axis], options).start);
+  const DirectSum sum =
+      describe_direct_sum(samples, taps, results, axes, starts, options.correlate);
+  if (signal.device == cpu()) {
+    cpu_backend::sum_directly(sum, type, options.workers);
+  } else {
+    throw Unsupported("method: not yet");
+  }
+  if (copies[2]) copy_values(results, output, stream);
+}
+
 }  // namespace
+
+bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
+                        const ConvolutionOptions& options) {
+  const bool can = options.load.empty() && options.store.empty() && options.mode != Mode::circular;
+  if (options.method == ConvolutionMethod::direct && !can) {
+    throw InvalidArgument(
+        "method: a direct sum takes no steps and no circular mode. Use the FFT for those.");
+  }
+  if (options.method != ConvolutionMethod::automatic || !options.correlate || !can)
+    return options.method == ConvolutionMethod::direct;
+
+  const Dims axes = convolved_axes(signal_shape, kernel_shape, options);
+  const Dims shape = convolution_shape(signal_shape, kernel_shape, options);
+  double items = 1;
+  double points = 1;
+  double products = 1;
+  int rank = 0;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const auto [m, n] = std::minmax<double>({1.0 * signal_shape[axis], 1.0 * kernel_shape[axis]});
+    if (!is_listed(axes, axis) || m == 1) {
+      items *= static_cast<double>(shape[axis]);
+      continue;
+    }
+    points *= n + m - 1;
+    products *= m * std::min<double>(n, static_cast<double>(shape[axis]));
+    ++rank;
+  }
+  // This covers all that scipy.signal.choose_conv_method sums directly, in any mode.
+  return items * (products - (rank > 1 ? 8 : 36) * points * std::log(points)) < 6e6;
+}
 
 Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
                         const ConvolutionOptions& options) {
@@ -123,30 +237,14 @@ class ConvolutionJobs {
   ConvolutionJobs(const View& signal, const View& kernel, const View& output,
                   const ConvolutionOptions& options)
       : kernel_(kernel) {
-    checked_layout(signal, "signal");
-    checked_layout(kernel, "kernel");
+    check_views(signal, kernel, output, options);
+    if (options.method == ConvolutionMethod::direct) {
+      throw InvalidArgument(
+          "method: a direct sum has no spectrum to keep. Use the FFT, or call convolve.");
+    }
     const bool real =
         !is_complex(signal.dtype) && !is_complex(kernel.dtype) && !is_complex(output.dtype);
     const bool is_double = scalar_of(output.dtype) == Scalar::float64;
-    if (kernel.device != signal.device) {
-      throw InvalidArgument(
-          fmt::format("kernel: it is on {}, but the signal is on {}. Use one device.",
-                      to_string(kernel.device), to_string(signal.device)));
-    }
-    if (const Dims needed = convolution_shape(signal.shape, kernel.shape, options);
-        needed != output.shape) {
-      throw InvalidArgument(
-          fmt::format("output: shape {} is wrong for a signal {} and a kernel {} in this mode. "
-                      "Give it shape {}.",
-                      to_string(output.shape), to_string(signal.shape), to_string(kernel.shape),
-                      to_string(needed)));
-    }
-    if (!is_integer(kernel.dtype) && (scalar_of(kernel.dtype) == Scalar::float64) != is_double) {
-      throw InvalidArgument(
-          fmt::format("kernel: its type is {}, but the output's is {}. Use one precision.",
-                      name_of(kernel.dtype), name_of(output.dtype)));
-    }
-
     signal_job_ = convolution_job(signal, kernel.shape, real, options);
     kernel_job_ = {.axes = signal_job_.axes,
                    .size = signal_job_.size,
@@ -241,6 +339,10 @@ void Convolution::operator()(const View& signal, const View& output, Stream stre
 
 void convolve(const View& signal, const View& kernel, const View& output,
               const ConvolutionOptions& options, Stream stream) {
+  const bool is_narrow = output.dtype != working_type(output.dtype);
+  if (convolves_directly(signal.shape, kernel.shape, options) &&
+      (!is_narrow || options.method == ConvolutionMethod::direct))
+    return convolve_directly(signal, kernel, output, options, stream);
   ConvolutionJobs jobs(signal, kernel, output, options);
   const Memory spectrum = jobs.transform_kernel(stream, true);
   (jobs.signal_job().kind == Kind::r2c ? rfft : fft)(jobs.broadcast(signal), output,

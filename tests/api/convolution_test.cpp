@@ -44,20 +44,24 @@ class Convolutions : public EveryBackEnd {
     return array;
   }
 
-  static void check_random(int seed) {
+  static void check_random(int seed, ConvolutionMethod method) {
     SCOPED_TRACE(seed);
     Random random(seed);
     ConvolutionOptions options{
         .mode = random.pick({Mode::full, Mode::same, Mode::valid, Mode::circular}),
-        .correlate = random.one_in(2)};
+        .correlate = random.one_in(2),
+        .workers = 1 + seed % 2,
+        .method = method};
+    if (method == ConvolutionMethod::direct && options.mode == Mode::circular) return;
     const bool kernel_is_longer = options.mode != Mode::circular && random.one_in(4);
     const std::int64_t rank = random.between(1, 3);
     const std::int64_t surely = random.between(0, rank - 1);
     Dims signal_shape;
     Dims kernel_shape;
+    const int longest = method == ConvolutionMethod::direct && seed % 8 == 0 ? 1200 : 300;
     for (int axis = 0; axis < rank; ++axis) {
       const std::int64_t longer =
-          random.between(1, rank == 1 && options.mode != Mode::circular ? 300 : 12);
+          random.between(1, rank == 1 && options.mode != Mode::circular ? longest : 12);
       const bool convolved = axis == surely || random.one_in(2);
       if (convolved) options.axes.push_back(axis);
       const std::int64_t shorter =
@@ -102,7 +106,53 @@ class Convolutions : public EveryBackEnd {
 };
 
 TEST_P(Convolutions, EveryModeEqualsItsSum) {
-  for (int seed = 0; seed < (device() == cpu() ? 300 : 24); ++seed) check_random(seed);
+  for (int seed = 0; seed < (device() == cpu() ? 300 : 24); ++seed)
+    check_random(seed, ConvolutionMethod::fft);
+}
+
+TEST_P(Convolutions, SoDoesADirectSum) {
+  for (int seed = 0; seed < 200; ++seed) check_random(seed, ConvolutionMethod::direct);
+}
+
+TEST_P(Convolutions, ACorrelationKeepsANanWhereItIsATerm) {
+  const auto count_nans = [](int n, int m, bool in_kernel) {
+    Values samples(n, 1);
+    Values taps(m, 1);
+    (in_kernel ? taps : samples).back() = NAN;
+    const Array output{{nullptr, DType::float32, {n + m - 1}}};
+    correlate(filled(DType::float32, {n}, samples).view(), filled(DType::float32, {m}, taps).view(),
+              output.view());
+    return std::ranges::count_if(output.values(), [](Exact x) { return std::isnan(x.real()); });
+  };
+  for (const auto& [n, m] : {std::pair{10, 2}, {100000, 250}, {30, 1000}}) {
+    EXPECT_EQ(count_nans(n, m, false), m);
+    EXPECT_EQ(count_nans(n, m, true), n);
+  }
+}
+
+TEST_P(Convolutions, FewResultsOfManyTapsAreSummedDirectly) {
+  const Array signal = filled(DType::float32, {300002}, Values(300002, 2));
+  const Array kernel = filled(DType::int8, {300000}, Values(300000, 3));
+  const Array output{{nullptr, DType::float32, {3}}};
+  correlate(signal.view(), kernel.view(), output.view(), {.mode = Mode::valid});
+  EXPECT_EQ(output.values(), Values(3, 1800000));
+}
+
+TEST(DirectSums, RefuseWhatTheyCannotDo) {
+  std::vector<float> values(8);
+  const View line(values.data(), {4});
+  const View other(values.data() + 4, {4});
+  const auto direct = ConvolutionMethod::direct;
+  EXPECT_THAT([&] { convolve(line, line, other, {.mode = Mode::circular, .method = direct}); },
+              refuses("method", "circular"));
+  EXPECT_THAT([&] { Convolution(line, line, other, {.mode = Mode::same, .method = direct}); },
+              refuses("method", "call convolve"));
+  EXPECT_THAT(
+      [&] {
+        convolve(line, line, {other.data, DType::float16, {4}},
+                 {.mode = Mode::same, .method = direct});
+      },
+      refuses("output", "float16"));
 }
 
 TEST_P(Convolutions, GiveSciPysValues) {

@@ -140,5 +140,22 @@ TEST(NoGpu, AskingForOneSaysWhyAndWhatToDo) {
       refuses<DeviceError>("device", gpu_count() == 0 ? "no GPU, because" : "there is no cuda:"));
 }
 
+TEST(TypedPointers, MustHaveThePlannedPrecision) {
+  std::vector<double> doubles(2 * 64);
+  std::vector<float> floats(2 * 64);
+  for (const int length : {4, 64}) {
+    const View layout(nullptr, DType::complex64, {length});
+    const Plan plan(layout, layout, {.size = {length}, .offset = {length / 64}});
+    EXPECT_THAT([&] { plan.execute(doubles.data(), doubles.data()); },
+                refuses("input", "8 bytes", "complex64"));
+    EXPECT_THAT([&] { plan.execute(floats.data(), doubles.data()); }, refuses("output", "8 bytes"));
+    floats[0] = 3;
+    plan.execute(floats.data(), static_cast<void*>(doubles.data()));
+    EXPECT_EQ(reinterpret_cast<float*>(doubles.data())[0], 3);
+  }
+  EXPECT_THAT([&] { View(doubles.data(), DType::float32, {4}); }, refuses("view", "float32"));
+  EXPECT_EQ(View(floats.data(), DType::complex64, {4}).data, floats.data());
+}
+
 }  // namespace
 }  // namespace tilefft::testing

@@ -2,9 +2,11 @@
 #include "cuda/host_jobs.hpp"
 #include "cuda/host_kernel.hpp"
 #include "gpu/kernels/any_length.hpp"
+#include "gpu/kernels/direct_sum.hpp"
 #include "gpu/plan/any_length.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 #include "gpu/plan/kernel_table.hpp"
+#include "signal/direct_convolution.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
@@ -104,6 +106,47 @@ TEST_P(HostKernels, TheOneForAnyLengthMatchesTheReference) {
       (problem_of(job).is_double ? run_at_any_length<double>
                                  : run_at_any_length<float>)(placed, hardware, GetParam());
     });
+  }
+}
+
+TEST_P(HostKernels, ADirectSumMatchesTheCpus) {
+  for (const auto& [parts, poisoned] : {std::pair{1, false}, {3, false}, {1, true}}) {
+    std::vector<double> samples(3 * 500);
+    std::vector<double> taps(2 * 150);
+    for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = static_cast<double>(i * i % 17);
+    for (std::size_t i = 0; i < taps.size(); ++i) taps[i] = static_cast<double>(i % 5);
+    if (poisoned) taps[140] = HUGE_VAL;
+    std::vector<double> expected(4 * 649);
+    std::vector<double> actual(expected.size());
+    const View signal(samples.data(), {3, 500});
+    const View kernel(taps.data(), {2, 150});
+    correlate(signal, kernel, {expected.data(), {4, 649}}, {.method = ConvolutionMethod::direct});
+
+    kernels::DirectArguments arguments{
+        describe_direct_sum(signal, kernel, {actual.data(), {4, 649}}, {0, 1}, {0, 0}, true),
+        parts};
+    std::vector<double> partial(arguments.runs() * parts * kernels::direct_results);
+    arguments.partial = partial.data();
+    std::vector<std::vector<char>> unused;
+    std::vector<double> votes(1);
+    std::vector<double> shared(kernels::direct_shared_values);
+    const auto launch = [&](long_index blocks, const auto& body) {
+      for (long_index index = 0; index < blocks; ++index) {
+        run_block(
+            kernels::direct_threads,
+            [&](const HostBlock& block) {
+              body(HostCluster{block, unused, votes}, index);
+            },
+            GetParam());
+      }
+    };
+    launch(arguments.runs() * parts, [&](const HostCluster& block, long_index index) {
+      kernels::sum_directly(block, index, arguments, shared.data());
+    });
+    launch(parts > 1 ? arguments.runs() : 0, [&](const HostCluster& block, long_index index) {
+      kernels::add_parts<double>(block, index, arguments);
+    });
+    EXPECT_THAT(actual, ::testing::Pointwise(::testing::NanSensitiveDoubleEq(), expected));
   }
 }
 

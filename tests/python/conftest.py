@@ -6,7 +6,10 @@ import subprocess
 import sys
 import textwrap
 
+import numpy as np
 import pytest
+
+import tilefft
 
 # JAX would otherwise take most of a GPU from PyTorch and CuPy.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -35,3 +38,27 @@ def run_python():
         return subprocess.CompletedProcess(process.args, 0, stdout, stderr)
 
     return run
+
+
+class ArrayMaker:
+    """Takes NumPy's arrays to one library and device, and back."""
+
+    def __init__(self, name):
+        library, _, self.device = name.partition(" on ")
+        self.xp = pytest.importorskip(library)
+        if self.device == "cuda" and not tilefft.gpu_count():
+            pytest.skip("no GPU")
+
+    def __call__(self, values):
+        where = {"device": self.device} if self.xp.__name__ == "torch" else {}
+        return self.xp.asarray(values, **where)
+
+    def to_numpy(self, array):
+        if self.xp.__name__ == "torch":
+            return array.cpu().numpy()
+        return array.get() if self.xp.__name__ == "cupy" else np.asarray(array)
+
+
+@pytest.fixture(params=["numpy", "torch on cpu", "jax.numpy", "torch on cuda", "cupy on cuda"])
+def array_of(request):
+    return ArrayMaker(request.param)

@@ -226,11 +226,11 @@ def test_samples_are_not_copied():
 
 
 def test_plans_are_bounded_and_cleared():
-    for length in range(300, 310 + _spectrum_runner.SPECTRUM_PLANS_KEPT):
+    for length in range(300, 310 + 32):
         tilefft.welch(np.ones(length))
-    assert _spectrum_runner.runner_for.cache_info().currsize == _spectrum_runner.SPECTRUM_PLANS_KEPT
+    assert len(_spectrum_runner.runners.entries) == 32
     tilefft.clear_plan_cache()
-    assert _spectrum_runner.runner_for.cache_info().currsize == 0
+    assert len(_spectrum_runner.runners.entries) == 0
 
 
 def test_threads_share_a_plan():

@@ -147,7 +147,7 @@ Values detrended(Values line, const Values& is_kept, Detrend trend) {
     slope += is_kept[j] * distance(j) * line[j];
   }
   slope = trend == Detrend::linear && count.real() > 1 ? slope / spread : 0;
-  for (Index j = 0; j < size_of(line); ++j) line[j] -= level / count + slope * distance(j);
+  for (Index j = 0; j < size_of(line); ++j) line[j] = line[j] - level / count - slope * distance(j);
   return line;
 }
 

@@ -36,6 +36,10 @@ class Library:
                 raise TypeError(f"x: {self.name} cannot export this array by DLPack. Pass a copy.")
         return array, view
 
+    def layout(self, array: Any) -> View:
+        """What `take` would give, without the address."""
+        return self.take(array)[1].at(0)
+
     def take_output(self, out: Any) -> View:
         view = self.view(out) if out.flags.writeable else None
         if view is None:
@@ -81,12 +85,16 @@ class Library:
     def wait_for_stream(self, device: int) -> None:
         pass
 
-    def is_capturing(self, device: int) -> bool:
-        """Whether the current stream, which is not the default one, is recording a CUDA graph."""
+    def is_captured(self, array: Any) -> bool:
+        """Whether work on it is being recorded in a CUDA graph."""
         return False
 
     def on_device_of(self, array: Any) -> contextlib.AbstractContextManager[Any]:
         """In which the library's own operations can work on `array`."""
+        return contextlib.nullcontext()
+
+    def with_doubles(self) -> contextlib.AbstractContextManager[Any]:
+        """In which the library has types of 64 bits."""
         return contextlib.nullcontext()
 
     def beside(self, array: Any, like: Any) -> Any:

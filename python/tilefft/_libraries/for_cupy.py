@@ -63,8 +63,9 @@ class CuPy(Library):
         with self.xp.cuda.Device(device):
             self.xp.cuda.get_current_stream().synchronize()
 
-    def is_capturing(self, device: int) -> bool:
-        return bool(self.xp.cuda.get_current_stream(device).is_capturing())
+    def is_captured(self, array: Any) -> bool:
+        stream = self.xp.cuda.get_current_stream(array.device.id)
+        return bool(stream.ptr and stream.is_capturing())
 
     def on_device_of(self, array: Any) -> Any:
         return array.device

@@ -73,6 +73,11 @@ class Jax(Library):
         array = self.xp.from_dlpack(_Result(result, device))
         return array if like is None else self.beside(array, like)
 
+    def with_doubles(self) -> Any:
+        # It was experimental before JAX 0.8.
+        home = self._jax if hasattr(self._jax, "enable_x64") else self._jax.experimental
+        return home.enable_x64(True)
+
     def beside(self, array: Any, like: Any) -> Any:
         # DLPack knows one CPU, and JAX may count several.
         return array if like.device == array.device else array.to_device(like.device)

@@ -25,8 +25,25 @@ class PyTorch(Library):
         self._is_wrapped = torch._C._functorch.is_functorch_wrapped_tensor
         self._forward_ad = torch.autograd.forward_ad
         self._is_compiling = torch.compiler.is_dynamo_compiling
+        self._is_jit_tracing = torch._C._is_tracing
+        self._is_in_mode = torch.utils._python_dispatch.is_in_torch_dispatch_mode
+
+    def _refuse_tracers(self) -> None:
+        """A write through an address is invisible to them, so their graph would lack the FFT."""
+        if not self._is_jit_tracing():
+            if not self._is_in_mode():
+                return
+            keys, find = self.xp._C._TorchDispatchModeKey, self.xp._C._get_dispatch_mode
+            early = self.xp._ops._get_dispatch_mode_pre_dispatch(keys.PROXY)
+            if find(keys.PROXY) is None and find(keys.FAKE) is None and early is None:
+                return
+        raise NotImplementedError(
+            "x: PyTorch is tracing this call, and its graph would lack the transform. Use "
+            "torch.fft under torch.jit.trace, torch.export and make_fx, or use torch.compile."
+        )
 
     def view(self, array: Any) -> View | None:
+        self._refuse_tracers()
         # DLPack drops the marks of a lazy conjugate or negation.
         if array.is_conj() or array.is_neg():
             return None
@@ -37,6 +54,13 @@ class PyTorch(Library):
                 f"x: a {array.layout} tensor on {array.device} has no memory to read. "
                 "Pass a dense tensor on the CPU or an NVIDIA GPU."
             ) from error
+
+    def layout(self, array: Any) -> View:
+        half = self.xp.float16, self.xp.bfloat16
+        dtype = (
+            str(array.dtype)[len("torch.") :] if array.dtype in half else self._loadable_type(array)
+        )
+        return View(dtype, array.shape, array.stride(), array.get_device())
 
     def take_output(self, out: Any) -> View:
         if self.is_tracked(out):
@@ -78,12 +102,13 @@ class PyTorch(Library):
         if device >= 0:
             self.xp.cuda.current_stream(device).synchronize()
 
-    def is_capturing(self, device: int) -> bool:
-        return bool(self.xp.cuda.is_current_stream_capturing())
+    def is_captured(self, array: Any) -> bool:
+        return bool(array.is_cuda and self.xp.cuda.is_current_stream_capturing())
 
     def signature(self, x: Any) -> Hashable:
         if self._is_compiling() or x.requires_grad or self._forward_ad._current_level >= 0:
             return None
+        self._refuse_tracers()
         if x.is_conj() or x.is_neg() or type(x) is not self.array_type or self._is_wrapped(x):
             return None
         try:
@@ -115,6 +140,7 @@ class PyTorch(Library):
         return traced
 
     def is_tracked(self, array: Any) -> bool:
+        self._refuse_tracers()
         if (array.requires_grad and self.xp.is_grad_enabled()) or self._is_wrapped(array):
             return True
         # Forward mode attaches a tangent without requiring grad.

@@ -63,7 +63,7 @@ std::size_t to_scratch_limit(std::size_t limit) { return limit == 0 ? automatic_
 
 }  // namespace
 
-void check_constant(std::int32_t value, int first, int last, std::string_view name) {
+void check_constant(std::int64_t value, int first, int last, std::string_view name) {
   if (value >= first && value <= last) return;
   throw InvalidArgument(
       fmt::format("{}: {} is not one of its constants here, which are {} to {}. See tilefft.h.",
@@ -149,7 +149,8 @@ ConvolutionOptions to_options(const tilefft_convolution_options* options) {
           .load = to_steps(given.load, "load"),
           .store = to_steps(given.store, "store"),
           .scratch_limit = to_scratch_limit(given.scratch_limit),
-          .workers = to_workers(given.workers)};
+          .workers = to_workers(given.workers),
+          .method = to_enum<ConvolutionMethod>(given.method, 0, TILEFFT_METHOD_FFT, "method")};
 }
 
 }  // namespace tilefft::c_api

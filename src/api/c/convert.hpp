@@ -8,11 +8,11 @@
 
 namespace tilefft::c_api {
 
-void check_constant(std::int32_t value, int first, int last, std::string_view name);
+void check_constant(std::int64_t value, int first, int last, std::string_view name);
 
 /// The C constants from `first` to `last` are in the order of the enumeration.
 template <class Enum>
-Enum to_enum(std::int32_t value, int first, int last, std::string_view name) {
+Enum to_enum(std::int64_t value, int first, int last, std::string_view name) {
   check_constant(value, first, last, name);
   return static_cast<Enum>(value - first);
 }

@@ -9,6 +9,8 @@ struct tilefft_memory {
 
 const char* tilefft_version() { return TILEFFT_VERSION; }
 
+tilefft_status tilefft_clear_plan_cache() { return c_api::guarded(tilefft::clear_plan_cache); }
+
 tilefft_status tilefft_gpu_count(int32_t* count) {
   return c_api::guarded([&] { *c_api::non_null(count, "count") = tilefft::gpu_count(); });
 }

@@ -1,0 +1,86 @@
+"""Caches that forget what was used longest ago, each bounded in entries and in bytes.
+
+They take no lock, so the child of a fork finds them whole: each step is one operation on a dict.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from tilefft import _core
+
+_Value = TypeVar("_Value")
+_Arguments = ParamSpec("_Arguments")
+
+MOST_BYTES = 256 << 20
+
+#: Short ways to cached values. It is emptied whenever a cache drops one, and so keeps none alive.
+shortcuts: dict[Hashable, Callable[[Any], Any]] = {}
+
+_caches: list[Cache[Any]] = []
+_clock = itertools.count()
+
+
+@dataclass(slots=True)
+class _Entry(Generic[_Value]):
+    value: _Value
+    size: int
+    used: int
+
+
+class Cache(Generic[_Value]):
+    def __init__(self, most_entries: int) -> None:
+        self.most_entries = most_entries
+        self.entries: dict[Hashable, _Entry[_Value]] = {}
+        _caches.append(self)
+
+    def get(self, key: Hashable) -> _Value | None:
+        entry = self.entries.get(key)
+        if entry is None:
+            return None
+        entry.used = next(_clock)
+        return entry.value
+
+    def put(self, key: Hashable, value: _Value, size: int) -> _Value:
+        """The newest entry stays whatever its size, so a repeated call always finds it."""
+        others = sorted(self.entries.copy().items(), key=lambda item: -item[1].used)
+        self.entries[key] = _Entry(value, size, next(_clock))
+        for count, (other, entry) in enumerate(others, 2):
+            size += entry.size
+            if count > self.most_entries or size > MOST_BYTES:
+                self.entries.pop(other, None)
+                shortcuts.clear()
+        return value
+
+
+def clear_plan_cache() -> None:
+    """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
+    shortcuts.clear()
+    for cache in _caches:
+        cache.entries.clear()
+    _core.clear_plan_cache()
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # PyTorch's allocators raise a RuntimeError.
+    return isinstance(error, MemoryError) or "tried to allocate" in str(error).lower()
+
+
+def with_room(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+    """If memory runs out, which is before anything is written, tries again with empty caches."""
+
+    @functools.wraps(function)
+    def retrying(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Value:
+        try:
+            return function(*arguments, **keywords)
+        except (MemoryError, RuntimeError) as error:
+            if not is_out_of_memory(error):
+                raise
+        clear_plan_cache()
+        return function(*arguments, **keywords)
+
+    return retrying
