@@ -5,8 +5,6 @@ target_sources(tilefft_cli PRIVATE
   read/source.cpp
   read/text.cpp
   read/text_cells.cpp
-  read/text_dialect.cpp
-  read/text_lines.cpp
   read/text_table.cpp
   read/time_column.cpp
   write/axis.cpp

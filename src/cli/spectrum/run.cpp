@@ -124,6 +124,7 @@ void pair_channels(Signal& signal) {
 
 void run_spectrum(SpectrumRequest request, DeviceChoice device) {
   check_arguments(request);
+  request.reading.has_rate = request.rate.has_value();
   request.window = parse_window(request.window_text);
   const std::vector<Output> outputs = checked_outputs(request);
   const fs::path input = request.input.value_or("demo");

@@ -3,7 +3,6 @@
 #include "cli/spectrum/read/source.hpp"
 
 #include "cli/npy.hpp"
-#include "cli/spectrum/read/text_lines.hpp"
 
 namespace tilefft::cli {
 namespace {

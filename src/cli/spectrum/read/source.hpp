@@ -23,6 +23,8 @@ struct ReadOptions {
   std::optional<char> separator;
   std::optional<char> decimal;
   std::optional<std::int64_t> skip_lines;
+  /// With --rate, the file need not tell its own.
+  bool has_rate = false;
 
   bool operator==(const ReadOptions&) const = default;
 };
@@ -33,6 +35,9 @@ struct Signal {
   /// Printable.
   std::vector<std::string> channels;
   bool complex = false;
+  /// Of the range of unsigned samples. As parts of complex ones, they stand for their distance from
+  /// it.
+  double middle = 0;
   /// In Hz. A time column gives its rate only on `finish`.
   std::optional<double> rate;
   /// The radio frequency that 0 Hz stands for.
@@ -42,6 +47,11 @@ struct Signal {
   std::int64_t doubles_per_frame() const { return std::ssize(channels) * (complex ? 2 : 1); }
   /// Names them "channel 1" and so on, and refuses too many.
   void set_channels(std::int64_t count);
+
+  template <class... Values>
+  void warn(fmt::format_string<Values...> format, Values&&... values) {
+    warnings.push_back(fmt::format(format, std::forward<Values>(values)...));
+  }
 };
 
 class Source {
@@ -62,6 +72,13 @@ class Source {
  protected:
   void warn_of_truncation(std::int64_t promised, std::int64_t present);
 };
+
+template <class... Values>
+[[noreturn]] void refuse(fmt::format_string<Values...> format, Values&&... values) {
+  throw Error(fmt::format(format, std::forward<Values>(values)...));
+}
+
+bool looks_like_text(std::string_view head);
 
 /// Recognises the format, and reads its header.
 std::unique_ptr<Source> open_source(const std::filesystem::path& path, const ReadOptions& options);

@@ -2,34 +2,21 @@
 // the columns are called, and which of them are channels.
 #pragma once
 
-#include "cli/spectrum/read/text_dialect.hpp"
+#include "cli/spectrum/read/text_cells.hpp"
+#include "cli/spectrum/read/time_column.hpp"
 
 namespace tilefft::cli {
 
-struct Column {
-  std::size_t index = 0;
-  /// Printable, and empty without a header.
-  std::string name;
-  /// From a row of units below the header.
-  std::string unit;
-
-  /// For a message: `column 2 ("left")`.
-  std::string label() const;
-};
-
 struct Table {
   Dialect dialect;
-  /// An index into the lines.
-  std::size_t first_row = 0;
-  /// No number may stand in a later column.
-  std::size_t width = 0;
+  /// The data starts at this index into the lines, and has no number past `width` columns.
+  std::size_t first_row = 0, width = 0;
   std::vector<Column> channels;
-  std::optional<Column> time;
-  std::vector<std::string> warnings;
+  /// The times, or else a column that counts rows.
+  std::optional<Column> clock;
 };
 
-/// `comments` are those among the `lines`: NumPy writes its header as one.
-Table find_table(std::span<const Line> lines, std::span<const Line> comments,
-                 const ReadOptions& options);
+/// Gives `signal` its channels, its warnings and the rate in an instrument's header.
+Table find_table(std::span<const Line> lines, const ReadOptions& options, Signal& signal);
 
 }  // namespace tilefft::cli

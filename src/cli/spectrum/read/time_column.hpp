@@ -2,48 +2,70 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 #include <optional>
-#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cli/words.hpp"
 
 namespace tilefft::cli {
 
-/// "t", "Time (ms)", "timestamp" and the like.
+/// A double cannot tell one nanosecond since 1970 from the next.
+using Time = long double;
+
+struct Column {
+  std::size_t index = 0;
+  /// Printable, and empty without a header. The unit is from a row below the names.
+  std::string name{}, unit{};
+  bool is_setting = false, is_time = false, has_stamps = false;
+  /// The first is NaN for a unit that is not known. Nine rises in ten are within the second.
+  double seconds_per_unit = NAN, usual_step = HUGE_VAL;
+
+  std::string label() const {
+    return fmt::format("column {}{}", index + 1, name.empty() ? "" : " (" + in_quotes(name) + ')');
+  }
+};
+
+/// A date, a time of day or both, in seconds, and NaN for anything else.
+Time parse_stamp(std::string_view cell, bool month_first);
+bool is_stamp(std::string_view cell);
 bool is_time_name(std::string_view name);
+/// Of the unit in a name such as "time_ms". Nothing if it has none, and NaN if that is not known.
+std::optional<double> seconds_per_unit(std::string_view name);
 
-/// From a word in a column's name or unit, such as the "ms" of "time_ms".
-std::optional<double> seconds_per_unit(std::string_view words);
-
-/// The steps from one row to the next, in constant memory.
+/// The steps from one row's time to the next, in bounded memory. Gaps do not count in the rate.
 class Steps {
  public:
-  struct Step {
-    double size;
-    std::int64_t line = 0;
-  };
+  explicit Steps(const Column& clock) : usual_(clock.usual_step), are_stamps_(clock.has_stamps) {}
+  /// NaN counts as a row, with no time.
+  void add(Time time, std::int64_t line);
 
-  /// A value that is not finite counts as a row, with no value.
-  void add(double value, std::int64_t line);
-
-  bool mostly_rise() const { return rises_ > 8 * falls_; }
-  bool rise_evenly() const;
-  bool count_by_one() const { return least_.size == 1 && most_.size == 1; }
-  double mean() const { return (last_ - first_) / static_cast<double>(last_row_ - first_row_); }
-  /// The step furthest from the mean.
-  Step oddest() const { return most_.size - mean() >= mean() - least_.size ? most_ : least_; }
+  double mean() const { return static_cast<double>(sum_.time / sum_.rows); }
+  /// Why no one rate fits, and what is odd although one does. Both are empty for even steps.
+  std::string fault() const;
+  std::string oddity() const;
   /// In Hz, with no more digits than the times, which are rounded, can vouch for.
   double rate(double seconds_per_unit) const;
+  /// Of two readings of the same dates, the right one fits more rows, or else jumps less.
+  auto misfit() const { return std::pair(untimed_, std::max(most_.step, -least_.step)); }
 
  private:
-  double first_ = NAN;
-  double last_ = NAN;
-  std::int64_t rows_ = 0;
-  std::int64_t first_row_ = 0;
-  std::int64_t last_row_ = 0;
-  std::int64_t rises_ = 0;
-  std::int64_t falls_ = 0;
-  Step least_{HUGE_VAL};
-  Step most_{-HUGE_VAL};
+  /// A step and its line, after so much time and so many rows outside gaps.
+  struct Mark {
+    double step = 0;
+    std::int64_t line = 0, rows = 0;
+    Time time = 0;
+  };
+
+  /// `spread_` is between the least and the most of the steps outside gaps.
+  double usual_, spread_ = 0;
+  bool are_stamps_;
+  Time last_ = NAN;
+  std::int64_t rows_since_last_ = 0, untimed_ = 0, gaps_in_a_row_ = 0, changes_ = 0, stride_ = 1;
+  /// The step in `sum_` is the longest that is no gap.
+  Mark sum_, least_{HUGE_VAL}, most_{-HUGE_VAL}, first_gap_;
+  /// Every `stride_`th place where the step changes.
+  std::vector<Mark> marks_{Mark{}};
 };
 
 }  // namespace tilefft::cli
