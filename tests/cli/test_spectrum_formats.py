@@ -118,6 +118,112 @@ def test_a_wav_that_was_written_to_a_pipe_is_read_to_its_end(spectrum, noise, si
     assert spectrum.matches_welch(contents, samples / 32768, piped=True, fs=8000)
 
 
+CONTAINERS = {"wav": 0x10000, "aiff": 0x20000, "au": 0x30000, "rf64": 0x220000}
+FLAC, VORBIS, OPUS, MP3 = 0x170002, 0x200060, 0x200064, 0x230082
+TRAILERS = {
+    "list": b"LIST\x0e\0\0\0INFOISFT\2\0\0\0a\0",
+    "odd and own": b"id3 \3\0\0\0abc\0" + b"Mine\4\0\0\0abcd",
+    "tag": b"TAG" + b"title".ljust(125),
+}
+
+
+@pytest.fixture
+def sound(noise, tmp_path):
+    """A file's bytes, and the samples in it."""
+
+    def write(kind, frames=6000, channels=2):
+        _, samples = with_libsndfile(tmp_path / "made", noise(0, 0.1, (frames, channels)), kind)
+        return (tmp_path / "made").read_bytes(), samples
+
+    return write
+
+
+def with_an_early_header(sound, kind, promised, frames):
+    """As a recorder leaves a file, if it stops some time after it last wrote the header."""
+    early, _ = sound(kind, promised)
+    whole, samples = sound(kind, frames)
+    header = len(whole) - (len(whole) - len(early)) // (frames - promised) * frames
+    return early[:header] + whole[header:], samples
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("promised", [0, 2000])
+@pytest.mark.parametrize("encoding", [2, 3, 6, 0x10], ids="16 24 float ulaw".split())
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_samples_past_a_stale_length_are_read(
+    spectrum, sound, container, encoding, promised, piped
+):
+    contents, samples = with_an_early_header(
+        sound, CONTAINERS[container] | encoding, promised, 6000
+    )
+    assert spectrum.matches_welch(contents, samples, piped=piped, fs=8000)
+    assert f"promises only {promised} samples, and all the 6000 present" in spectrum.stderr
+
+
+@pytest.mark.parametrize("promised", [0, 2000])
+@pytest.mark.parametrize("trailer", TRAILERS)
+def test_chunks_after_uncounted_samples_are_not_samples(spectrum, sound, trailer, promised):
+    contents, samples = with_an_early_header(sound, 0x10002, promised, 6000)
+    assert spectrum.matches_welch(contents + TRAILERS[trailer], samples, fs=8000)
+    assert "of 6000 samples" in spectrum.stdout
+
+
+def test_a_long_pipe_with_a_stale_length_and_a_chunk(spectrum, sound):
+    contents, samples = with_an_early_header(sound, 0x10007, 300000, 700000)
+    contents += TRAILERS["list"]
+    assert spectrum.matches_welch(contents, samples, "--hop 9000", True, fs=8000, noverlap=-7976)
+    assert "of 700000 samples" in spectrum.stdout
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(
+    "trailer",
+    [*TRAILERS.values(), b"Mine\4\0\0\0abcd", bytes(300), b"id3 \0\0\x50\0" + b"a" * (5 << 20)],
+    ids=[*TRAILERS, "own", "zeros", "picture"],
+)
+def test_chunks_after_the_samples_are_passed_over(spectrum, sound, trailer, piped):
+    contents, samples = sound(0x10005, 3001, 1)
+    assert spectrum.matches_welch(contents + trailer, samples, piped=piped, fs=8000)
+    assert "of 3001 samples" in spectrum.stdout
+    assert spectrum.stderr == ""
+
+
+@pytest.mark.parametrize("kind", [FLAC, VORBIS, OPUS, MP3, 0x10012], ids=hex)
+def test_whole_compressed_audio_has_no_warning(spectrum, sound, kind):
+    contents, samples = sound(kind, 40000)
+    tag = TRAILERS["tag"] if kind in (FLAC, MP3) else b""
+    assert spectrum.matches_welch(contents + tag, samples, fs=8000)
+    assert "tilefft: warning" not in spectrum.stderr
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("kind", [FLAC, VORBIS, OPUS, MP3], ids=hex)
+def test_a_chain_of_streams_is_refused(spectrum, sound, kind, piped):
+    contents = sound(kind, 16000)[0] + sound(kind, 4000)[0]
+    assert "chain of streams" in spectrum.refusal(contents, piped=piped)
+
+
+def test_a_second_header_is_not_samples(spectrum, sound):
+    contents, _ = with_an_early_header(sound, 0x10002, 0, 6000)
+    assert "second at byte 24044" in spectrum.refusal(2 * contents, piped=True)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("kind", [FLAC, VORBIS, OPUS, MP3], ids=hex)
+def test_truncated_compressed_audio_says_so(spectrum, sound, kind, piped):
+    contents, _ = sound(kind, 80000)
+    last_page = contents.rfind(b"OggS") if kind in (VORBIS, OPUS) else -200
+    for end in [len(contents) // 2, last_page]:
+        spectrum.table(contents[:end], piped=piped)
+        assert "it is truncated" in spectrum.stderr
+
+
+def test_a_flac_with_a_stale_length_is_refused(spectrum, sound):
+    contents, _ = sound(FLAC, 40000)
+    contents = contents[:22] + struct.pack(">I", 8192) + contents[26:]
+    assert "stops after 8192 samples" in spectrum.refusal(contents)
+
+
 def test_stereo_may_be_iq(spectrum, noise):
     samples = noise(size=(3000, 2))
     assert spectrum.matches_welch(wav(samples), samples @ [1, 1j], "--iq", fs=8000)
@@ -152,6 +258,14 @@ def test_a_truncated_npy_gives_what_is_there(spectrum, noise, order):
         file.getvalue()[:-8000], samples[: 2500 if order == "C" else 2000]
     )
     assert "truncated: its header promises 3000 samples" in spectrum.stderr
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_second_array_is_not_passed_over(spectrum, noise, order):
+    file = io.BytesIO()
+    for _ in range(2):
+        np.save(file, np.asarray(noise(size=(3000, 2)), order=order))
+    assert "several arrays" in spectrum.refusal(file.getvalue())
 
 
 @pytest.mark.parametrize(
@@ -191,6 +305,30 @@ def sigmf(tmp_path, noise):
         return parts.astype(float).view(complex)
 
     return write
+
+
+@pytest.mark.parametrize(
+    ("spelling", "stored"), [("cu8", "u1"), ("cu16_be", ">u2"), ("cu32_le", "<u4")]
+)
+def test_unsigned_iq_is_centred(spectrum, sigmf, noise, tmp_path, spelling, stored):
+    middle = np.iinfo(stored).max / 2
+    parts = noise(middle, 20, (3000, 2)).round().astype(stored)
+    samples = (parts - middle) @ [1, 1j]
+    sigmf({"core:datatype": spelling, "core:num_channels": 1})
+    (tmp_path / "take.1.sigmf-data").write_bytes(parts.tobytes())
+    for contents, arguments in [
+        (parts.tobytes(), f"--dtype {spelling}"),
+        (parts.tobytes(), f"--dtype {stored} --channels 2 --iq"),
+        (tmp_path / "take.1", ""),
+    ]:
+        arguments += " --detrend none --rate 1"
+        assert spectrum.matches_welch(contents, samples, arguments, detrend=False)
+
+
+def test_real_unsigned_samples_keep_their_values(spectrum, noise):
+    samples = noise(100, 10, 3000).astype("u1")
+    arguments = "--dtype uint8 --detrend none"
+    assert spectrum.matches_welch(samples.tobytes(), samples, arguments, detrend=False)
 
 
 @pytest.mark.parametrize("name", ["take.1", "take.1.sigmf-meta", "take.1.sigmf-data"])

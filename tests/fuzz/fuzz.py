@@ -57,6 +57,8 @@ PARSERS = {
             TABLE.encode("utf-16"),
             b"# volts\n1.0 2+3j\n4 (5-6j)\n",
             b"sep=,\ndate,x\n2024-01-01T00:00:00Z,1\n2024-01-01 00:00:01.5,2\n",
+            b"X,CH1,Start,Increment,\nSequence,Volt,0,1e-3,\n0,1,\n1,2,\n2,3,\n",
+            b"Record Length,3,,0,1,\nSample Interval,1,s,1,2,\n,,,2,3,\n",
         ],
     ),
     "npy": (
@@ -67,7 +69,7 @@ PARSERS = {
     "sigmf": ("signal", ".sigmf-meta", [json.dumps(SIGMF).encode()]),
     "wisdom": ("wisdom", "", [WISDOM]),
     "cache": ("cache", "", [b"\x20text"]),
-    "audio": ("signal", ".wav", [wav("u1"), wav("i2"), wav("f4")]),
+    "audio": ("signal", ".wav", [wav("u1"), wav("i2"), wav("f4") + b"LIST\4\0\0\0INFO"]),
 }
 
 

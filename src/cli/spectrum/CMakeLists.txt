@@ -1,5 +1,6 @@
 target_sources(tilefft_cli PRIVATE
   read/audio.cpp
+  read/audio_bytes.cpp
   read/binary.cpp
   read/demo.cpp
   read/source.cpp

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <span>
 
 namespace tilefft::cli {
 namespace {
@@ -59,6 +60,9 @@ void ReadAhead::start_reading() {
 std::int64_t ReadAhead::read(double* values, std::int64_t frames) {
   frames = source_.read(values, frames);
   const int parts = source_.signal.complex ? 2 : 1;
+  if (const double middle = source_.signal.middle; parts == 2 && middle != 0) {
+    for (double& part : std::span(values, frames * width_)) part -= middle;
+  }
   for (std::int64_t i = 0; i < frames * width_; i += parts) {
     if (std::isfinite(values[i]) && std::isfinite(values[i + parts - 1])) continue;
     if (not_finite_++ == 0) first_not_finite_ = (delivered_ * width_ + i) / parts;

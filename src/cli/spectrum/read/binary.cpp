@@ -1,14 +1,31 @@
 // Samples stored as plain numbers: raw files, SigMF's data and .npy.
+#include <cmath>
+
 #include "cli/npy.hpp"
 #include "cli/spectrum/read/source.hpp"
 
 namespace tilefft::cli {
 namespace {
 
+/// NumPy reads one array and stops, although several may have been saved to one file.
+void refuse_more_than_the_array(InputFile& file, std::size_t sample_bytes) {
+  const std::int64_t end = file.position();
+  if (std::string more(sample_bytes, '\0'); file.read(more.data(), more.size()) < more.size())
+    return;
+  refuse(
+      "it goes on past its array, which ends at byte {}. It holds several arrays, or its shape is "
+      "out of date. Save it again as one array.",
+      end);
+}
+
 class Interleaved : public Source {
  public:
-  Interleaved(const SampleType& type, std::int64_t channels, std::optional<std::int64_t> promised)
-      : type_(type), frame_bytes_(channels * type.bytes()), promised_(promised) {}
+  Interleaved(const SampleType& type, std::int64_t channels, std::optional<std::int64_t> promised,
+              bool is_array)
+      : type_(type),
+        frame_bytes_(channels * type.bytes()),
+        promised_(promised),
+        is_array_(is_array) {}
 
   std::int64_t read(double* values, std::int64_t frames) override {
     if (promised_) frames = std::min(frames, *promised_ - done_);
@@ -28,10 +45,15 @@ class Interleaved : public Source {
     return whole;
   }
 
+  void finish() override {
+    if (is_array_ && done_ == promised_) refuse_more_than_the_array(*file, type_.bytes());
+  }
+
  private:
   SampleType type_;
   std::size_t frame_bytes_;
   std::optional<std::int64_t> promised_;
+  bool is_array_;
   std::int64_t done_ = 0;
   std::vector<char> bytes_;
 };
@@ -62,6 +84,10 @@ class ChannelAfterChannel : public Source {
     return frames;
   }
 
+  void finish() override {
+    if (done_ == length_) refuse_more_than_the_array(*file, type_.bytes());
+  }
+
  private:
   SampleType type_;
   std::int64_t channels_;
@@ -81,6 +107,9 @@ std::unique_ptr<Source> described(std::unique_ptr<Source> source, std::unique_pt
   source->file = std::move(file);
   source->signal.format = fmt::format("{}, {}", container, type.name());
   source->signal.complex = type.parts == 2;
+  if (type.part_name.starts_with("uint")) {
+    source->signal.middle = (std::ldexp(1.0, 8 * static_cast<int>(type.part_bytes)) - 1) / 2;
+  }
   source->signal.set_channels(channels);
   return source;
 }
@@ -100,8 +129,8 @@ std::unique_ptr<Source> open_raw(std::unique_ptr<InputFile> file, const SampleTy
     const std::int64_t bytes = file->size().value_or(0) - leading_bytes - trailing_bytes;
     frames = std::max<std::int64_t>(bytes, 0) / (channels * type.bytes());
   }
-  return described(std::make_unique<Interleaved>(type, channels, frames), std::move(file), "raw",
-                   type, channels);
+  return described(std::make_unique<Interleaved>(type, channels, frames, /*is_array=*/false),
+                   std::move(file), "raw", type, channels);
 }
 
 std::unique_ptr<Source> open_npy(std::unique_ptr<InputFile> file, std::optional<int> axis) {
@@ -121,7 +150,7 @@ std::unique_ptr<Source> open_npy(std::unique_ptr<InputFile> file, std::optional<
 
   std::unique_ptr<Source> source;
   if (channels == 1 || (time == 0) != header.fortran_order) {
-    source = std::make_unique<Interleaved>(header.type, channels, shape[time]);
+    source = std::make_unique<Interleaved>(header.type, channels, shape[time], /*is_array=*/true);
   } else {
     if (!file->size()) file->head(most_held_bytes);
     if (!file->size()) {
