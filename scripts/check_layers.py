@@ -35,6 +35,8 @@ MAY_INCLUDE = {
 
 def layer_of(name: Path) -> str:
     """`name` is as an #include spells it."""
+    if name.as_posix() == "problem/plan_many.hpp":
+        return "support"  # The stand-ins share it, so it may use only the public types.
     if name.parts[0] != "tilefft":
         return name.parts[0]
     part = Path(name.parts[1]).stem

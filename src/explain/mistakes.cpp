@@ -23,7 +23,7 @@ bool overlaps(const ManySide& side) { return self_overlap(side.layout) == Overla
 /// Whether cuFFT's reading of NULL embeds gives these addresses anyway.
 bool is_packed(const ManySide& side) {
   Dims shape = side.layout.shape;
-  for (int i = 0; i < side.packed.size(); ++i) shape[i + 1] = side.packed[i];
+  std::ranges::copy(side.packed, shape.begin() + 1);
   const Dims strides = View(nullptr, side.layout.dtype, shape).strides;
   return side.layout.describes({nullptr, side.layout.dtype, side.layout.shape, strides});
 }

@@ -1,7 +1,5 @@
 #include "explain/plan_many.hpp"
 
-#include <cstdlib>
-
 #include "explain/explain.hpp"
 #include "explain/words.hpp"
 
@@ -40,10 +38,6 @@ const PlanMany& checked(const PlanMany& arguments) {
   return arguments;
 }
 
-std::int64_t scaled(std::int64_t stride, std::int64_t length, const char* name) {
-  return (stride < 0 ? -1 : 1) * checked_product({std::abs(stride), length}, name);
-}
-
 bool has_embed(const PlanMany::Side& side) { return side.embed && !side.embed->empty(); }
 
 bool is_unsaid(const PlanMany::Side& side) { return !side.embed && !side.stride && !side.distance; }
@@ -67,39 +61,21 @@ bool are_placeholders(const PlanMany& given) {
 
 ManySide resolve_side(const PlanMany& given, bool is_input, bool has_placeholders) {
   const PlanMany::Side& other = is_input ? given.output : given.input;
-  PlanMany::Side own = is_input ? given.input : given.output;
-  ManySide side;
-  side.letter = is_input ? 'i' : 'o';
-  side.name = is_input ? "input" : "output";
-  side.is_real = given.kind == (is_input ? Kind::r2c : Kind::c2r);
-  side.is_halved = given.kind != Kind::c2c && !side.is_real;
-  side.length = own.length;
+  const PlanMany::Side& stated = is_input ? given.input : given.output;
   // A side that is not mentioned is taken to follow the other's lead.
-  side.is_null = !has_embed(own) && !(is_unsaid(own) && has_embed(other));
-  if (given.in_place && given.kind == Kind::c2c && is_unsaid(own)) own = other;
+  PlanMany::Side own =
+      given.in_place && given.kind == Kind::c2c && is_unsaid(stated) ? other : stated;
   if (has_placeholders) own = {};
 
-  const int last = given.n.size() - 1;
-  const std::int64_t bins = given.n.back() / 2 + 1;
-  side.lengths = given.n;
-  if (side.is_halved) side.lengths[last] = bins;
-  side.packed = side.lengths;
-  if (side.is_real && given.in_place) side.packed[last] = 2 * bins;
-  side.embed = own.embed && !own.embed->empty() ? *own.embed : side.packed;
-  side.stride = own.stride.value_or(1);
-
-  Dims shape{given.howmany};
-  for (const std::int64_t length : side.lengths) shape.push_back(length);
-  Dims strides = shape;
-  strides[last + 1] = side.stride;
-  for (int i = last; i > 0; --i) strides[i] = scaled(strides[i + 1], side.embed[i], side.name);
-  side.distance = own.distance
-                      ? *own.distance
-                      : scaled(strides[1], std::max(side.embed[0], side.packed[0]), side.name);
-  strides[0] = side.distance;
+  ManySide side(given.n, given.kind, is_input, given.in_place, own.embed.value_or(Dims{}),
+                own.stride.value_or(1));
+  side.is_null = !has_embed(stated) && !(is_unsaid(stated) && has_embed(other));
+  side.length = stated.length;
+  side.distance = own.distance ? *own.distance : side.usual_distance();
   const DType real = given.is_double ? DType::float64 : DType::float32;
   side.layout = checked_layout(
-      {nullptr, side.is_real ? real : complex_type_of(real), shape, strides}, side.name);
+      side.view(side.is_real ? real : complex_type_of(real), given.howmany, side.distance),
+      side.name);
   return side;
 }
 
@@ -117,12 +93,7 @@ PlanMany with_defaults(const ManyJob& job) {
 Options options_for(const PlanMany& given) {
   const bool inverse =
       given.kind == Kind::c2r || (given.kind == Kind::c2c && given.direction == Direction::inverse);
-  // Neither library scales.
-  Options options{.norm = inverse ? Norm::forward : Norm::backward,
-                  .direction = inverse ? Direction::inverse : Direction::forward,
-                  .kind = given.kind};
-  for (int axis = 1; axis <= given.n.size(); ++axis) options.axes.push_back(axis);
-  return options;
+  return unscaled_options(given.kind, inverse, 1, given.n.size());
 }
 
 Explanation explain_job(const ManyJob& job, Device device, int architecture) {

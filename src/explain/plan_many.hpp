@@ -1,26 +1,20 @@
-// Plan-many arguments with their defaults filled in. In transform b, element (x, y) lies at
-// b * distance + (x * embed[1] + y) * stride, and likewise at other ranks.
+// Plan-many arguments as a user gave them, with their defaults filled in.
 #pragma once
 
 #include "problem/layout.hpp"
+#include "problem/plan_many.hpp"
 #include "tilefft/explanation.hpp"
 
 namespace tilefft::explaining {
 
-struct ManySide {
+struct ManySide : ManyLayout {
+  using ManyLayout::ManyLayout;
+
   /// 'i' or 'o', as the arguments' names start.
-  char letter = 'i';
-  const char* name = "";
-  /// Whether this is the real or the complex side of a real transform.
-  bool is_real = false;
-  bool is_halved = false;
-  /// Of one transform, on this side.
-  Dims lengths;
-  /// What a NULL embed stands for.
-  Dims packed;
+  char letter = is_input ? 'i' : 'o';
+  const char* name = is_input ? "input" : "output";
   bool is_null = false;
-  Dims embed;
-  std::int64_t stride = 1;
+  std::int64_t stride = strides.back();
   std::int64_t distance = 0;
   std::optional<std::int64_t> length;
   /// Its first axis is the batch.

@@ -167,7 +167,7 @@ class SideCheck {
     for (int i = side_.embed[0] == 0 ? 1 : 0; i < n_.size(); ++i) {
       enough[i] = std::max(enough[i], side_.lengths[i]);
     }
-    if (enough == side_.embed) return {};
+    if (enough == Dims(side_.embed)) return {};
     return found(
         "small_embed",
         "{} is smaller than the transform's {}. An embed neither pads nor crops, and is no "

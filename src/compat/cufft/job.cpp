@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "compat/planning.hpp"
-
 namespace tilefft::compat::cufft {
 namespace {
 
@@ -24,7 +22,7 @@ constexpr std::array precisions{Precision{0, 4, DType::float32, DType::complex64
                                 Precision{14, 15, DType::bfloat16, DType::complex_bfloat16}};
 
 void check_positive(std::int64_t value, const std::string& name, Status status) {
-  if (value >= 1 && value <= largest_count) return;
+  if (value >= 1 && value <= many_limit) return;
   throw Failure(status, fmt::format("{}: {} is out of range. Use 1 to 2^56.", name, value));
 }
 
@@ -80,7 +78,7 @@ void Job::check(const Settings& settings) const {
   std::int64_t elements = batch;
   for (const std::int64_t length : n) {
     check_positive(length, "n", invalid_size);
-    if (elements > largest_count / 16 / length) {
+    if (elements > many_limit / 16 / length) {
       throw Failure(invalid_size, fmt::format("n: {} times {} passes 2^52. Use a smaller job.",
                                               fmt::join(n, " x "), batch));
     }
@@ -96,38 +94,26 @@ void Job::check(const Settings& settings) const {
   }
 }
 
-Dims Job::lengths(bool is_input) const {
-  Dims whole = n;
-  if (kind() == (is_input ? Kind::c2r : Kind::r2c)) whole[n.size() - 1] = n.back() / 2 + 1;
-  return whole;
+ManyLayout Job::decoded(bool is_input, bool in_place) const {
+  const Side& side = is_input ? input : output;
+  return {n, kind(), is_input, in_place, side.embed, is_packed() ? 1 : side.stride};
 }
 
 View Job::layout(bool is_input, bool in_place, const Settings& settings, Device device) const {
-  const DType type = is_input ? types.input : types.output;
-  const Dims whole = lengths(is_input);
-  Side side = is_packed() ? Side{whole} : (is_input ? input : output);
-  if (is_packed() && in_place && !is_complex(type))
-    side.embed[n.size() - 1] = 2 * (n.back() / 2 + 1);
-
-  Dims shape{batch};
-  for (int axis = 0; axis < n.size(); ++axis)
-    shape.push_back(settings.pads_and_crops ? std::min(whole[axis], side.embed[axis])
-                                            : whole[axis]);
-  Dims strides = shape;
-  strides[n.size()] = side.stride;
-  for (int axis = n.size() - 1; axis > 0; --axis)
-    strides[axis] = times(strides[axis + 1], side.embed[axis], "nembed");
-  strides[0] = is_packed() ? strides[1] * side.embed[0] : (batch > 1 ? side.distance : 0);
-  return {nullptr, type, shape, strides, device};
+  ManyLayout side = decoded(is_input, in_place);
+  for (int axis = 0; axis < n.size() && settings.pads_and_crops; ++axis)
+    side.lengths[axis] = std::min(side.lengths[axis], side.embed[axis]);
+  const std::int64_t distance = batch > 1 ? (is_input ? input : output).distance : 0;
+  return side.view(is_input ? types.input : types.output, batch,
+                   is_packed() ? side.usual_distance() : distance, device);
 }
 
 Options Job::options(bool inverse, const Settings& settings) const {
-  Options result = unscaled(kind(), inverse);
-  for (int axis = 1; axis <= n.size(); ++axis) result.axes.push_back(axis);
+  Options result = unscaled_options(kind(), inverse, 1, n.size());
   result.size = n;
   result.scratch_limit = settings.scratch_limit;
   if (settings.patient_jit != 0) result.effort = Effort::compile;
-  const Dims whole = lengths(false);
+  const Dims whole = decoded(false, false).lengths;
   const Dims kept = layout(false, false, settings, {}).shape;
   if (std::equal(whole.begin(), whole.end(), kept.begin() + 1)) return result;
   for (int axis = 1; axis <= n.size(); ++axis) result.crop.push_back({0, kept[axis]});

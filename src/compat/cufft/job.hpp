@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compat/cufft/status.hpp"
-#include "tilefft/options.hpp"
+#include "problem/plan_many.hpp"
 
 namespace tilefft::compat::cufft {
 
@@ -52,8 +52,7 @@ struct Job {
  private:
   /// The strides and distances are then ignored.
   bool is_packed() const { return input.embed.empty(); }
-  /// Of the whole transform, on one side.
-  Dims lengths(bool is_input) const;
+  ManyLayout decoded(bool is_input, bool in_place) const;
 };
 
 void check_rank(int rank);

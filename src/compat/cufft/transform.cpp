@@ -1,6 +1,8 @@
 #include "compat/cufft/transform.hpp"
 
-#include "compat/planning.hpp"
+#include <fmt/format.h>
+
+#include "compat/in_place.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::compat::cufft {

@@ -3,25 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "compat/planning.hpp"
+#include "problem/plan_many.hpp"
 
 namespace tilefft::compat::fftw {
 namespace {
 
 /// Only axes of length 1 could pass this, within the limit on elements.
 constexpr int most_axes = 1024;
-
-/// The strides of one side of an advanced plan, in its own elements.
-std::vector<std::int64_t> many_strides(int rank, const int* n, const Request::Side& side,
-                                       std::int64_t last_length) {
-  std::vector<std::int64_t> strides(rank, side.stride);
-  for (int axis = rank - 1; axis > 0; --axis) {
-    const std::int64_t packed = axis == rank - 1 ? last_length : n[axis];
-    strides[axis - 1] =
-        times(strides[axis], side.embed != nullptr ? side.embed[axis] : packed, "nembed");
-  }
-  return strides;
-}
 
 void check_lengths(const Axes& axes, std::int64_t least, const char* name) {
   for (const Axis& axis : axes) {
@@ -59,22 +47,21 @@ void Request::check_list(int count, const void* list, const char* name) {
 
 Axis Request::in_reals(Axis axis) const {
   if (axis.length == 1) return {};
-  return {axis.length, times(axis.in, has_complex_input() && !split ? 2 : 1, "input stride"),
-          times(axis.out, has_complex_output() && !split ? 2 : 1, "output stride")};
+  return {axis.length,
+          checked_times(axis.in, has_complex_input() && !split ? 2 : 1, "input stride"),
+          checked_times(axis.out, has_complex_output() && !split ? 2 : 1, "output stride")};
 }
 
 void Request::set_many(int rank, const int* n, int howmany, Side input, Side output,
                        bool in_place) {
   check_list(rank, n, "rank");
-  const std::int64_t last = rank > 0 ? n[rank - 1] : 1;
-  const auto last_length = [&](bool is_complex) {
-    if (type == Type::c2c || type == Type::r2r) return last;
-    if (is_complex) return last / 2 + 1;
-    return in_place ? 2 * (last / 2 + 1) : last;
+  const auto list = [&](const int* first) {
+    return std::vector<std::int64_t>(first, first != nullptr ? first + rank : first);
   };
-  const auto from = many_strides(rank, n, input, last_length(has_complex_input()));
-  const auto to = many_strides(rank, n, output, last_length(has_complex_output()));
-  for (int axis = 0; axis < rank; ++axis) axes.push_back(in_reals({n[axis], from[axis], to[axis]}));
+  const ManyLayout from(list(n), fourier_kind(), true, in_place, list(input.embed), input.stride);
+  const ManyLayout to(list(n), fourier_kind(), false, in_place, list(output.embed), output.stride);
+  for (int axis = 0; axis < rank; ++axis)
+    axes.push_back(in_reals({n[axis], from.strides[axis], to.strides[axis]}));
   batch = {in_reals({howmany, input.distance, output.distance})};
 }
 
@@ -86,8 +73,7 @@ void Request::set_kinds(const int* given) {
 void Request::check_and_simplify() {
   check_lengths(axes, 1, "n");
   check_lengths(batch, 0, "howmany");
-  const bool halves = type == Type::r2c || type == Type::c2r;
-  if (halves && axes.empty()) axes = {Axis{}};
+  if (halves() && axes.empty()) axes = {Axis{}};
 
   Axes kept;
   std::vector<int> kept_kinds;
@@ -95,7 +81,7 @@ void Request::check_and_simplify() {
     if (type == Type::r2r) check_kind(kinds[i], axes[i].length);
     // The cosine or sine transform of one point scales it.
     const bool scales = type == Type::r2r && kinds[i] >= redft00;
-    if (axes[i].length == 1 && !scales && !(halves && i + 1 == axes.size())) continue;
+    if (axes[i].length == 1 && !scales && !(halves() && i + 1 == axes.size())) continue;
     kept.push_back(axes[i]);
     if (type == Type::r2r) kept_kinds.push_back(kinds[i]);
   }
@@ -106,9 +92,10 @@ void Request::check_and_simplify() {
   std::int64_t bytes = 2 * real_bytes;
   for (const Axes* list : {&axes, &batch}) {
     for (const Axis& axis : *list) {
-      bytes = times(bytes, std::max<std::int64_t>(axis.length, 1), "n");
-      times(times(axis.in, axis.length, "input stride"), real_bytes, "input stride");
-      times(times(axis.out, axis.length, "output stride"), real_bytes, "output stride");
+      bytes = checked_times(bytes, std::max<std::int64_t>(axis.length, 1), "n");
+      for (const auto& [stride, name] :
+           {std::pair{axis.in, "input stride"}, {axis.out, "output stride"}})
+        checked_times(checked_times(stride, axis.length, name), real_bytes, name);
     }
   }
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tilefft/options.hpp"
+
 namespace tilefft::compat::fftw {
 
 /// Strides count reals, on the complex side too.
@@ -51,6 +53,11 @@ struct Request {
   unsigned flags = 0;
   int workers = 1;
 
+  bool halves() const { return type == Type::r2c || type == Type::c2r; }
+  /// C2C for R2R too, whose arrays have the same shapes.
+  Kind fourier_kind() const {
+    return !halves() ? Kind::c2c : (type == Type::r2c ? Kind::r2c : Kind::c2r);
+  }
   bool has_complex_input() const { return type == Type::c2c || type == Type::c2r; }
   bool has_complex_output() const { return type == Type::c2c || type == Type::r2c; }
 

@@ -5,7 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "compat/planning.hpp"
+#include "compat/in_place.hpp"
+#include "problem/plan_many.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::compat::fftw {
@@ -33,15 +34,13 @@ Request as_the_engine_runs(Request request) {
 }
 
 Options options_of(const Request& job) {
-  Options options =
-      unscaled(job.type == Type::r2c ? Kind::r2c : (job.type == Type::c2r ? Kind::c2r : Kind::c2c),
-               job.type == Type::c2r || job.inverse);
+  Options options = unscaled_options(job.fourier_kind(), job.type == Type::c2r || job.inverse, 0,
+                                     static_cast<int>(job.axes.size()));
   if (job.type == Type::r2r) {
     constexpr std::array types{1, 3, 2, 4};
     options.kind = job.kinds[0] < rodft00 ? Kind::dct : Kind::dst;
     options.type = types.at((job.kinds[0] - redft00) % types.size());
   }
-  for (std::size_t axis = 0; axis < job.axes.size(); ++axis) options.axes.push_back(axis);
   options.workers = job.workers;
   return options;
 }
@@ -133,8 +132,7 @@ bool have_same_strides(const Axes& axes) {
 }  // namespace
 
 Sweep::Sweep(const Request& request, Placement placement) : real_bytes_(request.real_bytes) {
-  const bool halves = request.type == Type::r2c || request.type == Type::c2r;
-  const bool lines_coincide = placement == Placement::same && !halves &&
+  const bool lines_coincide = placement == Placement::same && !request.halves() &&
                               have_same_strides(request.axes) && have_same_strides(request.batch);
   const bool is_orderly = placement == Placement::apart || lines_coincide;
   if (request.axes.empty()) {

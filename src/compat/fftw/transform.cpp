@@ -34,7 +34,7 @@ Request part_of(const Request& whole, std::size_t first, std::size_t end) {
 
 /// The same axes, in place on one side. For a real transform that is the complex side.
 Request within_side(Request request, bool is_input) {
-  if (request.type == Type::r2c || request.type == Type::c2r) {
+  if (request.halves()) {
     request.axes.back().length = request.axes.back().length / 2 + 1;
     request.inverse = request.type == Type::c2r;
     request.type = Type::c2c;
