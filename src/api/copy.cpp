@@ -2,44 +2,37 @@
 
 #include "gpu/cuda/backend.hpp"
 #include "line/memory.hpp"
-#include "planner/batch.hpp"
 #include "problem/layout.hpp"
+#include "support/strided_copy.hpp"
 #include "tilefft/functions.hpp"
 
 namespace tilefft {
 namespace {
 
 template <class From, class To>
-void copy_run(const char* from, char* to, const BatchAxis& run, bool from_complex,
-              bool to_complex) {
+void convert_run(const char* from, char* to, strided::Axis run, bool from_complex,
+                 bool to_complex) {
   for (long_index i = 0; i < run.length; ++i) {
-    write_as<To>(to + i * run.stride[Lane::sink], {to_complex, false},
-                 read_as<To, From>(from + i * run.stride[Lane::source], {from_complex, false}));
+    write_as<To>(to + i * run.out, {to_complex, false},
+                 read_as<To, From>(from + i * run.in, {from_complex, false}));
   }
 }
 
 void copy_on_host(const View& from, const View& to) {
-  std::vector<BatchAxis> axes;
-  axes.reserve(from.shape.size());
-  for (int axis = 0; axis < from.shape.size(); ++axis) {
-    axes.push_back(
-        {from.shape[axis],
-         {{from.strides[axis] * size_of(from.dtype), to.strides[axis] * size_of(to.dtype)}}});
-  }
-  const Batch batch = make_batch(axes);
+  const strided::Runs runs(strided::axes_in_bytes(from, to));
+  const bool from_complex = is_complex(from.dtype);
+  const bool to_complex = is_complex(to.dtype);
   as_constant<scalar_count>(scalar_of(from.dtype), [&](auto number) {
     constexpr auto scalar = static_cast<Scalar>(decltype(number)::value);
     using From =
         typename StoredAs<scalar,
                           std::conditional_t<scalar == Scalar::float64, double, float>>::type;
-    const auto copy =
-        scalar_of(to.dtype) == Scalar::float64 ? copy_run<From, double> : copy_run<From, float>;
-    for (long_index first = 0; first < batch.count; first += batch.axes[0].length) {
-      const Offsets at = batch.offsets_of(first);
-      copy(static_cast<const char*>(from.data) + at[Lane::source],
-           static_cast<char*>(to.data) + at[Lane::sink], batch.axes[0], is_complex(from.dtype),
-           is_complex(to.dtype));
-    }
+    const auto convert = scalar_of(to.dtype) == Scalar::float64 ? convert_run<From, double>
+                                                                : convert_run<From, float>;
+    runs.for_each([&](std::int64_t in, std::int64_t out, std::int64_t count) {
+      convert(static_cast<const char*>(from.data) + in, static_cast<char*>(to.data) + out,
+              {count, runs.along().in, runs.along().out}, from_complex, to_complex);
+    });
   });
 }
 

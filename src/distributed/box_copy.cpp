@@ -1,71 +1,46 @@
 #include "distributed/box_copy.hpp"
 
-#include <cstring>
-
 #include "gpu/cuda/peers.hpp"
-#include "tilefft/distributed/plan.hpp"
+#include "support/strided_copy.hpp"
 
 namespace tilefft::distributed {
 namespace {
 
-/// Runs of bytes, along axes that go from the fastest up.
-class BoxCopy {
- public:
-  BoxCopy(const View& from, const View& to, Stream stream)
-      : device_(to.device), stream_(stream), run_(size_of(from.dtype)) {
-    const std::size_t element = run_;
-    for (int axis = from.shape.size() - 1; axis >= 0; --axis) {
-      const Loop loop{static_cast<std::size_t>(from.shape[axis]), from.strides[axis] * element,
-                      to.strides[axis] * element};
-      if (loop.count == 1) continue;
-      if (depth_ == 0 && loop.from == run_ && loop.to == run_) {
-        run_ *= loop.count;
-      } else {
-        loops_[depth_++] = loop;
-      }
-    }
-    copy(depth_, static_cast<char*>(from.data), static_cast<char*>(to.data));
-  }
+/// How many of the fastest loops a GPU takes in one call: as its rows, and then as its planes.
+std::size_t loops_in_one_call(const strided::Axes& loops) {
+  constexpr std::int64_t largest_pitch = (std::int64_t{1} << 31) - 1;
+  if (loops.empty() || std::max(loops[0].in, loops[0].out) > largest_pitch) return 0;
+  const bool nests =
+      loops.size() > 1 && loops[1].in % loops[0].in == 0 && loops[1].out % loops[0].out == 0;
+  return nests ? 2 : 1;
+}
 
- private:
-  struct Loop {
-    std::size_t count = 1;
-    std::size_t from = 0;
-    std::size_t to = 0;
+void copy_by_engines(const View& from, const View& to, Stream stream) {
+  strided::Axes loops = strided::merged(strided::axes_in_bytes(from, to));
+  std::int64_t run = size_of(from.dtype);
+  if (!loops.empty() && loops[0].in == run && loops[0].out == run) {
+    run *= loops[0].length;
+    loops.erase(loops.begin());
+  }
+  const std::size_t inner = loops_in_one_call(loops);
+  const strided::Axis rows = inner > 0 ? loops[0] : strided::Axis{};
+  const strided::Axis planes = inner > 1 ? loops[1] : strided::Axis{};
+  const auto pitched = [](const View& view, std::int64_t at, std::size_t row, std::size_t plane) {
+    return cuda_backend::Pitched{static_cast<char*>(view.data) + at, row, plane};
   };
-
-  /// Whether a GPU takes the lowest loops in one call.
-  bool is_one_call(int depth) const {
-    constexpr std::size_t largest_pitch = (std::size_t{1} << 31) - 1;
-    const auto& [rows, planes] = std::tie(loops_[0], loops_[1]);
-    if (depth == 0 || depth > 2 || std::max(rows.from, rows.to) > largest_pitch) return depth == 0;
-    return depth == 1 || (planes.from % rows.from == 0 && planes.to % rows.to == 0);
-  }
-
-  void copy(int depth, char* from, char* to) const {
-    if (device_ != cpu() && is_one_call(depth)) {
-      const auto count = [&](int loop) { return loop < depth ? loops_[loop].count : 1; };
-      return cuda_backend::copy_planes(device_.index, {from, loops_[0].from, loops_[1].from},
-                                       {to, loops_[0].to, loops_[1].to}, run_, count(0), count(1),
-                                       stream_);
-    }
-    if (depth == 0) return void(std::memcpy(to, from, run_));
-    const Loop& loop = loops_[depth - 1];
-    for (std::size_t i = 0; i < loop.count; ++i)
-      copy(depth - 1, from + i * loop.from, to + i * loop.to);
-  }
-
-  Device device_;
-  Stream stream_;
-  std::size_t run_;
-  int depth_ = 0;
-  std::array<Loop, max_array_axes> loops_{};
-};
+  strided::for_each_offset(
+      std::span(loops).subspan(inner), 0, 0, [&](std::int64_t in, std::int64_t out) {
+        cuda_backend::copy_planes(to.device.index, pitched(from, in, rows.in, planes.in),
+                                  pitched(to, out, rows.out, planes.out), run, rows.length,
+                                  planes.length, stream);
+      });
+}
 
 }  // namespace
 
 void copy_box(const View& from, const View& to, Stream stream) {
-  if (std::ranges::count(from.shape, 0) == 0) const BoxCopy copy(from, to, stream);
+  if (std::ranges::count(from.shape, 0) > 0) return;
+  to.device == cpu() ? strided::copy(from, to) : copy_by_engines(from, to, stream);
 }
 
 }  // namespace tilefft::distributed

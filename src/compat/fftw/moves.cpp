@@ -1,58 +1,8 @@
 #include "compat/fftw/moves.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 namespace tilefft::compat::fftw {
-namespace {
-
-/// The side of the squares in which a transpose goes.
-constexpr std::int64_t tile_side = 16;
-
-/// Calls `copy_run(in, out, count)` for runs along `axes[0]` that cover every element.
-template <class CopyRun>
-void for_each_run(const Axes& axes, const CopyRun& copy_run) {
-  const Axis& run = axes[0];
-  const Axis& across = axes[1];
-  const bool transposes = across.length > 1 && std::abs(across.in) < std::abs(run.in);
-  const std::int64_t longest = transposes ? tile_side : run.length;
-  for_each_offset(axes.data() + 2, axes.size() - 2, 0, 0, [&](std::int64_t in, std::int64_t out) {
-    for (std::int64_t top = 0; top < across.length; top += tile_side) {
-      for (std::int64_t left = 0; left < run.length; left += longest) {
-        for (std::int64_t row = top; row < std::min(top + tile_side, across.length); ++row) {
-          copy_run(in + row * across.in + left * run.in, out + row * across.out + left * run.out,
-                   std::min(longest, run.length - left));
-        }
-      }
-    }
-  });
-}
-
-}  // namespace
-
-Axes merged(Axes axes) {
-  std::erase_if(axes, [](const Axis& axis) { return axis.length == 1; });
-  std::ranges::sort(axes, {}, [](const Axis& axis) { return std::abs(axis.out); });
-  Axes joined;
-  for (const Axis& axis : axes) {
-    Axis* const last = joined.empty() ? nullptr : &joined.back();
-    if (last != nullptr && axis.in == last->in * last->length &&
-        axis.out == last->out * last->length) {
-      last->length *= axis.length;
-    } else {
-      joined.push_back(axis);
-    }
-  }
-  return joined;
-}
-
-Move::Move(What what, const Axes& axes, std::int64_t from, std::int64_t to)
-    : what_(what), axes_(merged(axes)), from_(from), to_(to) {
-  if (axes_.size() < 2) axes_.resize(2);
-  std::iter_swap(axes_.begin() + 1,
-                 std::ranges::min_element(axes_.begin() + 1, axes_.end(), {},
-                                          [](const Axis& axis) { return std::abs(axis.in); }));
-}
 
 void Move::run(Parts from, Parts to, int real_bytes) const {
   from = from.plus(from_ * real_bytes);
@@ -66,9 +16,9 @@ void Move::run_as(Parts from, Parts to) const {
   const auto* const im = reinterpret_cast<const Real*>(from.im);
   auto* const to_re = reinterpret_cast<Real*>(to.re);
   auto* const to_im = reinterpret_cast<Real*>(to.im);
-  const Axis step = axes_[0];
+  const Axis step = runs_.along();
   const auto each_by = [&](auto in_step, auto out_step, auto body) {
-    for_each_run(axes_, [&](std::int64_t in, std::int64_t out, std::int64_t count) {
+    runs_.for_each([&](std::int64_t in, std::int64_t out, std::int64_t count) {
       for (std::int64_t i = 0; i < count; ++i) body(in + i * in_step, out + i * out_step);
     });
   };

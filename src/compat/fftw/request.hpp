@@ -6,17 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "support/strided_copy.hpp"
 #include "tilefft/options.hpp"
 
 namespace tilefft::compat::fftw {
 
 /// Strides count reals, on the complex side too.
-struct Axis {
-  std::int64_t length = 1;
-  std::int64_t in = 0;
-  std::int64_t out = 0;
-};
-using Axes = std::vector<Axis>;
+using strided::Axes;
+using strided::Axis;
 
 enum class Type { c2c, r2c, c2r, r2r };
 

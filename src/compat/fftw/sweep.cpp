@@ -56,7 +56,7 @@ View side_of(const Request& job, bool is_input) {
     strides.push_back((is_input ? axis.in : axis.out) / (is_complex ? 2 : 1));
   };
   for (std::size_t i = 0; i < job.axes.size(); ++i) add(job.length_of(i, is_input), job.axes[i]);
-  for (const Axis& axis : merged(job.batch)) add(axis.length, axis);
+  for (const Axis& axis : strided::merged(job.batch)) add(axis.length, axis);
   return {nullptr, is_complex ? complex : real, shape, strides};
 }
 
@@ -141,7 +141,7 @@ Sweep::Sweep(const Request& request, Placement placement) : real_bytes_(request.
   }
 
   const Request job = as_the_engine_runs(request);
-  const bool has_too_many = job.axes.size() + merged(job.batch).size() > most_direct_axes;
+  const bool has_too_many = job.axes.size() + strided::merged(job.batch).size() > most_direct_axes;
   const bool is_repacked = request.split || job.type != request.type;
   Staging staging{has_too_many || (is_repacked && job.has_complex_input()),
                   has_too_many || (is_repacked && job.has_complex_output())};
@@ -189,7 +189,7 @@ Sweep::Chunks Sweep::make_chunks(const Request& chunk, Staging staging, bool in_
 }
 
 void Sweep::cut_into_chunks(Request request, Staging staging) {
-  Axes outer = merged(std::exchange(request.batch, {}));
+  Axes outer = strided::merged(std::exchange(request.batch, {}));
   std::int64_t item_bytes = 2 * real_bytes_;
   for (const Axis& axis : request.axes) item_bytes *= axis.length;
   const bool is_strided =
@@ -239,8 +239,7 @@ void Sweep::run(Parts input, Parts output) const {
       for (const Move& move : chunks.scatter)
         move.run(chunks.plan ? sink : source, to, real_bytes_);
     };
-    for_each_offset(chunks.outer.data(), chunks.outer.size(), chunks.first_in, chunks.first_out,
-                    run_one);
+    strided::for_each_offset(chunks.outer, chunks.first_in, chunks.first_out, run_one);
   }
 }
 
