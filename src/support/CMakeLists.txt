@@ -4,3 +4,4 @@ target_sources(tilefft_objects PRIVATE host.cpp interrupt.cpp recent.cpp thread_
 add_library(tilefft_output_file STATIC output_file.cpp)
 target_include_directories(tilefft_output_file PUBLIC ..)
 target_link_libraries(tilefft_output_file PUBLIC tilefft::tile fmt::fmt)
+target_link_libraries(tilefft_objects PUBLIC tilefft_output_file)

@@ -61,11 +61,21 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     check(access(path_.c_str(), W_OK) == 0 || (errno == ENOENT && !path_.empty()), path_);
     target_ = fs::exists(before) ? fs::canonical(path_) : path_;
     partial_ = target_.parent_path() / fmt::format(".tilefft-{}-{}.partial", getpid(), ++opened);
-    file_ = std::fopen(partial_.c_str(), "wbx");
-    if (file_) replace_partial_name(nullptr, partial_.c_str());
-    if (file_ && fs::exists(before)) fs::permissions(partial_, before.permissions(), ignored);
+    open_partial();
+    if (fs::exists(before)) fs::permissions(partial_, before.permissions(), ignored);
   }
   check(file_ != nullptr, path_);
+}
+
+OutputFile::OutputFile(fs::path path, fs::path partial)
+    : path_(std::move(path)), target_(path_), partial_(std::move(partial)) {
+  open_partial();
+}
+
+void OutputFile::open_partial() {
+  file_ = std::fopen(partial_.c_str(), "wbx");
+  check(file_ != nullptr, path_);
+  replace_partial_name(nullptr, partial_.c_str());
 }
 
 OutputFile::~OutputFile() {

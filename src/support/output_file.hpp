@@ -13,6 +13,9 @@ namespace tilefft {
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
+  /// Writes `partial`, which must be new, and then replaces `path` itself, even if that is a link
+  /// or is read-only.
+  OutputFile(std::filesystem::path path, std::filesystem::path partial);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -22,6 +25,8 @@ class OutputFile {
   void commit();
 
  private:
+  void open_partial();
+
   std::filesystem::path path_;
   std::filesystem::path target_;
   std::filesystem::path partial_;

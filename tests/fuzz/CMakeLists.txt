@@ -21,4 +21,4 @@ add_executable(fuzz_signal signal.cpp ${readers} ${src}/cli/input_file.cpp ${src
                ${src}/cli/sample_type.cpp ${src}/support/output_file.cpp)
 target_link_libraries(fuzz_signal PRIVATE nlohmann_json::nlohmann_json SndFile::sndfile)
 add_executable(fuzz_wisdom wisdom.cpp ${src}/compat/fftw/request.cpp ${src}/compat/fftw/wisdom.cpp)
-add_executable(fuzz_cache cache.cpp ${src}/gpu/cuda/disk_cache.cpp)
+add_executable(fuzz_cache cache.cpp ${src}/gpu/cuda/disk_cache.cpp ${src}/support/output_file.cpp)

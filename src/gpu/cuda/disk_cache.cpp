@@ -16,6 +16,8 @@
 #include <fmt/ranges.h>
 
 #include "gpu/cuda/embedded_headers.hpp"
+#include "support/output_file.hpp"
+#include "tilefft/error.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -136,20 +138,20 @@ bool write_entry(const std::string& heading, std::string_view contents) {
   const std::string entry = heading + hash_of(contents).append(contents);
   const double room = limit_bytes() - bytes_on_disk(entry.size());
   if (directory.empty() || room < 0) return false;
-  std::error_code error;
-  fs::create_directories(directory, error);
+  std::error_code ignored;
+  fs::create_directories(directory, ignored);
+  // Machines may share the folder, so a process's number would not make the name its own.
   std::random_device random;
   const fs::path partial =
       directory / file_name(fmt::format("{} {}", random(), random()), ".partial");
   const fs::path file = directory / file_name(heading, ".entry");
-
-  std::ofstream stream(partial, std::ios::binary);
-  stream << entry;
-  stream.close();
-  mark_used(partial);
-  if (stream) fs::rename(partial, file, error);
-  if (!stream || error) {
-    fs::remove(partial, error);
+  try {
+    OutputFile output(file, partial);
+    output.write(entry);
+    output.close();
+    mark_used(partial);
+    output.commit();
+  } catch (const Error&) {
     return false;
   }
   trim(file, room);
