@@ -14,5 +14,4 @@ target_sources(tilefft_objects PRIVATE
   plan.cpp
   ranks.cpp
   route.cpp
-  scatter.cpp
-  shared_pages.cpp)
+  scatter.cpp)

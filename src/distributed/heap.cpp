@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "distributed/shared_pages.hpp"
 #include "gpu/cuda/peers.hpp"
 #include "support/host.hpp"
+#include "support/shared_pages.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::distributed {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "distributed/shared_pages.hpp"
+#include "support/shared_pages.hpp"
 
 namespace tilefft::distributed {
 namespace {

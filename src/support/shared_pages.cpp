@@ -1,4 +1,4 @@
-#include "distributed/shared_pages.hpp"
+#include "support/shared_pages.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -12,7 +12,7 @@
 
 #include "tilefft/error.hpp"
 
-namespace tilefft::distributed {
+namespace tilefft {
 namespace {
 
 [[noreturn]] void refuse_pages(std::size_t bytes, int error) {
@@ -66,4 +66,4 @@ std::shared_ptr<char> map_shared_pages(const PagesHandle& handle, std::size_t by
   return map_file(descriptor, bytes, false);
 }
 
-}  // namespace tilefft::distributed
+}  // namespace tilefft

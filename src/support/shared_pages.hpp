@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-namespace tilefft::distributed {
+namespace tilefft {
 
 /// The same for processes that may be able to map each other's pages.
 std::string node_name();
@@ -25,4 +25,4 @@ struct SharedPages {
 SharedPages make_shared_pages(std::size_t bytes);
 std::shared_ptr<char> map_shared_pages(const PagesHandle& handle, std::size_t bytes);
 
-}  // namespace tilefft::distributed
+}  // namespace tilefft
