@@ -132,8 +132,7 @@ Job gather_job(const Group::State& group, const char* call, const View& input,
   const Ranks& ranks = group.ranks;
   Options options;
   Facts facts;
-  Outcome outcome;
-  outcome.attempt([&] {
+  const auto check = [&] {
     check_axis_count(input.shape, "shape");
     checked_product(input.shape, "shape");
     group.heap.check_device(input.device);
@@ -141,8 +140,8 @@ Job gather_job(const Group::State& group, const char* call, const View& input,
     for (const Facts& more : {array_facts(call, input.dtype, input.shape.size(), input.device),
                               check_distribution(input.shape, distribution), facts_of(options)})
       facts.insert(facts.end(), more.begin(), more.end());
-  });
-  ranks.agree(outcome, facts);
+  };
+  ranks.together(check, facts);
   // From here on, all ranks know the same and so fail alike.
   if (const Slab* slab = std::get_if<Slab>(&distribution))
     return slab_job(input.dtype, gather_global_shape(ranks, input.shape, *slab), input.device,
@@ -154,15 +153,14 @@ Job gather_job(const Group::State& group, const char* call, const View& input,
 Job gather_move(const Group::State& group, DType type, const BoxPair& boxes, Device device) {
   const int axes = boxes.input.lower.size();
   Facts facts;
-  Outcome outcome;
-  outcome.attempt([&] {
+  const auto check = [&] {
     check_axis_count(boxes.input.lower, "distribution");
     check_box(boxes.input, axes, "input");
     check_box(boxes.output, axes, "output");
     group.heap.check_device(device);
     facts = array_facts("Redistribution", type, axes, device);
-  });
-  group.ranks.agree(outcome, facts);
+  };
+  group.ranks.together(check, facts);
   const auto [inputs, outputs] = gather_tilings(group.ranks, boxes);
   return move_job(type, inputs, outputs, device);
 }

@@ -5,18 +5,10 @@
 #pragma once
 
 #include <exception>
-#include <vector>
 
 #include "tilefft/distributed/group.hpp"
 
 namespace tilefft::distributed {
-
-/// An argument that must be the same on every rank.
-struct Fact {
-  std::string name;
-  std::string value;
-};
-using Facts = std::vector<Fact>;
 
 /// The name of a fact whose difference is `NotSymmetric`.
 inline constexpr char place_in_heap[] = "symmetric memory";
@@ -55,7 +47,7 @@ class Ranks {
   /// Throws the error of the first rank that has one, or else names the first fact that differs.
   void agree(const Outcome& outcome, const Facts& facts = {}) const;
 
-  /// Runs local `work`, and agrees on it.
+  /// Runs local `work`, which may fill in `facts`, and agrees on it.
   template <class Work>
   void together(const Work& work, const Facts& facts = {}) const {
     Outcome outcome;
@@ -75,9 +67,6 @@ class Ranks {
   std::vector<std::string> gather_texts(std::string own) const;
 
  private:
-  [[noreturn]] void throw_first(const std::exception_ptr& failure) const;
-  [[noreturn]] void throw_difference(const Facts& facts) const;
-
   std::shared_ptr<Transport> transport_;
   int rank_;
   int size_;

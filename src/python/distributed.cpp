@@ -73,6 +73,8 @@ using GivenBoxes = std::pair<Corners, Corners>;
 using GivenDistribution = std::variant<int, GivenBoxes>;
 /// An address, and the bytes from there on.
 using GivenStorage = std::pair<std::uintptr_t, std::size_t>;
+/// Its kind and its message.
+using GivenError = std::optional<std::pair<int, std::string>>;
 
 dist::BoxPair boxes_of(const GivenBoxes& boxes) {
   return {{boxes.first.first, boxes.first.second}, {boxes.second.first, boxes.second.second}};
@@ -139,6 +141,19 @@ void bind_distributed(nb::module_& module) {
   bind_distributed_errors(module);
   bind_distributed_values(module);
   const Released released;
+  module.def(
+      "agree",
+      [](nb::object object, const GivenError& own,
+         const std::vector<std::pair<std::string, std::string>>& given) {
+        PythonTransport transport(std::move(object));
+        dist::Facts facts;
+        for (const auto& [name, value] : given) facts.push_back({name, value});
+        const auto first = dist::agree(
+            transport, own ? std::optional(dist::RankError{own->first, own->second}) : std::nullopt,
+            facts);
+        return first ? GivenError({first->kind, first->message}) : std::nullopt;
+      },
+      "transport"_a, "error"_a.none(), "facts"_a);
   nb::class_<dist::Group>(module, "Group")
       .def("__init__",
            [](dist::Group* self, nb::object transport, bool direct, int partition) {

@@ -5,8 +5,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "tilefft/error.hpp"
 
@@ -54,6 +56,25 @@ class TILEFFT_API Transport {
   virtual void poll() = 0;
   virtual void wait(int batch) = 0;
 };
+
+/// An argument that must be the same on every rank.
+struct Fact {
+  std::string name;
+  std::string value;
+};
+using Facts = std::vector<Fact>;
+
+/// An error on its way to the other ranks. What `kind` means is the caller's to say.
+struct RankError {
+  int kind = 0;
+  std::string message;
+};
+
+/// Ends a step that each rank took alone, so that all go on or all fail. Every collective call here
+/// does this, and a binding needs it for its own checks. Returns the error of the first rank that
+/// has one. If none has, it throws `InvalidArgument` for the first of the facts that differs.
+TILEFFT_API std::optional<RankError> agree(Transport& transport,
+                                           const std::optional<RankError>& own, const Facts& facts);
 
 struct GroupOptions {
   /// Whether this rank stores into the memory of the others on its node, and they into its own.

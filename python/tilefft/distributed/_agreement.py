@@ -1,14 +1,12 @@
-"""Checks that every rank leaves in the same way, as `Ranks::agree` does in the engine."""
+"""Brings Python's own checks to the engine's agreement, so that every rank leaves in one way."""
 
 from __future__ import annotations
 
-import array
 import contextlib
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from tilefft._core import BindDistributionError
+from tilefft import _core
 from tilefft.distributed.process_group import Transport
 
 
@@ -22,7 +20,7 @@ class InvalidReshapeState(RuntimeError):
 
 #: An error travels as the first of these that it is an instance of.
 _KINDS = (
-    BindDistributionError,
+    _core.BindDistributionError,
     InvalidFFTState,
     InvalidReshapeState,
     ValueError,
@@ -33,22 +31,10 @@ _KINDS = (
 )
 
 
-def _raise_first(transport: Transport, error: Exception | None) -> None:
+def _encoded(error: Exception) -> tuple[int, str]:
     kind = next((kind for kind in _KINDS if isinstance(error, kind)), RuntimeError)
-    errors = transport.gather_objects(error and (_KINDS.index(kind), str(error)))
-    rank, (index, message) = next((r, entry) for r, entry in enumerate(errors) if entry)
-    is_common = errors.count(errors[rank]) == len(errors)
-    raise _KINDS[index](message if is_common else f"on rank {rank}, {message}") from error
-
-
-def _raise_difference(transport: Transport, facts: dict[str, str]) -> None:
-    first, *others = transport.gather_objects(facts)
-    rank, other = next((r, entry) for r, entry in enumerate(others, 1) if entry != first)
-    name = next(name for name in first | other if first.get(name) != other.get(name))
-    raise ValueError(
-        f"{name}: rank 0 has {first.get(name)}, but rank {rank} has {other.get(name)}. "
-        "It must be the same on every rank."
-    )
+    # Text that is not UTF-8 would fail on this rank alone, and leave the others waiting.
+    return _KINDS.index(kind), str(error).encode(errors="backslashreplace").decode()
 
 
 @contextlib.contextmanager
@@ -60,11 +46,7 @@ def agreement(transport: Transport, call: str) -> Iterator[dict[str, Any]]:
         yield given
     except Exception as raised:
         error = raised
-    facts = {name: str(value) for name, value in given.items()}
-    digest = zlib.crc32(repr(sorted(facts.items())).encode())
-    most = array.array("q", [error is not None, digest, -digest])
-    transport.maximum(most)
-    if most[0]:
-        _raise_first(transport, error)
-    if most[1] != -most[2]:
-        _raise_difference(transport, facts)
+    facts = [(name, str(value)) for name, value in given.items()]
+    if first := _core.agree(transport, None if error is None else _encoded(error), facts):
+        kind, message = first
+        raise _KINDS[kind](message) from error

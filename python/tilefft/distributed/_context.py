@@ -90,7 +90,7 @@ class DistributedContext:
             self._transport.close()
 
     def _release_unused(self, call: str) -> None:
-        # Every call starts with this kind of agreement, which cannot meet the engine's.
+        # Every call starts with Python's agreement: the engine's has other kinds of error.
         with self._agreement(call):
             pass
         self._engine.release_unused()
