@@ -72,9 +72,6 @@ std::size_t Executor::workspace_bytes() const {
 
 std::shared_ptr<Block> Executor::check_storage(Storage storage, const View& layout,
                                                const char* name, Facts& facts) const {
-  const std::size_t needed = job_.is_move()
-                                 ? span_bytes(layout)
-                                 : std::max(span_bytes(placement_.input.view), span_bytes(layout));
   std::shared_ptr<Block> block;
   if (job_.device != cpu()) {
     block = group_->heap.find(storage.data);
@@ -92,17 +89,18 @@ std::shared_ptr<Block> Executor::check_storage(Storage storage, const View& layo
     cuda_backend::check_host_pointer(storage.data, name);
   }
   if (storage.data == nullptr) storage.bytes = 0;
-  if (storage.bytes < needed) {
-    throw BufferTooSmall(fmt::format(
-        "{}: its buffer has {} bytes, and needs {}{}", name, storage.bytes, needed,
-        job_.is_move() ? ". Make it as large as its box."
-                       : " to hold both the input and the output. Get it from allocate_operand."));
+  if (job_.is_move()) {
+    if (storage.bytes >= span_bytes(layout)) return block;
+    throw BufferTooSmall(
+        fmt::format("{}: its buffer has {} bytes, and needs {}. Make it as large as its box.", name,
+                    storage.bytes, span_bytes(layout)));
   }
+  placement_.check_room(storage.bytes);
   const std::size_t alignment =
-      job_.is_move() ? 1
-                     : (block ? std::max(size_of(job_.input.dtype), size_of(job_.output.dtype))
-                              : size_of(real_type_of(layout.dtype)));
-  if (needed > 0 && reinterpret_cast<std::uintptr_t>(storage.data) % alignment != 0)
+      block ? std::max(size_of(job_.input.dtype), size_of(job_.output.dtype))
+            : size_of(real_type_of(layout.dtype));
+  const bool is_used = !is_empty(placement_.input.box) || !is_empty(placement_.output.box);
+  if (is_used && reinterpret_cast<std::uintptr_t>(storage.data) % alignment != 0)
     throw InvalidArgument(
         fmt::format("{}: its address is not a multiple of {}. Align it.", name, alignment));
   return block;

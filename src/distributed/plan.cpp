@@ -7,17 +7,26 @@
 #include "problem/layout.hpp"
 
 namespace tilefft::distributed {
-namespace {
 
-void check_strides(const View& given, const View& expected) {
-  if (checked_layout(expected, "operand").describes(given)) return;
+void Placement::check_strides(const Dims& strides) const {
+  const View& expected = input.view;
+  if (checked_layout(expected, "operand")
+          .describes({nullptr, expected.dtype, expected.shape, strides}))
+    return;
   throw InvalidArgument(
       fmt::format("operand: it has strides {}, and needs {}: C order, with the rows of a real slab "
                   "padded. Get it from allocate_operand.",
-                  tilefft::to_string(given.strides), tilefft::to_string(expected.strides)));
+                  tilefft::to_string(strides), tilefft::to_string(expected.strides)));
 }
 
-}  // namespace
+void Placement::check_room(std::size_t bytes) const {
+  const std::size_t needed = std::max(span_bytes(input.view), span_bytes(output.view));
+  if (bytes >= needed) return;
+  throw BufferTooSmall(
+      fmt::format("operand: its buffer has {} bytes, and needs {} to hold both the input and the "
+                  "output. Get it from allocate_operand.",
+                  bytes, needed));
+}
 
 Placement placement_of(const Group& group, const View& input, const Distribution& distribution,
                        const Options& options) {
@@ -28,8 +37,7 @@ Placement placement_of(const Group& group, const View& input, const Distribution
 Plan::Plan(const Group& group, const View& input, const Distribution& distribution,
            const Options& options) {
   Job job = gather_job(*group.state(), "Plan", input, distribution, options);
-  group.state()->ranks.together(
-      [&] { check_strides(input, job.input.view_of(group.rank(), input.device)); });
+  group.state()->ranks.together([&] { job.placement(group.rank()).check_strides(input.strides); });
   executor_ = std::make_shared<Executor>(group.state(), std::move(job));
 }
 

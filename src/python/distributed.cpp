@@ -76,6 +76,8 @@ using GivenStorage = std::pair<std::uintptr_t, std::size_t>;
 /// Its kind and its message.
 using GivenError = std::optional<std::pair<int, std::string>>;
 
+Corners corners_of(const dist::Box& box) { return {box.lower, box.upper}; }
+
 dist::BoxPair boxes_of(const GivenBoxes& boxes) {
   return {{boxes.first.first, boxes.first.second}, {boxes.second.first, boxes.second.second}};
 }
@@ -124,15 +126,14 @@ void bind_distributed_values(nb::module_& module) {
       .def_rw("workers", &dist::Options::workers);
   nb::class_<dist::Local>(module, "Local")
       .def_prop_ro("view", [](const dist::Local& local) { return HeldView{local.view}; })
-      .def_prop_ro("box",
-                   [](const dist::Local& local) {
-                     return Corners{local.box.lower, local.box.upper};
-                   })
+      .def_prop_ro("box", [](const dist::Local& local) { return corners_of(local.box); })
       .def_ro("global_shape", &dist::Local::global_shape);
   nb::class_<dist::Placement>(module, "Placement")
       .def_ro("input", &dist::Placement::input)
       .def_ro("output", &dist::Placement::output)
-      .def_ro("buffer_bytes", &dist::Placement::buffer_bytes);
+      .def_ro("buffer_bytes", &dist::Placement::buffer_bytes)
+      .def("check_strides", &dist::Placement::check_strides)
+      .def("check_room", &dist::Placement::check_room);
 }
 
 }  // namespace
@@ -154,6 +155,9 @@ void bind_distributed(nb::module_& module) {
         return first ? GivenError({first->kind, first->message}) : std::nullopt;
       },
       "transport"_a, "error"_a.none(), "facts"_a);
+  module.def("slab_box", [](int axis, int rank, int ranks, const Dims& global_shape) {
+    return corners_of(dist::Slab{axis}.box(rank, ranks, global_shape));
+  });
   nb::class_<dist::Group>(module, "Group")
       .def("__init__",
            [](dist::Group* self, nb::object transport, bool direct, int partition) {

@@ -46,11 +46,16 @@ struct Local {
   Dims global_shape;
 };
 
-struct Placement {
+struct TILEFFT_API Placement {
   Local input;
   Local output;
   /// Enough for either side on any rank, whatever `reshape` is.
   std::size_t buffer_bytes = 0;
+
+  /// What a `Plan` asks of this rank's operand, to ask it sooner. Both are local. They throw unless
+  /// the input has these strides, and unless a buffer of `bytes` holds either side.
+  void check_strides(const Dims& strides) const;
+  void check_room(std::size_t bytes) const;
 };
 
 /// `input` gives this rank's type, shape and device. Its pointer and strides are not read.

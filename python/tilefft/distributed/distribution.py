@@ -7,6 +7,7 @@ import numbers
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, TypeVar
 
+from tilefft import _core
 from tilefft._arguments import bounded, integers
 from tilefft._core import BindDistributionError
 from tilefft.distributed._context import current_context
@@ -50,17 +51,9 @@ class Slab(Distribution):
 
     def box(self, rank: int, global_shape: Sequence[int]) -> Box:
         """Of a rank of the context in use."""
-        ranks, axis = current_context().process_group.nranks, self.partition_dim
-        rank = bounded(rank, "rank", 0, ranks - 1)
-        upper = list(integers(global_shape, "global_shape") or ())
-        if axis >= len(upper):
-            raise ValueError(
-                f"global_shape: {global_shape} has no axis {axis} for {self} to split."
-            )
-        each, left = divmod(upper[axis], ranks)
-        lower = [0] * len(upper)
-        lower[axis], upper[axis] = (r * each + min(r, left) for r in (rank, rank + 1))
-        return Box(lower, upper)
+        ranks = current_context().process_group.nranks
+        own, shape = bounded(rank, "rank", 0, ranks - 1), integers(global_shape, "global_shape")
+        return Box(*_core.slab_box(self.partition_dim, own, ranks, shape or ()))
 
     def shape(self, rank: int, global_shape: Sequence[int]) -> tuple[int, ...]:
         return self.box(rank, global_shape).shape()

@@ -11,7 +11,7 @@ from tilefft import _core
 from tilefft.distributed._agreement import InvalidFFTState
 from tilefft.distributed._context import current_context
 from tilefft.distributed._operation import Operand, Operation, copy_of_options
-from tilefft.distributed._packages import has_strides, package_of, span
+from tilefft.distributed._packages import package_of
 from tilefft.distributed.distribution import Box, Slab, as_distribution
 from tilefft.distributed.fft._job import Job
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions, as_direction
@@ -28,24 +28,13 @@ def _check_fits(operand: Operand, placement: _core.Placement) -> None:
             f"operand: its shape is {tuple(array.shape)}, but this rank's is {source.shape}. Keep "
             "that, or make a new FFT."
         )
-    room, element = operand.buffer.size, np.dtype(result.dtype).itemsize
+    room = operand.buffer.size
     if operand.package.is_part_of_a_grid(array):
         room = min(room, source.shape[0] * source.strides[0] * array.itemsize)
-    needed = max(
-        span(view.shape, view.strides) * np.dtype(view.dtype).itemsize for view in (source, result)
-    )
-    if room < needed:
-        raise RuntimeError(
-            f"operand: its buffer has {room} bytes, and needs {needed} to be transformed in place. "
-            "Get it from allocate_operand."
-        )
-    if not has_strides(operand.package, array, source.strides):
-        strides = tuple(int(stride) for stride in operand.package.strides(array))
-        raise ValueError(
-            f"operand: it has strides {strides}, and needs {source.strides}: C order, with the "
-            "rows of a real slab padded. Get it from allocate_operand."
-        )
-    if operand.package.name == "torch" and operand.buffer.offset % element:
+    placement.check_room(room)
+    # A stride of part of an element goes as 0, which no axis needs.
+    placement.check_strides([0 if s % 1 else int(s) for s in operand.package.strides(array)])
+    if operand.package.name == "torch" and operand.buffer.offset % np.dtype(result.dtype).itemsize:
         raise ValueError(
             f"operand: it starts within an element of the {result.dtype} result. Get it from "
             "allocate_operand."
