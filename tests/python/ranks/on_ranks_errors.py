@@ -47,6 +47,11 @@ def test_one_ranks_bad_option_raises_on_all(options):
     )
 
 
+@pytest.mark.parametrize("s", [(2**57, 4, 4), (2**30, 2**30, 4)])
+def test_lengths_that_are_too_large_are_named_as_given(s):
+    assert_all_raise(ValueError, "^s:", fft.fft, ones(), distribution=Slab.X, options={"s": s})
+
+
 @several_ranks
 def test_parities_and_calls_that_differ_are_named():
     options = {"last_axis_parity": "odd" if IS_LAST else "even"}
@@ -92,6 +97,9 @@ def test_a_shape_off_the_split_rule_is_refused():
 def test_an_operand_in_another_layout_is_refused():
     given = np.asfortranarray(ones()) if IS_LAST else ones()
     assert_all_raise(ValueError, "C order", fft.fft, given, distribution=Slab.X)
+    # These elements lie one and a half apart, and the rows where packed ones would.
+    askew = np.lib.stride_tricks.as_strided(ones(64), (2, 4, 4), (128, 32, 12))
+    assert_all_raise(ValueError, "C order", fft.fft, askew, distribution=Slab.X)
     frozen = ones()
     frozen.flags.writeable = not IS_LAST
     assert_all_raise(ValueError, "read-only", fft.fft, frozen, distribution=Slab.X)

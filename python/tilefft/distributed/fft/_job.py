@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from typing import Any
 
@@ -18,7 +19,7 @@ _TYPES = ("float32", "float64", "complex64", "complex128")
 
 
 def _lengths(given: Any, axes: tuple[int, ...], rank: int) -> tuple[int, ...]:
-    """The engine would refuse the same, but under its own name for `s`."""
+    """Checked on each rank, since a crop needs them before the engine has seen them."""
     s = integers(given, "s") or ()
     if s and axes and len(s) != len(axes):
         raise ValueError(f"s: it is {s}, for the axes {axes}. Give one length for each axis.")
@@ -85,9 +86,13 @@ class Job:
             global_shape = self._global_shape(context)
             with context._agreement("crop"):
                 self._options.crop = self._windows(global_shape, parity)
-        self.placement = _core.placement_of(
-            context._engine, self._layout, self._engine_distribution, self._options
-        )
+        try:
+            self.placement = _core.placement_of(
+                context._engine, self._layout, self._engine_distribution, self._options
+            )
+        except ValueError as error:
+            error.args = (re.sub(r"\bsize:", "s:", str(error)),)  # The engine's name for it.
+            raise
         return self.placement
 
     def _global_shape(self, context: DistributedContext) -> tuple[int, ...]:
