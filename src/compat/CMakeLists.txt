@@ -17,7 +17,8 @@ function(tilefft_stand_in_part name)
 endfunction()
 
 tilefft_stand_in_part(fftw_core
-  fftw/moves.cpp fftw/planner.cpp fftw/request.cpp fftw/sweep.cpp fftw/transform.cpp fftw/wisdom.cpp)
+  fftw/axis_group.cpp fftw/moves.cpp fftw/planner.cpp fftw/request.cpp fftw/transform.cpp
+  fftw/wisdom.cpp)
 tilefft_stand_in(fftw $<TARGET_OBJECTS:fftw_core>)
 foreach(bytes 4 8)
   tilefft_stand_in_part(fftw_exports_${bytes} fftw/c_exports.cpp fftw/fortran_exports.cpp)

@@ -85,8 +85,8 @@ std::string choice_text(std::optional<Enum> value, std::initializer_list<const c
 
 Facts facts_of(const Options& options) {
   std::string crop;
-  for (const Crop& window : options.crop)
-    crop += fmt::format("{}{}:{}", crop.empty() ? "" : ", ", window.start, window.stop);
+  for (const Crop& kept : options.crop)
+    crop += fmt::format("{}{}:{}", crop.empty() ? "" : ", ", kept.start, kept.stop);
   return {{"kind", choice_text(options.kind, {"C2C", "R2C", "C2R"})},
           {"axes", to_string(options.axes)},
           {"size", to_string(options.size)},

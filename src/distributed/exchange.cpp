@@ -61,16 +61,16 @@ Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const
 
   std::vector<Round> planned;
   for (std::int64_t round = 0; round < rounds; ++round) {
-    Turn& turn =
-        turns_.emplace_back(Turn{round_box(stage.after[me], local, round, rounds), {}, {}});
+    Shipment& shipment =
+        shipments_.emplace_back(Shipment{round_box(stage.after[me], local, round, rounds), {}, {}});
     std::size_t sent = 0;
     std::size_t received = 0;
     // Each starts with the next rank, so that they do not all write to one at once.
     for (int step = 1; step <= ranks.size(); ++step) {
       const int to = (me + step) % ranks.size();
-      if (const Box box = intersection(turn.results, destination.boxes[to]); !is_empty(box))
-        turn.sent.push_back(is_direct(to) ? in_buffer(to, box, destination, to)
-                                          : in_slot(to, box, sent));
+      if (const Box box = intersection(shipment.results, destination.boxes[to]); !is_empty(box))
+        shipment.sent.push_back(is_direct(to) ? in_buffer(to, box, destination, to)
+                                              : in_slot(to, box, sent));
       const int from = (me + ranks.size() - step) % ranks.size();
       if (is_direct(from) || shared_count(stage.after[from], own_box_) == 0) continue;
       const Box box = intersection(round_box(stage.after[from], local, round, rounds), own_box_);
@@ -78,12 +78,13 @@ Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const
       const Parcel landing = in_buffer(from, box, destination, me);
       const bool is_one_run =
           span_bytes(landing.layout) == static_cast<std::size_t>(box.count() * size_of(type_));
-      turn.received.push_back(is_one_run && !is_staged ? landing : in_slot(from, box, received));
+      shipment.received.push_back(is_one_run && !is_staged ? landing
+                                                           : in_slot(from, box, received));
     }
-    has_messages_ = has_messages_ || sent > 0 || !turn.received.empty();
+    has_messages_ = has_messages_ || sent > 0 || !shipment.received.empty();
     sent_bytes_ = std::max(sent_bytes_, sent);
     received_bytes_ = std::max(received_bytes_, received);
-    planned.push_back(round_of(turn, {}, nullptr));
+    planned.push_back(round_of(shipment, {}, nullptr));
   }
   if (slots_bytes() > 0)
     slots_ = is_staged ? cuda_backend::allocate_pinned(device_.index, slots_bytes())
@@ -107,10 +108,10 @@ auto Exchange::in_slot(int rank, const Box& box, std::size_t& filled) const -> P
   return {rank, box, offset, true, layout};
 }
 
-Round Exchange::round_of(const Turn& turn, std::span<char* const> bases, char* slot) const {
-  Round round{turn.results, {}};
-  round.targets.reserve(turn.sent.size());
-  for (const Parcel& parcel : turn.sent) {
+Round Exchange::round_of(const Shipment& shipment, std::span<char* const> bases, char* slot) const {
+  Round round{shipment.results, {}};
+  round.targets.reserve(shipment.sent.size());
+  for (const Parcel& parcel : shipment.sent) {
     char* const data =
         bases.empty() ? nullptr : (parcel.is_in_slot ? slot : bases[parcel.rank]) + parcel.offset;
     round.targets.push_back({parcel.box, placed(parcel.layout, data)});
@@ -118,14 +119,15 @@ Round Exchange::round_of(const Turn& turn, std::span<char* const> bases, char* s
   return round;
 }
 
-void Exchange::start_messages(const Turn& turn, int batch, char* own, Traffic& traffic) const {
+void Exchange::start_messages(const Shipment& shipment, int batch, char* own,
+                              Traffic& traffic) const {
   Transport& transport = ranks_.transport();
-  for (const Parcel& parcel : turn.received) {
+  for (const Parcel& parcel : shipment.received) {
     in_messages((parcel.is_in_slot ? received_slot(batch) : own) + parcel.offset,
                 parcel.box.count() * size_of(type_),
                 [&](char* data, int bytes) { transport.receive(data, bytes, parcel.rank, batch); });
   }
-  for (const Parcel& parcel : turn.sent) {
+  for (const Parcel& parcel : shipment.sent) {
     if (!parcel.is_in_slot) continue;
     in_messages(sent_slot(batch) + parcel.offset, parcel.box.count() * size_of(type_),
                 [&](char* data, int bytes) {
@@ -135,11 +137,11 @@ void Exchange::start_messages(const Turn& turn, int batch, char* own, Traffic& t
   }
 }
 
-void Exchange::finish_messages(const Turn& turn, int batch, char* own, Stream stream,
+void Exchange::finish_messages(const Shipment& shipment, int batch, char* own, Stream stream,
                                Outcome& outcome) const {
   ranks_.transport().wait(batch);
   outcome.attempt([&] {
-    for (const Parcel& parcel : turn.received) {
+    for (const Parcel& parcel : shipment.received) {
       if (!parcel.is_in_slot) continue;
       copy_box(placed(parcel.layout, received_slot(batch) + parcel.offset),
                cut(placed(own_layout_, own), own_box_, parcel.box), stream);
@@ -153,14 +155,14 @@ void Exchange::run(void* source, std::span<char* const> bases, Stream stream, Sc
     if (has_messages_) ranks_.transport().poll();
   };
   char* const own = bases[ranks_.rank()];
-  const int rounds = static_cast<int>(turns_.size());
+  const int rounds = static_cast<int>(shipments_.size());
   for (int round = 0; round < rounds; ++round) {
-    const Turn& turn = turns_[round];
+    const Shipment& shipment = shipments_[round];
     const int batch = round % 2;
     outcome.attempt([&] {
-      if (!turn.sent.empty())
-        scatter_->run(round_of(turn, bases, sent_slot(batch)), source, {stream, scratch, poll});
-      for (const Parcel& parcel : turn.sent) {
+      if (!shipment.sent.empty())
+        scatter_->run(round_of(shipment, bases, sent_slot(batch)), source, {stream, scratch, poll});
+      for (const Parcel& parcel : shipment.sent) {
         if (!parcel.is_in_slot && parcel.rank != ranks_.rank())
           traffic.direct_bytes += parcel.box.count() * size_of(type_);
       }
@@ -169,10 +171,10 @@ void Exchange::run(void* source, std::span<char* const> bases, Stream stream, Sc
         poll();
     });
     if (!has_messages_) continue;
-    start_messages(turn, batch, own, traffic);
-    if (round > 0) finish_messages(turns_[round - 1], 1 - batch, own, stream, outcome);
+    start_messages(shipment, batch, own, traffic);
+    if (round > 0) finish_messages(shipments_[round - 1], 1 - batch, own, stream, outcome);
   }
-  if (has_messages_) finish_messages(turns_.back(), (rounds - 1) % 2, own, stream, outcome);
+  if (has_messages_) finish_messages(shipments_.back(), (rounds - 1) % 2, own, stream, outcome);
 }
 
 }  // namespace tilefft::distributed

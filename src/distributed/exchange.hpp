@@ -1,8 +1,8 @@
 // A stage and the exchange that follows it.
 //
 // Results go straight into the memory of this rank, and of neighbours that are mapped. The rest go
-// as messages, in rounds: one round travels while the next is computed, in two slots that take
-// turns.
+// as messages, in rounds: one round travels while the next is computed, in two slots that
+// alternate.
 #pragma once
 
 #include "distributed/ranks.hpp"
@@ -43,7 +43,8 @@ class Exchange {
     bool is_in_slot;
     View layout;
   };
-  struct Turn {
+  /// What one round computes, sends and receives.
+  struct Shipment {
     Box results;
     std::vector<Parcel> sent;
     std::vector<Parcel> received;
@@ -51,9 +52,9 @@ class Exchange {
 
   Parcel in_buffer(int rank, const Box& box, const Destination& destination, int receiver) const;
   Parcel in_slot(int rank, const Box& box, std::size_t& filled) const;
-  Round round_of(const Turn& turn, std::span<char* const> bases, char* slot) const;
-  void start_messages(const Turn& turn, int batch, char* own, Traffic& traffic) const;
-  void finish_messages(const Turn& turn, int batch, char* own, Stream stream,
+  Round round_of(const Shipment& shipment, std::span<char* const> bases, char* slot) const;
+  void start_messages(const Shipment& shipment, int batch, char* own, Traffic& traffic) const;
+  void finish_messages(const Shipment& shipment, int batch, char* own, Stream stream,
                        Outcome& outcome) const;
 
   char* sent_slot(int batch) const { return slots_.get() + batch * sent_bytes_; }
@@ -65,7 +66,7 @@ class Exchange {
   /// This rank's buffer.
   Box own_box_;
   View own_layout_;
-  std::vector<Turn> turns_;
+  std::vector<Shipment> shipments_;
   bool has_messages_ = false;
   std::size_t sent_bytes_ = 0;
   std::size_t received_bytes_ = 0;

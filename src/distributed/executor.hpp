@@ -1,4 +1,4 @@
-// Runs a route. The data goes from the operand through one or two workspaces, in turn, and back.
+// Runs a route. The data goes from the operand through one or two alternating workspaces, and back.
 #pragma once
 
 #include "distributed/exchange.hpp"

@@ -10,9 +10,9 @@ Fence::Fence(const Ranks& ranks, Device device, bool is_mapped) : ranks_(ranks),
   std::array<cuda_backend::IpcHandle, 2> handles{};
   ranks.together([&] {
     left_ = cuda_backend::make_event(device.index, false);
-    for (int turn = 0; turn < 2 && shares; ++turn) {
-      own_[turn] = cuda_backend::make_event(device.index, true);
-      handles[turn] = cuda_backend::export_event(device.index, own_[turn]);
+    for (int phase = 0; phase < 2 && shares; ++phase) {
+      own_[phase] = cuda_backend::make_event(device.index, true);
+      handles[phase] = cuda_backend::export_event(device.index, own_[phase]);
     }
   });
   const auto all = ranks.gather(handles);
@@ -34,16 +34,16 @@ void Fence::leave(Stream stream) const {
 }
 
 void Fence::cross(Stream stream, Outcome& outcome, const Facts& facts) {
-  if (own_[turn_])
-    outcome.attempt([&] { cuda_backend::record(device_.index, own_[turn_], stream); });
+  if (own_[phase_])
+    outcome.attempt([&] { cuda_backend::record(device_.index, own_[phase_], stream); });
   std::atomic_thread_fence(std::memory_order_seq_cst);
   ranks_.agree(outcome, facts);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   outcome.attempt([&] {
     for (const Events& events : neighbours_)
-      cuda_backend::wait_for(device_.index, events[turn_], stream);
+      cuda_backend::wait_for(device_.index, events[phase_], stream);
   });
-  turn_ = 1 - turn_;
+  phase_ = 1 - phase_;
 }
 
 }  // namespace tilefft::distributed

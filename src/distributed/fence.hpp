@@ -23,7 +23,7 @@ class Fence {
   void cross(Stream stream, Outcome& outcome, const Facts& facts = {});
 
  private:
-  /// Used in turn: a rank may record the next before a neighbour has waited for the last.
+  /// They alternate: a rank may record the next before a neighbour has waited for the last.
   using Events = std::array<cuda_backend::Event, 2>;
 
   const Ranks& ranks_;
@@ -31,7 +31,7 @@ class Fence {
   cuda_backend::Event left_;
   Events own_;
   std::vector<Events> neighbours_;
-  int turn_ = 0;
+  int phase_ = 0;
 };
 
 }  // namespace tilefft::distributed

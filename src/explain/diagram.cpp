@@ -15,8 +15,8 @@ template <class Visit>
 void for_each_cell(const std::vector<Figure>& figures, const Visit& visit) {
   for (const Figure& figure : figures) {
     for (const GridRow& row : figure.grid.rows) {
-      for (const std::vector<Cell>& lane : row.lanes)
-        std::for_each(lane.begin(), lane.end(), visit);
+      for (const std::vector<Cell>& tier : row.tiers)
+        std::for_each(tier.begin(), tier.end(), visit);
     }
   }
 }

@@ -29,8 +29,8 @@ struct Cell {
 
 struct GridRow {
   std::string label;
-  /// Elements that share an address are stacked in lanes. Rows that are left out have none.
-  std::vector<std::vector<Cell>> lanes;
+  /// Elements that share an address are stacked in tiers. Rows that are left out have none.
+  std::vector<std::vector<Cell>> tiers;
 
   bool operator==(const GridRow&) const = default;
 };

@@ -11,7 +11,7 @@
 namespace tilefft::explaining {
 namespace {
 
-constexpr std::size_t max_lanes = 4;
+constexpr std::size_t max_tiers = 4;
 constexpr std::int64_t max_rows = 16;
 
 std::int64_t digits(std::int64_t value) { return std::ssize(std::to_string(value)); }
@@ -135,36 +135,36 @@ class MemoryMap {
 
   GridRow row_at(std::int64_t start, const std::vector<std::int64_t>& columns) const {
     GridRow row{std::to_string(lowest_ + start), {}};
-    const auto cell = [&](std::size_t lane, std::size_t column) -> Cell& {
-      if (lane >= row.lanes.size()) row.lanes.resize(lane + 1, std::vector<Cell>(columns.size()));
-      return row.lanes[lane][column];
+    const auto cell = [&](std::size_t tier, std::size_t column) -> Cell& {
+      if (tier >= row.tiers.size()) row.tiers.resize(tier + 1, std::vector<Cell>(columns.size()));
+      return row.tiers[tier][column];
     };
-    // Each line of a transform keeps its lane, so that overlapping segments read as bars.
-    std::map<std::vector<std::int64_t>, std::size_t> lane_of;
+    // Each line of a transform keeps its tier, so that overlapping segments read as bars.
+    std::map<std::vector<std::int64_t>, std::size_t> tier_of;
     for (std::size_t i = 0; i < columns.size() && start + columns[i] < span_; ++i) {
       if (columns[i] == Selection::elided) continue;
-      Occupants here = occupants_at(side_, start + columns[i], max_lanes + 1);
+      Occupants here = occupants_at(side_, start + columns[i], max_tiers + 1);
       if (here.found.empty()) {
         cell(0, i) = here.unknown   ? Cell{Mark::unknown, "?"}
                      : here.dropped ? Cell{Mark::dropped, "x"}
                                     : Cell{Mark::gap, "."};
-      } else if (here.found.size() > max_lanes) {
-        here.found.resize(max_lanes - 1);
-        cell(max_lanes - 1, i) = {Mark::more, "etc", 0, true};
+      } else if (here.found.size() > max_tiers) {
+        here.found.resize(max_tiers - 1);
+        cell(max_tiers - 1, i) = {Mark::more, "etc", 0, true};
       }
       for (const Occupant& occupant : here.found) {
         std::vector line(occupant.index.begin(), occupant.index.end());
         line.back() = occupant.transform;
-        std::size_t& lane = lane_of[line];
-        while (cell(lane, i).mark != Mark::blank) lane = (lane + 1) % max_lanes;
-        cell(lane, i) = cell_of(occupant, here.found.size() > 1);
+        std::size_t& tier = tier_of[line];
+        while (cell(tier, i).mark != Mark::blank) tier = (tier + 1) % max_tiers;
+        cell(tier, i) = cell_of(occupant, here.found.size() > 1);
       }
     }
-    for (std::vector<Cell>& lane : row.lanes) {
+    for (std::vector<Cell>& tier : row.tiers) {
       for (std::size_t i = 1; i + 1 < columns.size(); ++i) {
-        const bool is_bridge = lane[i + 1].mark != Mark::blank &&
-                               (lane[i - 1].mark != Mark::blank || &lane == row.lanes.data());
-        if (columns[i] == Selection::elided && is_bridge) lane[i] = elided_cell();
+        const bool is_bridge = tier[i + 1].mark != Mark::blank &&
+                               (tier[i - 1].mark != Mark::blank || &tier == row.tiers.data());
+        if (columns[i] == Selection::elided && is_bridge) tier[i] = elided_cell();
       }
     }
     return row;
@@ -211,7 +211,7 @@ Figure strip_of(const Side& side, const TransformAxis& axis) {
   Grid grid{{}, {{fmt::format("axis {}", axis.axis), {{}}}}};
   for (const std::int64_t index : indices.slots()) {
     grid.columns.push_back(index == Selection::elided ? "" : std::to_string(index));
-    grid.rows[0].lanes[0].push_back(
+    grid.rows[0].tiers[0].push_back(
         index == Selection::elided ? elided_cell()
         : window.contains(index)   ? Cell{Mark::stored, fmt::format("[{}]", window.position(index))}
         : side.is_input            ? Cell{Mark::zero, "0"}

@@ -157,8 +157,8 @@ std::size_t cell_width(const Grid& grid) {
   std::size_t width = 0;
   for (const std::string& heading : grid.columns) width = std::max(width, heading.size());
   for (const GridRow& row : grid.rows) {
-    for (const std::vector<Cell>& lane : row.lanes) {
-      for (const Cell& cell : lane) width = std::max(width, cell.label.size());
+    for (const std::vector<Cell>& tier : row.tiers) {
+      for (const Cell& cell : tier) width = std::max(width, cell.label.size());
     }
   }
   return std::max<std::size_t>(width, 3);
@@ -167,7 +167,7 @@ std::size_t cell_width(const Grid& grid) {
 std::size_t label_width(const Grid& grid) {
   std::size_t width = 0;
   for (const GridRow& row : grid.rows) {
-    if (!row.lanes.empty()) width = std::max(width, row.label.size());
+    if (!row.tiers.empty()) width = std::max(width, row.label.size());
   }
   return width;
 }

@@ -56,7 +56,7 @@ class Picture final : public Canvas {
     reach(edges.back());
     y_ += line_height;
     for (const GridRow& row : grid.rows) {
-      if (row.lanes.empty()) {
+      if (row.tiers.empty()) {
         caption(edges[0] - 6, y_ + 15, ":", "end");
         caption(edges[0] + 6, y_ + 15, row.label, "start");
         reach(edges[0] + box_width(row.label.size()));
@@ -93,14 +93,14 @@ class Picture final : public Canvas {
       const double width = edges[i + 1] - edges[i];
       bool shared = false;
       double y = y_;
-      for (const std::vector<Cell>& lane : row.lanes) {
-        box(lane[i], edges[i], y, width);
-        shared = shared || lane[i].shared;
+      for (const std::vector<Cell>& tier : row.tiers) {
+        box(tier[i], edges[i], y, width);
+        shared = shared || tier[i].shared;
         y += cell_height;
       }
-      if (shared) outline(edges[i], y_, width, row.lanes.size());
+      if (shared) outline(edges[i], y_, width, row.tiers.size());
     }
-    y_ += cell_height * static_cast<double>(row.lanes.size()) + (row.lanes.size() > 1 ? 4 : 0);
+    y_ += cell_height * static_cast<double>(row.tiers.size()) + (row.tiers.size() > 1 ? 4 : 0);
   }
 
   void rectangle(double x, double y, double width, double height, std::string_view paint) {
@@ -108,8 +108,8 @@ class Picture final : public Canvas {
              y + 1, width - 2, height - 2, paint);
   }
 
-  void outline(double x, double y, double width, std::size_t lanes) {
-    rectangle(x, y, width, cell_height * static_cast<double>(lanes),
+  void outline(double x, double y, double width, std::size_t tiers) {
+    rectangle(x, y, width, cell_height * static_cast<double>(tiers),
               R"(fill="none" stroke="#222")");
   }
 

@@ -32,12 +32,12 @@ class Terminal final : public Canvas {
     }
     end_line(painted(headings, faint));
     for (const GridRow& row : grid.rows) {
-      if (row.lanes.empty())
+      if (row.tiers.empty())
         end_line(painted(fmt::format("{:>{}}  {}", ":", margin, row.label), faint));
-      for (const std::vector<Cell>& lane : row.lanes) {
+      for (const std::vector<Cell>& tier : row.tiers) {
         std::string line = painted(
-            fmt::format("{:>{}} ", &lane == row.lanes.data() ? row.label : "", margin), faint);
-        for (std::size_t i = 0; i < lane.size(); ++i) line += ' ' + boxed(lane[i], width(i));
+            fmt::format("{:>{}} ", &tier == row.tiers.data() ? row.label : "", margin), faint);
+        for (std::size_t i = 0; i < tier.size(); ++i) line += ' ' + boxed(tier[i], width(i));
         end_line(line);
       }
     }

@@ -203,7 +203,7 @@ TEST_F(DiskCache, AKernelCompiledAgainForANewDriverReplacesTheOld) {
 
 TEST_F(DiskCache, ProcessesThatRewriteOneEntryAlwaysReadAWholeOne) {
   const auto rewrite = [](int process) {
-    for (int turn = 0; turn < 10; ++turn) {
+    for (int round = 0; round < 10; ++round) {
       if (!write_cached(request(1), large(static_cast<char>('a' + process)))) return false;
       const auto found = read_cached(request(1));
       if (!found || *found != large(found->at(0))) return false;

@@ -1,4 +1,4 @@
-// What a `cufftHandle` stands for. Any thread may use any handle: calls on one take turns.
+// What a `cufftHandle` stands for. Any thread may use any handle: a mutex orders its calls.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// cuFFT's status codes, and the boundary that turns exceptions into them.
+// cuFFT's status codes, and the boundary that converts exceptions to them.
 #pragma once
 
 #include <string>

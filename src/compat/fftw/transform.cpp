@@ -5,7 +5,7 @@
 namespace tilefft::compat::fftw {
 namespace {
 
-/// Cuts the axes into runs that one sweep can take, from the last axis to the first.
+/// Cuts the axes into runs that one group can take, from the last axis to the first.
 std::vector<std::pair<std::size_t, std::size_t>> runs_of(const Request& request) {
   const auto joins = [&](std::size_t axis, std::size_t other) {
     return request.type != Type::r2r ||
@@ -15,7 +15,7 @@ std::vector<std::pair<std::size_t, std::size_t>> runs_of(const Request& request)
   std::size_t end = request.axes.size();
   do {
     std::size_t first = end > 0 ? end - 1 : 0;
-    while (first > 0 && end - first < axes_per_sweep && joins(first - 1, first)) --first;
+    while (first > 0 && end - first < axes_per_group && joins(first - 1, first)) --first;
     runs.emplace_back(first, end);
     end = first;
   } while (end > 0);
@@ -52,15 +52,15 @@ Transform::Transform(Request request, Parts input, Parts output)
       input_(span_of(true)),
       output_(span_of(false)),
       planned_(placement_of(input, output)) {
-  if (request_.type == Type::c2r && request_.axes.size() > axes_per_sweep &&
+  if (request_.type == Type::c2r && request_.axes.size() > axes_per_group &&
       (request_.flags & preserve_input) != 0) {
     throw InvalidArgument(
         fmt::format("flags: a C2R transform of {} axes cannot keep its input. Drop "
                     "FFTW_PRESERVE_INPUT, or use at most {} axes.",
-                    request_.axes.size(), axes_per_sweep));
+                    request_.axes.size(), axes_per_group));
   }
   const std::vector<Step>& steps = steps_for(planned_);
-  if (steps.size() == 1) direct_ = steps[0].sweep.direct_plan();
+  if (steps.size() == 1) direct_ = steps[0].group.direct_plan();
 }
 
 Transform::Span Transform::span_of(bool is_input) const {
@@ -80,7 +80,7 @@ const std::vector<Transform::Step>& Transform::steps_for(Placement placement) co
   const auto slot = static_cast<std::size_t>(placement);
   std::call_once(made_[slot], [&] {
     if (request_.is_empty()) return;
-    // The real axis of C2R goes last, so its other sweeps work in the input.
+    // The real axis of C2R goes last, so its other groups work in the input.
     const bool in_input = request_.type == Type::c2r;
     const Request rest = within_side(request_, in_input);
     std::vector<Step> steps;
@@ -97,12 +97,12 @@ const std::vector<Transform::Step>& Transform::steps_for(Placement placement) co
   return steps_[slot];
 }
 
-void Transform::run_sweeps(Placement placement, Parts input, Parts output) const {
+void Transform::run_groups(Placement placement, Parts input, Parts output) const {
   if (request_.is_empty()) return;
   if (input.re == nullptr || input.im == nullptr || output.re == nullptr || output.im == nullptr)
     throw InvalidArgument("arrays: one of them is NULL. Point it at the data.");
   for (const Step& step : steps_for(placement))
-    step.sweep.run(step.reads_input ? input : output, step.writes_input ? input : output);
+    step.group.run(step.reads_input ? input : output, step.writes_input ? input : output);
 }
 
 }  // namespace tilefft::compat::fftw

@@ -1,11 +1,11 @@
-// A request as a series of sweeps. It is made for the planned placement of the arrays, and for
+// A request as a series of axis groups. It is made for the planned placement of the arrays, and for
 // another when a run first brings one: FFTW forbids that, but programs get away with it.
 #pragma once
 
 #include <array>
 #include <mutex>
 
-#include "compat/fftw/sweep.hpp"
+#include "compat/fftw/axis_group.hpp"
 
 namespace tilefft::compat::fftw {
 
@@ -21,12 +21,12 @@ class Transform {
     const Placement placement = placement_of(input, output);
     if (placement == planned_ && direct_ != nullptr) [[likely]]
       return direct_->execute(input.re, output.re);
-    run_sweeps(placement, input, output);
+    run_groups(placement, input, output);
   }
 
  private:
   struct Step {
-    Sweep sweep;
+    AxisGroup group;
     bool reads_input;
     bool writes_input;
   };
@@ -54,7 +54,7 @@ class Transform {
 
   Span span_of(bool is_input) const;
   const std::vector<Step>& steps_for(Placement placement) const;
-  void run_sweeps(Placement placement, Parts input, Parts output) const;
+  void run_groups(Placement placement, Parts input, Parts output) const;
 
   Request request_;
   Span input_;

@@ -1,4 +1,4 @@
-"""Turns one rank's arguments into those of the engine."""
+"""Translates one rank's arguments into those of the engine."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ class Job:
         if self._crop:
             global_shape = self._global_shape(context)
             with context._agreement("crop"):
-                self._options.crop = self._windows(global_shape, parity)
+                self._options.crop = self._crops(global_shape, parity)
         try:
             self.placement = _core.placement_of(
                 context._engine, self._layout, self._engine_distribution, self._options
@@ -109,7 +109,7 @@ class Job:
         uppers = zip(*(box.upper for box in boxes), strict=False)
         return tuple(max(up) - min(low) for low, up in zip(lowers, uppers, strict=True))
 
-    def _windows(self, global_shape: tuple[int, ...], parity: str | None) -> list[_core.Crop]:
+    def _crops(self, global_shape: tuple[int, ...], parity: str | None) -> list[_core.Crop]:
         family = {"C2C": "fft", "R2C": "rfft", "C2R": "irfft"}[self.fft_type]
         request = Request(family, self._options.size or None, self._options.axes or None, None)
         axes, size = axes_and_size(request, global_shape)

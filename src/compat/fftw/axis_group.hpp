@@ -13,12 +13,12 @@ namespace tilefft::compat::fftw {
 enum class Placement { apart, same, tangled };
 
 /// With the batch axes between them, more could pass the engine's rank.
-inline constexpr std::size_t axes_per_sweep = 6;
+inline constexpr std::size_t axes_per_group = 6;
 
-class Sweep {
+class AxisGroup {
  public:
   /// `request` is not empty. It has one kind, and one axis if that is R2HC, HC2R or DHT.
-  Sweep(const Request& request, Placement placement);
+  AxisGroup(const Request& request, Placement placement);
 
   void run(Parts input, Parts output) const;
 

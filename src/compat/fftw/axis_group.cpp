@@ -1,4 +1,4 @@
-#include "compat/fftw/sweep.hpp"
+#include "compat/fftw/axis_group.hpp"
 
 #include <algorithm>
 #include <array>
@@ -131,7 +131,8 @@ bool have_same_strides(const Axes& axes) {
 
 }  // namespace
 
-Sweep::Sweep(const Request& request, Placement placement) : real_bytes_(request.real_bytes) {
+AxisGroup::AxisGroup(const Request& request, Placement placement)
+    : real_bytes_(request.real_bytes) {
   const bool lines_coincide = placement == Placement::same && !request.halves() &&
                               have_same_strides(request.axes) && have_same_strides(request.batch);
   const bool is_orderly = placement == Placement::apart || lines_coincide;
@@ -163,7 +164,7 @@ Sweep::Sweep(const Request& request, Placement placement) : real_bytes_(request.
   chunks_ = {make_chunks(request, staging)};
 }
 
-Sweep::Chunks Sweep::make_chunks(const Request& chunk, Staging staging, bool in_place) {
+AxisGroup::Chunks AxisGroup::make_chunks(const Request& chunk, Staging staging, bool in_place) {
   Chunks made{{}};
   Request job = as_the_engine_runs(chunk);
   const auto order = order_of(job, staging.input);
@@ -188,7 +189,7 @@ Sweep::Chunks Sweep::make_chunks(const Request& chunk, Staging staging, bool in_
   return made;
 }
 
-void Sweep::cut_into_chunks(Request request, Staging staging) {
+void AxisGroup::cut_into_chunks(Request request, Staging staging) {
   Axes outer = strided::merged(std::exchange(request.batch, {}));
   std::int64_t item_bytes = 2 * real_bytes_;
   for (const Axis& axis : request.axes) item_bytes *= axis.length;
@@ -220,7 +221,7 @@ void Sweep::cut_into_chunks(Request request, Staging staging) {
   add(cut.length / items * items, cut.length % items, 1);
 }
 
-void Sweep::run(Parts input, Parts output) const {
+void AxisGroup::run(Parts input, Parts output) const {
   if (chunks_.empty()) return;
   // Threads may run one plan at once, so the buffers belong to the run. The first is the largest.
   const Memory memory(chunks_[0].input_bytes + chunks_[0].output_bytes, cpu());
@@ -243,7 +244,7 @@ void Sweep::run(Parts input, Parts output) const {
   }
 }
 
-const Plan* Sweep::direct_plan() const {
+const Plan* AxisGroup::direct_plan() const {
   if (chunks_.empty() || !chunks_[0].gather.empty() || !chunks_[0].scatter.empty()) return nullptr;
   return &*chunks_[0].plan;
 }
