@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "problem/axes.hpp"
-#include "problem/layout.hpp"
+#include "problem/problem.hpp"
 
 namespace tilefft::distributed {
 namespace {
@@ -26,17 +25,14 @@ void add_transform(Job& job, const Options& options, const Dims* given) {
                    .effort = options.effort,
                    .workers = options.workers};
   Dims& size = job.transform.size;
-  const auto resolve = [&] {
-    return resolve_axes(job.input.shape, options.last_axis_parity ? nullptr : given, job.transform,
-                        kind);
-  };
   const bool adds_one = kind == Kind::c2r && options.last_axis_parity == Parity::odd &&
                         (size.empty() || size.back() == -1);
   if (adds_one) {
     while (size.size() < options.axes.size()) size.push_back(-1);
     size[size.size() - 1] = 2 * job.input.shape[options.axes.back()] - 1;
   }
-  const std::vector<TransformAxis> axes = resolve();
+  const std::vector<TransformAxis> axes = resolve_axes(
+      job.input.shape, options.last_axis_parity ? nullptr : given, job.transform, kind);
   size = {};
   for (const TransformAxis& axis : axes) size.push_back(axis.length);
   job.output.shape = result_shape(job.input.shape, axes);
@@ -75,22 +71,26 @@ Slab complement_of(Slab slab, Dims axes, int rank) {
       slab.axis, axes[0], axes[1]));
 }
 
+Box moved(Box box, const Dims& step, int sign) {
+  for (int axis = 0; axis < step.size(); ++axis) {
+    box.lower[axis] += sign * step[axis];
+    box.upper[axis] += sign * step[axis];
+  }
+  return box;
+}
+
 Spread in_boxes(DType type, Tiling boxes, const char* side) {
   const Box bounds = bounding_box(boxes);
   const std::int64_t count = checked_product(bounds.shape(), "distribution");
   std::int64_t covered = 0;
   for (Box& box : boxes) {
     covered += box.count();
-    for (int axis = 0; axis < box.lower.size(); ++axis) {
-      box.lower[axis] -= bounds.lower[axis];
-      box.upper[axis] -= bounds.lower[axis];
-    }
+    box = moved(box, bounds.lower, -1);
   }
   if (covered != count) {
     throw InvalidArgument(
         fmt::format("distribution: the {} boxes leave a hole: they cover {} of the {} elements of "
-                    "{}. Give each "
-                    "element to one rank.",
+                    "{}. Give each element to one rank.",
                     side, covered, count, to_string(bounds)));
   }
   return {type, bounds.shape(), std::move(boxes), bounds.lower};
@@ -122,12 +122,7 @@ View Spread::view_of(int rank, Device device) const {
 }
 
 Local Spread::local(int rank, Device device) const {
-  Box box = boxes[rank];
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    box.lower[axis] += origin[axis];
-    box.upper[axis] += origin[axis];
-  }
-  return {view_of(rank, device), box, shape};
+  return {view_of(rank, device), moved(boxes[rank], origin, 1), shape};
 }
 
 Options resolved_options(DType type, int rank, Options options) {
@@ -142,8 +137,7 @@ Options resolved_options(DType type, int rank, Options options) {
   if (is_complex(type) == (kind == Kind::r2c)) {
     throw InvalidArgument(
         fmt::format("dtype: it is {}, but {} takes {} input. Change one of the two.", name_of(type),
-                    kind == Kind::r2c ? "R2C" : (kind == Kind::c2c ? "C2C" : "C2R"),
-                    kind == Kind::r2c ? "real" : "complex"));
+                    name_of(kind), kind == Kind::r2c ? "real" : "complex"));
   }
   if (options.workers == 0)
     throw InvalidArgument("workers: 0 threads can do nothing. Use 1 or more, or -1 for every CPU.");

@@ -54,13 +54,6 @@ std::vector<std::string> extras_of(const Side& side) {
   return extras;
 }
 
-void sort_slowest_first(std::vector<PlainAxis>::iterator first,
-                        std::vector<PlainAxis>::iterator last, int side) {
-  std::stable_sort(first, last, [&](const PlainAxis& a, const PlainAxis& b) {
-    return std::abs(a.stride[side]) > std::abs(b.stride[side]);
-  });
-}
-
 /// Whether `outer` steps just past the whole of `inner`, on both sides.
 bool continues(const PlainAxis& outer, const PlainAxis& inner) {
   return outer.stride[0] == inner.stride[0] * inner.n &&
@@ -89,8 +82,9 @@ PlainJob::PlainJob(const Problem& job)
   }
   // A staged side takes its order from the other.
   const int leader = !obstacles[0].empty() && obstacles[1].empty() ? 1 : 0;
-  sort_slowest_first(axes.begin(), axes.end() - (is_real ? 1 : 0), leader);
-  sort_slowest_first(batch.begin(), batch.end(), leader);
+  const auto slowest_first = [&](const PlainAxis& axis) { return -std::abs(axis.stride[leader]); };
+  std::ranges::stable_sort(axes.begin(), axes.end() - (is_real ? 1 : 0), {}, slowest_first);
+  std::ranges::stable_sort(batch, {}, slowest_first);
   for (const int side : {0, 1}) {
     if (!obstacles[side].empty()) pack(side);
   }
@@ -114,9 +108,8 @@ void PlainJob::pack(int side) {
 std::vector<PlainAxis> PlainJob::merged_batch() const {
   std::vector<PlainAxis> merged;
   for (auto axis = batch.rbegin(); axis != batch.rend(); ++axis) {
-    const auto inner = std::find_if(merged.begin(), merged.end(), [&](const PlainAxis& other) {
-      return continues(*axis, other);
-    });
+    const auto inner = std::ranges::find_if(
+        merged, [&](const PlainAxis& other) { return continues(*axis, other); });
     if (inner == merged.end()) {
       merged.insert(merged.begin(), *axis);
     } else {
@@ -130,8 +123,7 @@ std::vector<PlainAxis> PlainJob::merged_batch() const {
     };
     merged.push_back({0, 1, {1, 1}, {extent(0), extent(1)}});
   }
-  std::stable_sort(merged.begin(), merged.end(),
-                   [](const PlainAxis& a, const PlainAxis& b) { return a.n < b.n; });
+  std::ranges::stable_sort(merged, {}, &PlainAxis::n);
   return merged;
 }
 

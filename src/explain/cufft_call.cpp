@@ -57,13 +57,11 @@ std::string running(const PlainJob& job, const std::vector<PlainAxis>& loops) {
                             job.problem.kind == Kind::c2c ? direction : "");
 }
 
-std::string why_it_loops(const std::vector<PlainAxis>& batch, const LibraryCall& call,
+std::string why_it_loops(std::vector<PlainAxis> batch, const LibraryCall& call,
                          const PlanMany& many) {
   std::array<Dims, 2> strides;
-  std::vector<PlainAxis> sorted = batch;
-  std::sort(sorted.begin(), sorted.end(),
-            [](const PlainAxis& a, const PlainAxis& b) { return a.axis < b.axis; });
-  for (const PlainAxis& axis : sorted) {
+  std::ranges::sort(batch, {}, &PlainAxis::axis);
+  for (const PlainAxis& axis : batch) {
     for (const int side : {0, 1}) strides[side].push_back(axis.stride[side]);
   }
   return fmt::format(
@@ -82,19 +80,15 @@ LibraryCall cufft_call(const Problem& problem) {
   PlainJob job(problem);
   if (problem.is_trig()) {
     call.reason = "cuFFT has no cosine or sine transforms.";
-    return call;
-  }
-  if (transform_count(problem) == 0) {
+  } else if (transform_count(problem) == 0) {
     call.reason = "cufftPlanMany cannot take a batch of 0. Skip the call.";
-    return call;
-  }
-  if (job.axes.size() > 3) {
+  } else if (job.axes.size() > 3) {
     call.reason = fmt::format(
         "cufftPlanMany cannot transform {} axes: its rank is at most 3. Run one plan after "
         "another, each on up to 3 of the axes with the rest as its batch.",
         job.axes.size());
-    return call;
   }
+  if (!call.reason.empty()) return call;
   stage_what_does_not_fit(job);
   call = job.begin_call("cufftPlanMany");
   const std::vector<PlainAxis> batch = job.merged_batch();

@@ -22,43 +22,43 @@ LibraryCall fftw_call(const Problem& problem) {
   LibraryCall call = job.begin_call("FFTW");
   call.calls = 1;
   const char* prefix = problem.is_double ? "fftw" : "fftwf";
-  const char* kind = problem.kind == Kind::c2c ? "" : (problem.kind == Kind::r2c ? "_r2c" : "_c2r");
-  const char* sign = problem.direction == Direction::forward ? "FFTW_FORWARD, " : "FFTW_BACKWARD, ";
+  const char* kind =
+      problem.kind == Kind::c2c ? "dft" : (problem.kind == Kind::r2c ? "dft_r2c" : "dft_c2r");
   const std::vector<PlainAxis> batch = job.merged_batch();
+  // `arrays` declares any more that the kind needs.
+  const auto guru = [&](bool wide, const char* name, const std::string& arrays) {
+    return fmt::format(
+        "{0}_iodim{1} dims[] = {2};  /*n,is,os*/\n{0}_iodim{1} batch[] = {3};\n{4}"
+        "plan = {0}_plan_guru{1}_{5}({6}, dims, {7}, batch, {8}, {9},\n    ",
+        prefix, wide ? "64" : "", iodims(job.axes), iodims(batch), arrays, name, job.axes.size(),
+        batch.size(), job.pointer(0), job.pointer(1));
+  };
 
   if (problem.is_trig()) {
     const std::string type =
         fmt::format("FFTW_R{}DFT{}", problem.trig.sine ? 'O' : 'E',
                     std::array{"00", "10", "01", "11"}.at(problem.trig.type - 1));
-    call.code = fmt::format(
-        "{0}_iodim64 dims[] = {1};  /*n,is,os*/\n{0}_iodim64 batch[] = {2};\n{0}_r2r_kind kinds[] "
-        "= {3};\n"
-        "plan = {0}_plan_guru64_r2r({4}, dims, {5}, batch, {6}, {7},\n    kinds, "
-        "FFTW_ESTIMATE);\n{0}_execute(plan);\n",
-        prefix, iodims(job.axes), iodims(batch), braced(std::vector(job.axes.size(), type)),
-        job.axes.size(), batch.size(), job.pointer(0), job.pointer(1));
+    const std::string kinds = braced(std::vector(job.axes.size(), type));
+    call.code =
+        guru(true, "r2r", fmt::format("{}_r2r_kind kinds[] = {};\n", prefix, kinds)) + "kinds, ";
     if (problem.trig.orthogonal)
       call.notes.emplace_back("FFTW does not scale the ends to make it orthogonal.");
-    return call;
-  }
-  if (batch.size() == 1 && job.misfit(0).empty() && job.misfit(1).empty() && !job.is_wide()) {
+  } else if (batch.size() == 1 && job.misfit(0).empty() && job.misfit(1).empty() &&
+             !job.is_wide()) {
     const PlanMany many = job.arguments(batch[0]);
     call.arguments = many;
     call.code = declare_arrays(many, "int") +
                 fmt::format(
-                    "plan = {}_plan_many_dft{}(/*rank*/ {}, n, /*howmany*/ {},\n"
+                    "plan = {}_plan_many_{}(/*rank*/ {}, n, /*howmany*/ {},\n"
                     "    {}, {},\n    {}, {},\n    ",
                     prefix, kind, many.n.size(), many.howmany, job.pointer(0),
                     side_arguments(many, 0), job.pointer(1), side_arguments(many, 1));
   } else {
-    call.code = fmt::format(
-        "{0}_iodim{1} dims[] = {2};  /*n,is,os*/\n{0}_iodim{1} batch[] = {3};\n"
-        "plan = {0}_plan_guru{1}_dft{4}({5}, dims, {6}, batch, {7}, {8},\n    ",
-        prefix, job.is_wide() ? "64" : "", iodims(job.axes), iodims(batch), kind, job.axes.size(),
-        batch.size(), job.pointer(0), job.pointer(1));
+    call.code = guru(job.is_wide(), kind, "");
   }
-  call.code += fmt::format("{}FFTW_ESTIMATE);\n{}_execute(plan);\n",
-                           problem.kind == Kind::c2c ? sign : "", prefix);
+  if (problem.kind == Kind::c2c)
+    call.code += problem.direction == Direction::forward ? "FFTW_FORWARD, " : "FFTW_BACKWARD, ";
+  call.code += fmt::format("FFTW_ESTIMATE);\n{}_execute(plan);\n", prefix);
   return call;
 }
 

@@ -10,7 +10,6 @@ namespace tilefft::explaining {
 namespace {
 
 using Library = PlanMany::Library;
-using Found = std::optional<Finding>;
 constexpr std::int64_t int_limit = std::numeric_limits<int>::max();
 
 const ManySide& real_side(const ManyJob& job) { return job.input.is_real ? job.input : job.output; }
@@ -116,10 +115,7 @@ Found real_padding(const ManyJob& job) {
                           *real.length == checked_product(real.layout.shape, "n");
     if (!is_short) return {};
   } else if (has_rows_of(job, real, 2 * bins) && has_rows_of(job, halved, 2 * bins)) {
-    return Finding{"wrong_unit",
-                   fmt::format("The {}'s rows of {} count reals, but a complex side counts complex "
-                               "numbers. Use {}.",
-                               halved.name, 2 * bins, with_rows_of(halved, bins))};
+    return counted_in_reals(halved);
   }
   return Finding{
       "real_padding",
@@ -173,17 +169,14 @@ Found wrong_precision(const ManyJob& job) {
 
 /// The two sides may have the same to say.
 void add(std::vector<Finding>& findings, const Found& found) {
-  const auto is_like = [&](const Finding& other) {
-    return found && other.message == found->message;
-  };
-  if (found && std::none_of(findings.begin(), findings.end(), is_like)) findings.push_back(*found);
+  if (found && std::ranges::count(findings, found->message, &Finding::message) == 0)
+    findings.push_back(*found);
 }
 
-void add_reminders(const ManyJob& job, const Explanation& explanation,
-                   std::vector<Finding>& reminders) {
+void add_reminders(const ManyJob& job, Explanation& explanation) {
   const PlanMany& given = job.given;
   const auto remind = [&](bool relevant, const char* name, const std::string& message) {
-    if (relevant) reminders.push_back({name, message});
+    if (relevant) explanation.reminders.push_back({name, message});
   };
   remind(job.has_placeholders, "null_embeds",
          "cuFFT ignores strides and distances beside NULL embeds, and the picture is its packed "
@@ -230,7 +223,7 @@ void add_findings(const ManyJob& job, Explanation& explanation) {
   for (const auto check : {overlapping_output, null_embeds, int_overflow, wrong_precision}) {
     add(mistakes, check(job));
   }
-  add_reminders(job, explanation, explanation.reminders);
+  add_reminders(job, explanation);
 }
 
 }  // namespace tilefft::explaining

@@ -37,9 +37,7 @@ class Search {
 
   Occupants at(std::int64_t offset) {
     descend(levels_.size(), offset);
-    std::stable_sort(found_.begin(), found_.end(), [](const Occupant& a, const Occupant& b) {
-      return a.transform < b.transform;
-    });
+    std::ranges::stable_sort(found_, {}, &Occupant::transform);
     return {found_, false, found_.empty() && budget_ < 0};
   }
 
@@ -83,10 +81,9 @@ class Search {
   }
 
   void record() {
-    const Dims batch = batch_axes(side_.problem);
     Occupant& occupant = found_.emplace_back();
     for (int axis = 0; axis < index_.size(); ++axis) {
-      if (std::find(batch.begin(), batch.end(), axis) == batch.end()) {
+      if (!side_.problem.is_batch(axis)) {
         occupant.index.push_back(index_[axis]);
       } else {
         occupant.transform = occupant.transform * side_.problem.input.shape[axis] + index_[axis];
@@ -116,9 +113,7 @@ Dims fastest_first(const Layout& layout) {
   for (int axis = layout.shape.size() - 1; axis >= 0; --axis) {
     if (layout.shape[axis] > 1) axes.push_back(axis);
   }
-  std::stable_sort(axes.begin(), axes.end(), [&](std::int64_t a, std::int64_t b) {
-    return std::abs(layout.strides[a]) < std::abs(layout.strides[b]);
-  });
+  std::ranges::stable_sort(axes, {}, [&](auto axis) { return std::abs(layout.strides[axis]); });
   return axes;
 }
 

@@ -90,12 +90,6 @@ PlanMany with_defaults(const ManyJob& job) {
   return arguments;
 }
 
-Options options_for(const PlanMany& given) {
-  const bool inverse =
-      given.kind == Kind::c2r || (given.kind == Kind::c2c && given.direction == Direction::inverse);
-  return unscaled_options(given.kind, inverse, 1, given.n.size());
-}
-
 Explanation explain_job(const ManyJob& job, Device device, int architecture) {
   const auto view_of = [&](const Layout& layout, void* data) {
     return View(data, layout.dtype, layout.shape, layout.strides, device);
@@ -103,7 +97,10 @@ Explanation explain_job(const ManyJob& job, Device device, int architecture) {
   // Only the equality of the two pointers matters.
   std::complex<double> anchor;
   void* data = job.given.in_place ? &anchor : nullptr;
-  const Options options = options_for(job.given);
+  const Kind kind = job.given.kind;
+  const bool inverse =
+      kind == Kind::c2c ? job.given.direction == Direction::inverse : kind == Kind::c2r;
+  const Options options = unscaled_options(kind, inverse, 1, job.given.n.size());
   const View input = view_of(job.input.layout, data);
   const View output = view_of(job.output.layout, data);
   std::string refusal;

@@ -5,8 +5,6 @@
 namespace tilefft::explaining {
 namespace {
 
-using Found = std::optional<Finding>;
-
 /// Products of numbers that are each up to 2^56.
 using Wide = __int128_t;
 
@@ -24,6 +22,7 @@ class SideCheck {
         howmany_(job.given.howmany),
         row_(side.lengths.back()),
         points_(row_count(side) * row_),
+        pitch_(n_.size() > 1 ? side.embed.back() : side.distance),
         bytes_(size_of(side.layout.dtype)),
         fits_(side.length && side.span() <= *side.length),
         overruns_(side.length && side.span() > *side.length) {}
@@ -39,10 +38,9 @@ class SideCheck {
   }
 
   Found doubt() const {
-    const std::int64_t pitch = n_.size() > 1 ? side_.embed.back() : side_.distance;
-    if (!fits_ && (n_.size() > 1 || howmany_ > 1) && side_.stride == 1 && is_byte_pitch(pitch)) {
-      return found("wrong_unit", "If {} is a pitch in bytes, divide it by {}: use {}.", pitch,
-                   bytes_, with_rows_of(side_, pitch / bytes_));
+    if (!fits_ && (n_.size() > 1 || howmany_ > 1) && side_.stride == 1 && is_byte_pitch()) {
+      return found("wrong_unit", "If {} is a pitch in bytes, divide it by {}: use {}.", pitch_,
+                   bytes_, with_rows_of(side_, pitch_ / bytes_));
     }
     if (howmany_ > 1 && side_.stride > 1 && side_.distance == Wide{points_} * side_.stride) {
       return found("two_batch_axes",
@@ -69,9 +67,9 @@ class SideCheck {
   }
 
   /// A row's bytes, as they are or rounded up as cudaMallocPitch does.
-  bool is_byte_pitch(std::int64_t pitch) const {
+  bool is_byte_pitch() const {
     const std::int64_t exact = row_ * bytes_;
-    return pitch == exact || (pitch % 512 == 0 && pitch > exact && pitch - exact < 512);
+    return pitch_ == exact || (pitch_ % 512 == 0 && pitch_ > exact && pitch_ - exact < 512);
   }
 
   Found reversed_n() const {
@@ -103,25 +101,21 @@ class SideCheck {
       return found("wrong_unit", "{} look like bytes, but they count elements of {} bytes. Use {}.",
                    steps(side_.stride, side_.distance), bytes_, steps(1, points_));
     }
-    const std::int64_t pitch = n_.size() > 1 ? side_.embed.back() : side_.distance;
     const auto would_fit = [&](std::int64_t unit) {
-      return overruns_ && side_.stride == 1 && pitch % unit == 0 && pitch / unit >= row_ &&
-             side_.length >= (Wide{howmany_} * row_count(side_) - 1) * (pitch / unit) + row_;
+      return overruns_ && side_.stride == 1 && pitch_ % unit == 0 && pitch_ / unit >= row_ &&
+             side_.length >= (Wide{howmany_} * row_count(side_) - 1) * (pitch_ / unit) + row_;
     };
     if (would_fit(bytes_) &&
-        (is_byte_pitch(pitch) ||
-         *side_.length == Wide{howmany_} * row_count(side_) * (pitch / bytes_))) {
+        (is_byte_pitch() ||
+         *side_.length == Wide{howmany_} * row_count(side_) * (pitch_ / bytes_))) {
       return found("wrong_unit",
                    "The {}'s pitch of {} is in bytes, but it counts elements of {} bytes. Use {}.",
-                   side_.name, pitch, bytes_, with_rows_of(side_, pitch / bytes_));
+                   side_.name, pitch_, bytes_, with_rows_of(side_, pitch_ / bytes_));
     }
     const bool in_reals = side_.is_halved ? !fits_ && !job_.given.in_place && 2 * row_ != n_.back()
                                           : !side_.is_real && would_fit(2);
     if (!in_reals || !has_rows_of(job_, side_, 2 * row_)) return {};
-    return found(
-        "wrong_unit",
-        "The {}'s rows of {} count reals, but a complex side counts complex numbers. Use {}.",
-        side_.name, 2 * row_, with_rows_of(side_, row_));
+    return counted_in_reals(side_);
   }
 
   Found half_spectrum() const {
@@ -241,6 +235,8 @@ class SideCheck {
   /// The last length and all of them together, on this side.
   std::int64_t row_;
   std::int64_t points_;
+  /// From one row to the next.
+  std::int64_t pitch_;
   std::int64_t bytes_;
   /// Both are false if the buffer's length is not known.
   bool fits_;
@@ -249,12 +245,18 @@ class SideCheck {
 
 }  // namespace
 
-std::optional<Finding> mistake_of(const ManyJob& job, const ManySide& side) {
+Found mistake_of(const ManyJob& job, const ManySide& side) {
   return SideCheck(job, side).mistake();
 }
 
-std::optional<Finding> doubt_about(const ManyJob& job, const ManySide& side) {
-  return SideCheck(job, side).doubt();
+Found doubt_about(const ManyJob& job, const ManySide& side) { return SideCheck(job, side).doubt(); }
+
+Finding counted_in_reals(const ManySide& side) {
+  const std::int64_t row = side.lengths.back();
+  return {"wrong_unit",
+          fmt::format(
+              "The {}'s rows of {} count reals, but a complex side counts complex numbers. Use {}.",
+              side.name, 2 * row, with_rows_of(side, row))};
 }
 
 std::int64_t row_count(const ManySide& side) {

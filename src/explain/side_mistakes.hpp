@@ -8,10 +8,15 @@
 
 namespace tilefft::explaining {
 
-std::optional<Finding> mistake_of(const ManyJob& job, const ManySide& side);
+using Found = std::optional<Finding>;
+
+Found mistake_of(const ManyJob& job, const ManySide& side);
 
 /// What looks like a slip, but is too often meant to call it one.
-std::optional<Finding> doubt_about(const ManyJob& job, const ManySide& side);
+Found doubt_about(const ManyJob& job, const ManySide& side);
+
+/// For a complex side whose rows are twice as long as they should be.
+Finding counted_in_reals(const ManySide& side);
 
 /// The arguments for transforms that follow each other, with rows of `row` elements:
 /// "onembed={4, 4} odist=16".

@@ -194,7 +194,6 @@ void bind_distributed(nb::module_& module) {
             new (self) dist::Plan(group, input.view, distribution_of(distribution), options);
           },
           released)
-      .def_prop_ro("workspace_bytes", &dist::Plan::workspace_bytes)
       .def_prop_ro("bytes_sent", [](const dist::Plan& self) { return self.traffic().bytes(); })
       .def("explain", &dist::Plan::explain)
       .def(

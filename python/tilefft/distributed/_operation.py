@@ -127,11 +127,11 @@ class Operation:
         if self._is_freed and self._context._group is None:
             self._check_not_freed()
         with self._context._agreement(f"{type(self).__name__}.{method}") as facts:
+            self._check_not_freed()
             yield facts
 
     def _take(self, array: Any, facts: dict[str, Any]) -> Operand:
         """The first operand, or one like it."""
-        self._check_not_freed()
         operand = Operand.of(array, self._context, facts)
         self._traits = self._traits or operand.traits
         for name, planned in self._traits.items():
@@ -144,7 +144,6 @@ class Operation:
 
     def _ready(self, stream: Any, writes: bool) -> tuple[Operand, int]:
         """The operand of an execution, and its stream."""
-        self._check_not_freed()
         if not self._is_planned:
             raise RuntimeError("execute: there is no plan yet. Call plan() first.")
         if self._operand is None:

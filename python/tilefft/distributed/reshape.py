@@ -103,7 +103,7 @@ class Reshape(Operation):
 
     def plan(self, stream: Any = None) -> None:
         with self._agreement("plan"):
-            self._check_not_freed()
+            pass
         self._is_planned = True
 
     def reset_operand(self, operand: Any = None, *, stream: Any = None) -> None:

@@ -65,12 +65,9 @@ class Job:
         options.workers = count_workers(given.workers)
         if given.norm is not None:
             options.norm = _core.Norm[given.norm]
-        facts["distribution"] = self.distribution if self.is_slab else "boxes"
+        is_slab = isinstance(self.distribution, Slab)
+        facts["distribution"] = self.distribution if is_slab else "boxes"
         facts.update(fft_type=self.fft_type, crop=self._crop)
-
-    @property
-    def is_slab(self) -> bool:
-        return isinstance(self.distribution, Slab)
 
     @property
     def _engine_distribution(self) -> Any:

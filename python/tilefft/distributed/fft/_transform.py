@@ -98,7 +98,6 @@ class FFT(Operation):
     def plan(self, *, stream: Any = None, direction: Any = None) -> None:
         """Plans one direction. The other is planned if it is executed."""
         with self._agreement("plan") as facts:
-            self._check_not_freed()
             chosen = self._direction(direction)
             facts["direction"] = chosen.name
         self._engine_plan(chosen)
