@@ -19,7 +19,7 @@ from tilefft._fourier import fftn, rfftn
 from tilefft._integers import exact_convolution, integer_type
 from tilefft._libraries import NUMPY, Library
 from tilefft._signal_arrays import blank, check_one_device, in_one_library
-from tilefft._types import complex_type, is_complex, real_type
+from tilefft._types import complex_type, is_complex, real_type, type_name
 from tilefft._workers import default_workers
 
 
@@ -129,7 +129,7 @@ def _convolve(
         layout.shape, taps.shape, ConvolutionOptions(axes, kept, True, method, 1)
     ):
         dtype = (real_type if real else complex_type)(wider)
-        signal, kernel = _as(library, signal, layout, dtype), _as(library, kernel, taps, dtype)
+        signal, kernel = _as(library, signal, dtype), _as(library, kernel, dtype)
         if library.is_tracked(signal) or library.is_tracked(kernel):
             from tilefft._torch_sums import DirectSum
 
@@ -137,7 +137,8 @@ def _convolve(
         return _sum(library, signal, kernel, kept, axes)
 
     if real_type(layout.dtype) != real_type(taps.dtype):
-        signal, kernel = _in_double(library, signal, layout), _in_double(library, kernel, taps)
+        signal = _as(library, signal, "complex128" if is_complex(layout.dtype) else "float64")
+        kernel = _as(library, kernel, "complex128" if is_complex(taps.dtype) else "float64")
     options = ConvolutionOptions(axes, kept, False, Method.fft, 1)
     ordered, size, crop = _core.convolution_job(layout, taps.shape, real, options)
     batch = _core.convolution_shape(layout.shape, taps.shape, options)
@@ -163,11 +164,5 @@ def _sum(library: Library, signal: Any, kernel: Any, kept: Mode, axes: list[int]
     return library.finish(out, device, signal)
 
 
-def _as(library: Library, array: Any, view: View, dtype: str) -> Any:
-    return array if view.dtype == dtype else library.convert(array, dtype, array)
-
-
-def _in_double(library: Library, array: Any, view: View) -> Any:
-    if real_type(view.dtype) == "float64":
-        return array
-    return _as(library, array, view, "complex128" if is_complex(view.dtype) else "float64")
+def _as(library: Library, array: Any, dtype: str) -> Any:
+    return array if type_name(array) == dtype else library.convert(array, dtype, array)

@@ -10,27 +10,24 @@ from collections.abc import Callable
 from typing import Any
 
 from tilefft._libraries import Library
+from tilefft._types import type_name
 
 #: An FFT's error in any result is under 3 log2(N) eps times the product of the operands' L2 norms.
 #: So that product may have this many bits, for any length up to 2^40.
 _NORM_BITS = 43
 
 
-def _name(dtype: Any) -> str:
-    return str(dtype).removeprefix("torch.")
-
-
 def _holds_integers(array: Any) -> bool:
-    if _name(array.dtype) == "object":
+    if type_name(array) == "object":
         return all(isinstance(value, int) for value in array.flat)
-    return _name(array.dtype).startswith(("int", "uint", "bool"))
+    return type_name(array).startswith(("int", "uint", "bool"))
 
 
 def integer_type(library: Library, a: Any, b: Any) -> str | None:
     """That of their product, if it is an integer."""
     if not (_holds_integers(a) and _holds_integers(b)):
         return None
-    dtype = _name(library.xp.promote_types(a.dtype, b.dtype))
+    dtype = str(library.xp.promote_types(a.dtype, b.dtype)).removeprefix("torch.")
     return None if dtype.startswith("float") else dtype
 
 

@@ -1,6 +1,12 @@
 """Element types, by the engine's names."""
 
+from typing import Any
+
 _SINGLE = frozenset({"float16", "bfloat16", "float32", "complex_float16", "complex64"})
+
+
+def type_name(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.")
 
 
 def is_complex(dtype: str) -> bool:

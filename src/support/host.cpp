@@ -33,9 +33,8 @@ void check_fits_in_memory(double bytes, std::string_view subject, std::string_vi
 bool is_readable(const void* address) {
   // The kernel reads the 8 bytes of the mask before it refuses the operation, and changes nothing.
   constexpr int no_operation = -1;
-  syscall(SYS_rt_sigprocmask, no_operation, reinterpret_cast<std::uintptr_t>(address) / 8 * 8,
-          nullptr, 8);
-  return errno != EFAULT;
+  const std::uintptr_t mask = reinterpret_cast<std::uintptr_t>(address) / 8 * 8;
+  return syscall(SYS_rt_sigprocmask, no_operation, mask, nullptr, 8) != 0 && errno != EFAULT;
 }
 
 void ask_for_huge_pages(char* data, std::size_t bytes) {

@@ -117,7 +117,7 @@ assert status("VmHWM") < 900 << 20, status("VmHWM")
 @pytest.mark.parametrize("call", ["rfft(x)", "welch(x, nperseg=2**22)"])
 def test_a_failed_allocation_empties_the_caches_first(run_python, call):
     run_python(f"""{LIMITS}
-x = np.ones(12_000_000)
+x = np.ones(8_000_000)
 start = status("VmSize")
 for i in range(3):
     tilefft.rfft(x[: 2_000_001 + 2 * i])

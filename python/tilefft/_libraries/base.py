@@ -37,8 +37,8 @@ class Library:
         return array, view
 
     def layout(self, array: Any) -> View:
-        """What `take` would give, without the address."""
-        return self.take(array)[1].at(0)
+        """Of a tracked array: its shape and strides, and the type that it is transformed in."""
+        raise NotImplementedError
 
     def take_output(self, out: Any) -> View:
         view = self.view(out) if out.flags.writeable else None

@@ -56,11 +56,7 @@ class PyTorch(Library):
             ) from error
 
     def layout(self, array: Any) -> View:
-        half = self.xp.float16, self.xp.bfloat16
-        dtype = (
-            str(array.dtype)[len("torch.") :] if array.dtype in half else self._loadable_type(array)
-        )
-        return View(dtype, array.shape, array.stride(), array.get_device())
+        return View(self._loadable_type(array), array.shape, array.stride(), array.get_device())
 
     def take_output(self, out: Any) -> View:
         if self.is_tracked(out):
