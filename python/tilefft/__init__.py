@@ -4,11 +4,12 @@ The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch 
 `help(tilefft.fftn)` lists what they add.
 """
 
-from tilefft import _nvrtc, distributed, scipy_backend, steps
-from tilefft._cache import clear_plan_cache
+from tilefft import _frameworks, distributed, scipy_backend, steps  # noqa: F401
 from tilefft._core import __version__, gpu_count, system_info
-from tilefft._explanation import Explanation, explain_plan_many
-from tilefft._fourier import (
+from tilefft._engine import nvrtc as _nvrtc
+from tilefft._engine.cache import clear_plan_cache
+from tilefft._engine.explanation import Explanation, explain_plan_many
+from tilefft._engine.fourier import (
     fft,
     fft2,
     fftn,
@@ -28,20 +29,21 @@ from tilefft._fourier import (
     rfft2,
     rfftn,
 )
-from tilefft._hankel import fht, fhtoffset, ifht
-from tilefft._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
-from tilefft._plan import Plan, explain, precompile
-from tilefft._signal import (
-    SpectrumAccumulator,
-    correlate,
-    csd,
-    fftconvolve,
-    mean_spectrum,
-    spectrogram,
-    welch,
+from tilefft._engine.hankel import fht, fhtoffset, ifht
+from tilefft._engine.helpers import (
+    fftfreq,
+    fftshift,
+    ifftshift,
+    next_fast_len,
+    prev_fast_len,
+    rfftfreq,
 )
-from tilefft._trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
-from tilefft._workers import get_workers, set_workers
+from tilefft._engine.plan import Plan, explain, precompile
+from tilefft._engine.trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from tilefft._engine.workers import get_workers, set_workers
+from tilefft._signal.accumulator import SpectrumAccumulator
+from tilefft._signal.convolution import correlate, fftconvolve
+from tilefft._signal.spectra import csd, mean_spectrum, spectrogram, welch
 
 __all__ = [
     "Explanation",

@@ -13,10 +13,10 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tilefft import _fourier, _hankel, _trigonometric
-from tilefft._arguments import MAX_RANK
-from tilefft._job import FAMILIES
-from tilefft._workers import get_workers, set_workers
+from tilefft._engine import fourier, hankel, trigonometric
+from tilefft._engine.arguments import MAX_RANK
+from tilefft._engine.job import FAMILIES
+from tilefft._engine.workers import get_workers, set_workers
 
 __ua_domain__ = "numpy.scipy.fft"
 
@@ -24,7 +24,7 @@ _NAMES = {"fht", "ifht"} | {family + form for family in FAMILIES for form in (""
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     name: function
-    for module in (_fourier, _trigonometric, _hankel)
+    for module in (fourier, trigonometric, hankel)
     for name, function in vars(module).items()
     if name in _NAMES
 }

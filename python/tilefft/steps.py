@@ -9,8 +9,8 @@ from __future__ import annotations
 import dataclasses
 from typing import Any, Literal
 
-from tilefft._arguments import choice
 from tilefft._core import Detrend
+from tilefft._engine.arguments import choice
 
 __all__ = [
     "Step",

@@ -8,7 +8,7 @@ import pytest
 from scipy import signal
 
 import tilefft
-from tilefft import _spectrum_runner
+from tilefft._signal.runner import runners
 
 SPECTRA = ["welch", "csd", "spectrogram"]
 TYPES = "? i1 u1 i2 >i2 u2 i4 i8 f2 f4 >f4 f8 c8 c16".split()
@@ -228,9 +228,9 @@ def test_samples_are_not_copied():
 def test_plans_are_bounded_and_cleared():
     for length in range(300, 310 + 32):
         tilefft.welch(np.ones(length))
-    assert len(_spectrum_runner.runners.entries) == 32
+    assert len(runners.entries) == 32
     tilefft.clear_plan_cache()
-    assert len(_spectrum_runner.runners.entries) == 0
+    assert len(runners.entries) == 0
 
 
 def test_threads_share_a_plan():

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tilefft import _core
-from tilefft._arguments import bounded
+from tilefft._engine.arguments import bounded
 from tilefft.distributed._agreement import agreement
 from tilefft.distributed.process_group import MPIProcessGroup, Transport
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from tilefft import _core
-from tilefft._arguments import device_name
+from tilefft._engine.arguments import device_name
 from tilefft.distributed._context import DistributedContext, current_context
 from tilefft.distributed._packages import Buffer, Package, package_of, stream_address
 from tilefft.distributed._symmetric import check_symmetric

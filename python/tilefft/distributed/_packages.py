@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tilefft._libraries import library_of
+from tilefft._engine.library import library_of
 
 
 class Buffer(NamedTuple):

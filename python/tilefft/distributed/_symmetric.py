@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tilefft import _core
-from tilefft._arguments import integers
+from tilefft._engine.arguments import integers
 from tilefft.distributed._context import DistributedContext, current_context
 from tilefft.distributed._packages import Buffer, Package, package_named, package_of, packed_strides
 

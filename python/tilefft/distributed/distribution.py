@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from tilefft import _core
-from tilefft._arguments import bounded, integers
 from tilefft._core import BindDistributionError
+from tilefft._engine.arguments import bounded, integers
 from tilefft.distributed._context import current_context
 
 __all__ = ["BindDistributionError", "Box", "Distribution", "Slab"]

@@ -7,10 +7,10 @@ import sys
 from typing import Any
 
 from tilefft import _core
-from tilefft._arguments import bounded, integers
-from tilefft._fusion import PlacedFusion, crop_bounds
-from tilefft._job import Request, axes_and_size, crop_windows
-from tilefft._workers import count_workers
+from tilefft._engine.arguments import bounded, integers
+from tilefft._engine.fusion import PlacedFusion, crop_bounds
+from tilefft._engine.job import Request, axes_and_size, crop_windows
+from tilefft._engine.workers import count_workers
 from tilefft.distributed._context import DistributedContext
 from tilefft.distributed.distribution import Box, Slab, as_distribution
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions

@@ -8,6 +8,8 @@
 
 namespace tilefft::cli {
 
+inline constexpr auto none = std::string_view::npos;
+
 struct Line {
   std::int64_t number = 0;
   /// The comment is the one right above, where NumPy writes its header.

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tilefft._libraries import Library
-from tilefft._types import type_name
+from tilefft._engine.library import Library
+from tilefft._engine.types import type_name
 
 #: An FFT's error in any result is under 3 log2(N) eps times the product of the operands' L2 norms.
 #: So that product may have this many bits, for any length up to 2^40.

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from tilefft._arguments import checked_axis, real_number
-from tilefft._fourier import rfft
-from tilefft._libraries import library_of
+from tilefft._engine.arguments import checked_axis, real_number
+from tilefft._engine.fourier import rfft
+from tilefft._engine.library import library_of
 
 
 def _special() -> Any:

@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from tilefft import _core
-from tilefft._arguments import Integers, checked_axis, choice, integers
-from tilefft._cache import with_room
 from tilefft._core import ConvolutionOptions, Method, Mode, View
-from tilefft._fourier import fftn, rfftn
-from tilefft._integers import exact_convolution, integer_type
-from tilefft._libraries import NUMPY, Library
-from tilefft._signal_arrays import blank, check_one_device, in_one_library
-from tilefft._types import complex_type, is_complex, real_type, type_name
-from tilefft._workers import default_workers
+from tilefft._engine.arguments import Integers, checked_axis, choice, integers
+from tilefft._engine.cache import with_room
+from tilefft._engine.fourier import fftn, rfftn
+from tilefft._engine.library import NUMPY, Library
+from tilefft._engine.types import complex_type, is_complex, real_type, type_name
+from tilefft._engine.workers import default_workers
+from tilefft._signal.arrays import blank, check_one_device, in_one_library
+from tilefft._signal.integers import exact_convolution, integer_type
 
 
 def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Integers = None) -> Any:
@@ -131,9 +131,8 @@ def _convolve(
         dtype = (real_type if real else complex_type)(wider)
         signal, kernel = _as(library, signal, dtype), _as(library, kernel, dtype)
         if library.is_tracked(signal) or library.is_tracked(kernel):
-            from tilefft._torch_sums import DirectSum
-
-            return DirectSum.apply(signal, kernel, kept, axes, functools.partial(_sum, library))
+            run = functools.partial(_sum, library)
+            return library.differentiate_sum(signal, kernel, kept, axes, run)
         return _sum(library, signal, kernel, kept, axes)
 
     if real_type(layout.dtype) != real_type(taps.dtype):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tilefft import _core
-from tilefft._arguments import Integers, bounded, integers
+from tilefft._engine.arguments import Integers, bounded, integers
 
 
 class Explanation(str):

@@ -8,12 +8,12 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from tilefft import _core, steps
-from tilefft._cache import Cache, is_out_of_memory, shortcuts, with_room
 from tilefft._core import View
-from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
-from tilefft._job import Request, axes_and_size, make_job
-from tilefft._libraries import Library, library_of
-from tilefft._types import complex_type, is_complex
+from tilefft._engine.cache import Cache, is_out_of_memory, shortcuts, with_room
+from tilefft._engine.fusion import Fusion, PlacedFusion, arrays_of, place
+from tilefft._engine.job import Job, Request, axes_and_size, make_job
+from tilefft._engine.library import Library, library_of
+from tilefft._engine.types import complex_type, is_complex
 
 PLAIN = PlacedFusion()
 
@@ -44,18 +44,14 @@ Key = tuple[Request, View, View | None, PlacedFusion]
 _runners: Cache[Runner] = Cache(64)
 
 
-def make_runner(key: Key, library: Library | None = None) -> Runner:
-    """A `library` is first asked for the result: that fails sooner than tables are made."""
-    job = make_job(*key)
-    if library is not None:
-        library.empty(job.shape, job.dtype, job.source.device)
+def make_runner(key: Key, job: Job) -> Runner:
     plan = _core.Plan(job.source, job.sink, job.options)
     runner = Runner(plan, job.shape, job.dtype, job.source.device, plan.scratch_bytes)
     return _runners.put(key, runner, plan.table_bytes)
 
 
-def runner_for(key: Key, library: Library | None = None) -> Runner:
-    return _runners.get(key) or make_runner(key, library)
+def runner_for(key: Key) -> Runner:
+    return _runners.get(key) or make_runner(key, make_job(*key))
 
 
 def take_input(request: Request, library: Library, x: Any) -> tuple[Any, View]:
@@ -87,10 +83,8 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
                 raise
     if library.is_traced():
         return library.xp.compiler.disable(execute)(request, x, out, fusion)
-    if library.is_tracked(x) or (fusion and _tracks_an_array(fusion)):
-        from tilefft._autograd import differentiate
-
-        return differentiate(request, x, out, fusion)
+    if tracker := tracking_library(x, fusion):
+        return tracker.differentiate(request, x, out, fusion)
     return _run(request, library, x, out, fusion, signature)
 
 
@@ -108,8 +102,12 @@ def _run(
 
     placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
     if out is None:
-        runner = runner_for((request, source.at(0), None, placed), library)
-        result = runner.run(library, x, source.address)
+        key, address = (request, source.at(0), None, placed), 0
+        if not (runner := _runners.get(key)):
+            job = make_job(*key)
+            out, address = library.empty(job.shape, job.dtype, source.device)  # fails before tables
+            runner = make_runner(key, job)
+        result = runner.run(library, x, source.address, out, address)
         if signature is not None and x is given and (runner.device < 0 or not runner.scratch_bytes):
             if len(shortcuts) < 4 * _runners.most_entries:
                 shortcuts[request, signature] = library.repeater(runner.plan, x, result)
@@ -119,8 +117,12 @@ def _run(
     return runner.run(library, x, source.address, out, sink.address)
 
 
-def _tracks_an_array(fusion: Fusion) -> bool:
-    return any(library_of(array).is_tracked(array) for array in arrays_of(fusion))
+def tracking_library(x: Any, fusion: Fusion) -> Library | None:
+    """The one whose autograd follows an argument."""
+    for array in (x, *arrays_of(fusion)) if fusion else (x,):
+        if (library := library_of(array)).is_tracked(array):
+            return library
+    return None
 
 
 def _copy(library: Library, x: Any, out: Any) -> Any:

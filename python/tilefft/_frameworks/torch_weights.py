@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 
 from tilefft import steps
-from tilefft._cache import Cache
+from tilefft._engine.cache import Cache
 
 
 class Window(NamedTuple):

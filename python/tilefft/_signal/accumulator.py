@@ -8,9 +8,9 @@ from typing import Any
 
 from tilefft import _core
 from tilefft._core import View
-from tilefft._libraries import NUMPY, library_of
-from tilefft._signal_arrays import blank, take_samples
-from tilefft._spectrum_request import engine_options, make_request, plain_request
+from tilefft._engine.library import NUMPY, library_of
+from tilefft._signal.arrays import blank, take_samples
+from tilefft._signal.request import engine_options, make_request, plain_request
 
 
 class SpectrumAccumulator:

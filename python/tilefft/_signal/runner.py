@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from tilefft import _core
-from tilefft._arguments import checked_axis
-from tilefft._cache import Cache, with_room
 from tilefft._core import View
-from tilefft._libraries import Library, library_of
-from tilefft._signal_arrays import (
+from tilefft._engine.arguments import checked_axis
+from tilefft._engine.cache import Cache, with_room
+from tilefft._engine.library import Library, library_of
+from tilefft._engine.types import is_complex
+from tilefft._signal.arrays import (
     blank,
     check_one_device,
     in_one_library,
     take_samples,
 )
-from tilefft._spectrum_request import SpectrumRequest, engine_options
-from tilefft._types import is_complex
+from tilefft._signal.request import SpectrumRequest, engine_options
 
 #: A CUDA graph reads the tables of the plans that it captured, and may outlive the cache.
 _captured: set[SpectrumRunner] = set()

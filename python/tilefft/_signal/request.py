@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tilefft import _core
-from tilefft._arguments import checked_axis, choice
-from tilefft._libraries import library_of
-from tilefft._signal_arrays import refuse_gradient
-from tilefft._workers import default_workers
+from tilefft._engine.arguments import checked_axis, choice
+from tilefft._engine.library import library_of
+from tilefft._engine.workers import default_workers
+from tilefft._signal.arrays import refuse_gradient
 
 Detrend = str | Literal[False] | Callable[[Any], Any] | None
 

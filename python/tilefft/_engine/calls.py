@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from typing import Any, NoReturn
 
-from tilefft._arguments import Integers, integer, integers
-from tilefft._execute import execute
-from tilefft._fusion import Fusion
-from tilefft._job import Request, make_request
-from tilefft._workers import count_workers, default_workers
+from tilefft._engine.arguments import Integers, integer, integers
+from tilefft._engine.execute import execute
+from tilefft._engine.fusion import Fusion
+from tilefft._engine.job import Request, make_request
+from tilefft._engine.workers import count_workers, default_workers
 
 
 def _refuse_plan() -> NoReturn:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from tilefft import steps
-from tilefft._arguments import bounded, choice, integers
 from tilefft._core import Effort, Reduction, View
-from tilefft._libraries import Library, library_of
-from tilefft._types import complex_type, is_complex, real_type
+from tilefft._engine.arguments import bounded, choice, integers
+from tilefft._engine.library import Library, library_of
+from tilefft._engine.types import complex_type, is_complex, real_type
 from tilefft.steps import Step
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilefft import _core
 from tilefft._core import View
-from tilefft._libraries.base import Library
+from tilefft._engine.library import Library
 
 _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
@@ -34,6 +34,10 @@ class Jax(Library):
 
     name = "JAX"
     is_immutable = True
+
+    @staticmethod
+    def owns(array_type: type) -> bool:
+        return array_type.__module__.partition(".")[0] in ("jax", "jaxlib")
 
     def __init__(self) -> None:
         self._jax = sys.modules["jax"]

@@ -10,13 +10,13 @@ from typing import Any
 
 import torch
 
-from tilefft._adjoint import INVERSE, LinearMap
-from tilefft._arguments import checked_axis, integers
 from tilefft._core import View
-from tilefft._fusion import Fusion, PlacedFusion, as_steps, place
-from tilefft._job import Request, axes_and_size, make_job
-from tilefft._libraries import library_of
-from tilefft._torch_steps import detrend, multiply, run_steps, working_type
+from tilefft._engine.arguments import checked_axis, integers
+from tilefft._engine.fusion import Fusion, PlacedFusion, as_steps, place
+from tilefft._engine.job import Request, axes_and_size, make_job
+from tilefft._engine.library import library_of
+from tilefft._frameworks.torch_adjoint import INVERSE, LinearMap
+from tilefft._frameworks.torch_steps import detrend, multiply, run_steps, working_type
 from tilefft.steps import Step
 
 

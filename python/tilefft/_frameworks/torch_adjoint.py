@@ -12,10 +12,10 @@ import math
 import torch
 
 from tilefft import steps
-from tilefft._execute import execute
-from tilefft._fusion import Fusion, PlacedFusion, PlacedStep
-from tilefft._job import Request, crop_windows
-from tilefft._weights import Weight, Window, multiplications
+from tilefft._engine.execute import execute
+from tilefft._engine.fusion import Fusion, PlacedFusion, PlacedStep
+from tilefft._engine.job import Request, crop_windows
+from tilefft._frameworks.torch_weights import Weight, Window, multiplications
 
 _PAIRS = {"fft": "ifft", "rfft": "irfft", "hfft": "ihfft", "dct": "idct", "dst": "idst"}
 INVERSE = _PAIRS | {inverse: forward for forward, inverse in _PAIRS.items()}

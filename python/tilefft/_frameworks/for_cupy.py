@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 
 from tilefft import _core
 from tilefft._core import View
-from tilefft._libraries.base import Library
+from tilefft._engine.library import Library, is_subclass
 
 
 class CuPy(Library):
     name = "CuPy"
+
+    @staticmethod
+    def owns(array_type: type) -> bool:
+        return is_subclass(array_type, "cupy", "ndarray")
 
     def __init__(self) -> None:
         self.xp = sys.modules["cupy"]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tilefft._arguments import Integers
-from tilefft._calls import on_axes, on_line
+from tilefft._engine.arguments import Integers
+from tilefft._engine.calls import on_axes, on_line
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from tilefft._fusion import Fusion
+    from tilefft._engine.fusion import Fusion
 
 
 def dct(

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tilefft._arguments import device_name
 from tilefft._core import View
-from tilefft._libraries import NUMPY, Library, library_of
+from tilefft._engine.arguments import device_name
+from tilefft._engine.library import NUMPY, Library, library_of
 
 _LOADED = ("int8", "int16", "float16", "bfloat16")
 

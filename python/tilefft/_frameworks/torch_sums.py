@@ -12,7 +12,7 @@ from tilefft._core import Mode
 Sum = Callable[[torch.Tensor, torch.Tensor, Mode, list[int]], torch.Tensor]
 
 
-class DirectSum(torch.autograd.Function):
+class _DirectSum(torch.autograd.Function):
     @staticmethod
     def forward(x: torch.Tensor, k: torch.Tensor, mode: Mode, axes: list[int], run: Sum) -> Any:
         # A gradient that is known to be zero has no memory.
@@ -41,7 +41,7 @@ class DirectSum(torch.autograd.Function):
             kept, [n for cut in cuts[::-1] for n in (cut // 2, cut - cut // 2)]
         )
         found = (
-            _apply(full, other.flip(axes).conj(), Mode.valid, axes, run).sum_to_size(own.shape)
+            direct_sum(full, other.flip(axes).conj(), Mode.valid, axes, run).sum_to_size(own.shape)
             if wanted
             else None
             for own, other, wanted in zip((x, k), (k, x), ctx.needs_input_grad, strict=False)
@@ -51,7 +51,7 @@ class DirectSum(torch.autograd.Function):
     @staticmethod
     def jvp(ctx: Any, *tangents: torch.Tensor) -> torch.Tensor:
         x, k = ctx.saved_tensors
-        return _apply(tangents[0], k, *ctx.job) + _apply(x, tangents[1], *ctx.job)
+        return direct_sum(tangents[0], k, *ctx.job) + direct_sum(x, tangents[1], *ctx.job)
 
     @staticmethod
     def vmap(info: Any, in_dims: tuple[int, ...], *arguments: Any) -> tuple[torch.Tensor, int]:
@@ -59,9 +59,9 @@ class DirectSum(torch.autograd.Function):
             t.unsqueeze(-1) if dim is None else t.movedim(dim, -1)
             for t, dim in zip(arguments[:2], in_dims, strict=False)
         )
-        return _apply(x, k, *arguments[2:]), x.ndim - 1
+        return direct_sum(x, k, *arguments[2:]), x.ndim - 1
 
 
-def _apply(*arguments: Any) -> torch.Tensor:
-    result: torch.Tensor = DirectSum.apply(*arguments)  # type: ignore[no-untyped-call]
+def direct_sum(*arguments: Any) -> torch.Tensor:
+    result: torch.Tensor = _DirectSum.apply(*arguments)  # type: ignore[no-untyped-call]
     return result

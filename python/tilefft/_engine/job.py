@@ -6,10 +6,10 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from tilefft import _core
-from tilefft._arguments import MAX_RANK, checked_axis, choice, integer
 from tilefft._core import Direction, Kind, View
-from tilefft._fusion import PlacedFusion, PlacedStep
-from tilefft._types import complex_type, is_complex, real_type
+from tilefft._engine.arguments import MAX_RANK, checked_axis, choice, integer
+from tilefft._engine.fusion import PlacedFusion, PlacedStep
+from tilefft._engine.types import complex_type, is_complex, real_type
 
 FAMILIES = {
     "fft": (Kind.c2c, Direction.forward),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import sys
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -20,6 +22,10 @@ class Library:
     xp: Any = np
     array_type: Any = np.ndarray
     is_immutable = False
+
+    @staticmethod
+    def owns(array_type: type) -> bool:
+        return True
 
     def view(self, array: Any) -> View | None:
         """None if the array cannot be read where it lies."""
@@ -121,6 +127,14 @@ class Library:
         """Whether autograd must see what is done with it."""
         return False
 
+    def differentiate(self, request: Any, x: Any, out: Any, fusion: Any) -> Any:
+        """What `execute` gives, for autograd to follow."""
+        raise NotImplementedError
+
+    def differentiate_sum(self, x: Any, k: Any, mode: Any, axes: list[int], run: Any) -> Any:
+        """The same for the direct convolution ``run(x, k, mode, axes)``."""
+        raise NotImplementedError
+
     def without_lazy_conjugate(self, x: Any) -> Any | None:
         """If `x` is only marked as conjugated, the array that it is the conjugate of."""
         return None
@@ -134,3 +148,29 @@ class Library:
         if dtype.kind == "c":
             return "complex64" if dtype.itemsize == 8 else "complex128"
         return "float32" if dtype.kind == "f" and dtype.itemsize <= 4 else "float64"
+
+
+NUMPY = Library()
+
+#: Filled in by `tilefft._frameworks`.
+FRAMEWORKS: list[type[Library]] = []
+
+
+def is_subclass(array_type: type, module: str, name: str) -> bool:
+    """Without importing the module."""
+    return module in sys.modules and issubclass(array_type, getattr(sys.modules[module], name))
+
+
+@functools.cache
+def _framework(kind: type[Library]) -> Library:
+    return kind()
+
+
+def library_of(array: Any) -> Library:
+    array_type: Any = type(array)
+    return _library_of_type(array_type)
+
+
+@functools.lru_cache(maxsize=64)
+def _library_of_type(array_type: type) -> Library:
+    return next((_framework(kind) for kind in FRAMEWORKS if kind.owns(array_type)), NUMPY)

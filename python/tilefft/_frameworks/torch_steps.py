@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from tilefft._libraries import library_of
-from tilefft._types import is_complex
+from tilefft._engine.library import library_of
+from tilefft._engine.types import is_complex
 from tilefft.steps import Step
 
 _UNARY: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {

@@ -11,11 +11,15 @@ from numpy.typing import NDArray
 
 from tilefft import _core
 from tilefft._core import View
-from tilefft._libraries.base import Library
+from tilefft._engine.library import Library, is_subclass
 
 
 class PyTorch(Library):
     name = "PyTorch"
+
+    @staticmethod
+    def owns(array_type: type) -> bool:
+        return is_subclass(array_type, "torch", "Tensor")
 
     def __init__(self) -> None:
         torch = self.xp = sys.modules["torch"]
@@ -142,6 +146,16 @@ class PyTorch(Library):
         # Forward mode attaches a tangent without requiring grad.
         forward = self._forward_ad
         return forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None
+
+    def differentiate(self, request: Any, x: Any, out: Any, fusion: Any) -> Any:
+        from tilefft._frameworks.torch_autograd import differentiate
+
+        return differentiate(request, x, out, fusion)
+
+    def differentiate_sum(self, x: Any, k: Any, mode: Any, axes: list[int], run: Any) -> Any:
+        from tilefft._frameworks.torch_sums import direct_sum
+
+        return direct_sum(x, k, mode, axes, run)
 
     def without_lazy_conjugate(self, x: Any) -> Any | None:
         return x.conj() if x.is_conj() else None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tilefft._spectrum_request import Detrend, make_request, plain_request
-from tilefft._spectrum_runner import auto_spectrum, cross_spectrum
+from tilefft._signal.request import Detrend, make_request, plain_request
+from tilefft._signal.runner import auto_spectrum, cross_spectrum
 
 
 def mean_spectrum(

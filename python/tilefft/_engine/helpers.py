@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tilefft._arguments import Integers, checked_axis, integer, integers
-from tilefft._libraries import library_of
+from tilefft._engine.arguments import Integers, checked_axis, integer, integers
+from tilefft._engine.library import library_of
 
 
 def _shift(name: str, x: Any, axes: Integers) -> Any:

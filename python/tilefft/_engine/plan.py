@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tilefft import _core
-from tilefft._arguments import Integers, bounded, device_name, integers
-from tilefft._cache import with_room
-from tilefft._execute import execute, layouts, runner_for, take_input, take_output
-from tilefft._explanation import Explanation, explanation_of
-from tilefft._fusion import Fusion, PlacedFusion, arrays_of, place
-from tilefft._job import FAMILIES, Request, make_job, make_request
-from tilefft._libraries import library_of
-from tilefft._workers import count_workers
+from tilefft._engine.arguments import Integers, bounded, device_name, integers
+from tilefft._engine.cache import with_room
+from tilefft._engine.execute import execute, layouts, runner_for, take_input, take_output
+from tilefft._engine.explanation import Explanation, explanation_of
+from tilefft._engine.fusion import Fusion, PlacedFusion, arrays_of, place
+from tilefft._engine.job import FAMILIES, Request, make_job, make_request
+from tilefft._engine.library import library_of
+from tilefft._engine.workers import count_workers
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

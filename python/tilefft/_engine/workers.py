@@ -7,7 +7,7 @@ import contextvars
 import os
 from collections.abc import Iterator
 
-from tilefft._arguments import integer
+from tilefft._engine.arguments import integer
 
 _default = contextvars.ContextVar("tilefft.workers", default=1)
 default_workers = _default.get

@@ -1,0 +1,1 @@
+"""The transforms: from SciPy's arguments to the engine's jobs, for any library's arrays."""

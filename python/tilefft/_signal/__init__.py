@@ -1,0 +1,1 @@
+"""The part of scipy.signal that tilefft has."""
