@@ -55,7 +55,7 @@ Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const
   const auto is_direct = [&](int rank) {
     return rank == me || (destination.is_mapped && ranks.is_neighbour(rank));
   };
-  const bool is_staged = device_ != cpu() && !ranks.transport().reaches_gpu();
+  const bool is_staged = device_ != cpu() && !ranks.reaches_gpu();
   const bool all_direct = ranks.size() == 1 || (destination.is_mapped && ranks.node_count() == 1);
   const std::int64_t rounds = all_direct ? 1 : count_rounds(job, stage);
 

@@ -91,7 +91,10 @@ std::optional<RankError> agree(Transport& transport, const std::optional<RankErr
 }
 
 Ranks::Ranks(std::shared_ptr<Transport> transport, const GroupOptions& options)
-    : transport_(std::move(transport)), rank_(transport_->rank()), size_(transport_->size()) {
+    : transport_(std::move(transport)),
+      rank_(transport_->rank()),
+      size_(transport_->size()),
+      cuda_aware_(options.cuda_aware) {
   const std::string own =
       options.direct ? fmt::format("{} {}", node_name(), options.partition) : std::to_string(rank_);
   std::map<std::string, int> numbers;

@@ -37,6 +37,8 @@ class Ranks {
   Transport& transport() const { return *transport_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
+  /// Whether messages may lie in GPU memory.
+  bool reaches_gpu() const { return cuda_aware_ ? *cuda_aware_ : transport_->reaches_gpu(); }
 
   /// Whether it is on this rank's node. A rank is not its own neighbour.
   bool is_neighbour(int other) const { return other != rank_ && nodes_[other] == nodes_[rank_]; }
@@ -70,6 +72,7 @@ class Ranks {
   std::shared_ptr<Transport> transport_;
   int rank_;
   int size_;
+  std::optional<bool> cuda_aware_;
   /// For each rank, the number of its node.
   std::vector<int> nodes_;
   int node_count_ = 0;

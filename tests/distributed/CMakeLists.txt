@@ -5,7 +5,8 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_executable(rank_tests main.cpp errors_test.cpp operand_test.cpp tilings.cpp transform_test.cpp)
+add_executable(rank_tests main.cpp cuda_aware_test.cpp errors_test.cpp operand_test.cpp tilings.cpp
+                          transform_test.cpp)
 target_link_libraries(rank_tests PRIVATE test_support tilefft_objects MPI::MPI_CXX)
 target_compile_options(rank_tests PRIVATE -O0)
 foreach(ranks 1 2 3 4 7)

@@ -5,10 +5,12 @@ import pathlib
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
 import tilefft
+from tilefft.distributed.process_group import Transport
 
 HERE = pathlib.Path(__file__).parent
 
@@ -66,3 +68,26 @@ def test_on_one_gpu(ranks):
 def test_the_poisson_example_converges():
     report = mpirun(3, HERE.parents[1] / "examples" / "poisson.py")
     assert float(report.split()[-1]) < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("version", "setting", "said", "expected"),
+    [
+        ("Open MPI v4.1.6", "0", None, False),
+        ("Open MPI v4.1.6", None, None, False),
+        ("Open MPI v4.1.6", "true", None, True),
+        ("Open MPI v4.1.6", None, True, True),
+        ("Open MPI v5.0.3", None, None, True),
+        ("MPICH Version: 4.2.0", None, False, False),
+    ],
+)
+def test_gpu_memory_goes_to_an_mpi_built_with_cuda_only_if_that_is_on(
+    monkeypatch, version, setting, said, expected
+):
+    mpi = mock.Mock(__file__="", Get_library_version=lambda: version)
+    monkeypatch.setitem(sys.modules, "mpi4py.MPI", mpi)
+    monkeypatch.setattr("ctypes.CDLL", lambda _: mock.Mock(MPIX_Query_cuda_support=lambda: 1))
+    monkeypatch.delenv("OMPI_MCA_opal_cuda_support", raising=False)
+    if setting is not None:
+        monkeypatch.setenv("OMPI_MCA_opal_cuda_support", setting)
+    assert Transport(mock.Mock(), said).reaches_gpu == expected

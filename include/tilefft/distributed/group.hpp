@@ -82,6 +82,9 @@ struct GroupOptions {
   bool direct = true;
   /// Ranks that give different numbers count as on different nodes.
   int partition = 0;
+  /// Whether messages may lie in GPU memory, in place of the transport's answer. If not, they pass
+  /// through the host's.
+  std::optional<bool> cuda_aware{};
 };
 
 /// Cheap to copy. It serves one thread at a time, and one GPU on each rank.

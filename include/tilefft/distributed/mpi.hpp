@@ -4,6 +4,9 @@
 #include <mpi.h>
 
 #include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
 #include <vector>
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
@@ -37,8 +40,18 @@ class MpiTransport : public Transport {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
   bool reaches_gpu() const override {
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-    return MPIX_Query_cuda_support() == 1;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+    if (MPIX_Query_cuda_support() != 1) return false;
+    // Before version 5, Open MPI tells how it was built, even if its CUDA support is switched off
+    // or its UCX has none. So the user must have switched it on.
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+    int length = 0;
+    check(MPI_Get_library_version(version.data(), &length));
+    int major = 0;
+    if (std::sscanf(version.data(), "Open MPI v%d", &major) != 1 || major >= 5) return true;
+    const char* setting = std::getenv("OMPI_MCA_opal_cuda_support");
+    const std::string_view value = setting == nullptr ? "" : setting;
+    return value == "1" || value == "true";
 #else
     return false;
 #endif

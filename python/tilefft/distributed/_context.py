@@ -37,6 +37,7 @@ class DistributedContext:
 
     With `direct`, the ranks of a node store into each other's memory, and otherwise all goes as
     messages. Ranks that give different numbers as `partition` count as on different nodes.
+    `cuda_aware` says whether MPI takes GPU memory, in place of MPI's own answer.
     """
 
     nccl_comm = None
@@ -49,6 +50,7 @@ class DistributedContext:
         *,
         direct: bool = True,
         partition: int = 0,
+        cuda_aware: bool | None = None,
     ) -> None:
         if process_group is None:
             raise ValueError("process_group: it is None. Pass a communicator of mpi4py's.")
@@ -56,7 +58,7 @@ class DistributedContext:
             process_group = MPIProcessGroup(process_group)
         self.process_group: MPIProcessGroup = process_group
         self.communicator = process_group.communicator
-        self._transport = Transport(process_group)
+        self._transport = Transport(process_group, cuda_aware)
         try:
             with agreement(self._transport, "initialize"):
                 _check_backends(backends)
@@ -113,6 +115,7 @@ def initialize(
     *,
     communicator: Any = None,
     direct: bool = True,
+    cuda_aware: bool | None = None,
 ) -> None:
     """Starts the process's context, by default on MPI.COMM_WORLD.
 
@@ -124,7 +127,9 @@ def initialize(
     if process_group is _OMITTED:
         world = importlib.import_module("mpi4py.MPI").COMM_WORLD
         process_group = world if communicator is None else communicator
-    _initialized = DistributedContext(device_id, process_group, backends, direct=direct)
+    _initialized = DistributedContext(
+        device_id, process_group, backends, direct=direct, cuda_aware=cuda_aware
+    )
 
 
 def finalize() -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import os
+import re
 import sys
 from typing import Any
 
@@ -34,16 +36,26 @@ class MPIProcessGroup:
         return int(self.communicator.Get_size())
 
 
+def _reaches_gpu(mpi: Any) -> bool:
+    query = getattr(ctypes.CDLL(mpi.__file__), "MPIX_Query_cuda_support", None)
+    if query is None or query() != 1:
+        return False
+    # Before version 5, Open MPI tells how it was built, even if its CUDA support is switched off
+    # or its UCX has none. So the user must have switched it on.
+    if re.match(r"Open MPI v[1-4]\.", mpi.Get_library_version()):
+        return os.environ.get("OMPI_MCA_opal_cuda_support") in ("1", "true")  # noqa: SIM112
+    return True
+
+
 class Transport:
     """The C++ class of this name. It works on a duplicate of the communicator."""
 
-    def __init__(self, group: MPIProcessGroup) -> None:
+    def __init__(self, group: MPIProcessGroup, cuda_aware: bool | None = None) -> None:
         self._mpi = sys.modules["mpi4py.MPI"]
         self._comm = group.communicator.Dup()
         self._batches: tuple[list[Any], list[Any]] = ([], [])
         self.rank, self.size = group.rank, group.nranks
-        query = getattr(ctypes.CDLL(self._mpi.__file__), "MPIX_Query_cuda_support", None)
-        self.reaches_gpu = query is not None and query() == 1
+        self.reaches_gpu = _reaches_gpu(self._mpi) if cuda_aware is None else bool(cuda_aware)
 
     def gather_objects(self, own: Any) -> list[Any]:
         return list(self._comm.allgather(own))
