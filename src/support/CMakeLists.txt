@@ -1,4 +1,4 @@
-target_sources(tilefft_objects PRIVATE host.cpp interrupt.cpp recent.cpp shared_pages.cpp
+target_sources(tilefft_objects PRIVATE affinity.cpp host.cpp interrupt.cpp recent.cpp shared_pages.cpp
   thread_pool.cpp)
 
 # The command and the stand-ins write files too, and see only the public part of the library.

@@ -1,7 +1,6 @@
 #include "support/thread_pool.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +10,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include "support/affinity.hpp"
 #include "support/interrupt.hpp"
 #include "tilefft/system.hpp"
 
@@ -107,9 +107,10 @@ class Pool {
   void add_seats(int wanted) {
     for (int worker = static_cast<int>(seats_.size()); worker < wanted; ++worker) {
       try {
-        std::thread([this, worker, &seat = seats_.emplace_back()] {
-          serve(worker, seat);
-        }).detach();
+        const cpu_set_t cpus = usable_cpus();
+        std::thread thread([this, worker, &seat = seats_.emplace_back()] { serve(worker, seat); });
+        pthread_setaffinity_np(thread.native_handle(), sizeof(cpus), &cpus);
+        thread.detach();
       } catch (const std::exception&) {
         // The threads that there are take all the parts.
         if (std::ssize(seats_) > worker) seats_.pop_back();
@@ -177,10 +178,9 @@ Pool* Pool::current = (pthread_atfork(nullptr, nullptr, [] { current = new Pool;
 
 int usable_workers(int workers) {
   if (workers == 1) return 1;
-  cpu_set_t allowed;
-  const int cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                       ? CPU_COUNT(&allowed)
-                       : static_cast<int>(std::thread::hardware_concurrency());
+  const cpu_set_t usable = usable_cpus();
+  int cpus = CPU_COUNT(&usable);
+  if (cpus == 0) cpus = static_cast<int>(std::thread::hardware_concurrency());
   return std::max(workers < 0 ? cpus + 1 + workers : std::min(workers, cpus), 1);
 }
 

@@ -11,7 +11,7 @@ struct Span {
   std::int64_t end;
 };
 
-/// The threads that `Options::workers` stands for: no more than this thread's affinity allows.
+/// The threads that `Options::workers` stands for: no more than the `usable_cpus`.
 int usable_workers(int workers);
 
 /// A reference to a callable, which unlike std::function never allocates.

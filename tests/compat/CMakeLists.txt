@@ -8,6 +8,13 @@ target_compile_definitions(compat_tests PRIVATE OUR_FFTW="$<TARGET_FILE:tilefft_
   REAL_FFTW="${FFTW_SHARED_DOUBLE}" REAL_FFTWF="${FFTW_SHARED_FLOAT}")
 add_dependencies(compat_tests tilefft_fftw)
 
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  add_executable(openmp_program openmp_program.cpp)
+  target_include_directories(openmp_program SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(openmp_program PRIVATE tilefft_fftw OpenMP::OpenMP_CXX)
+endif()
+
 if(NOT TILEFFT_CUDA OR NOT TARGET CUDA::cufft)
   tilefft_skipped_test(Cufft "no cuFFT")
   return()

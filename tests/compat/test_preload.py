@@ -45,6 +45,23 @@ def test_minimodem_decodes_a_message(mode, tmp_path):
     assert "tilefft: fftw_plan" in ours.stderr
 
 
+@pytest.mark.parametrize("binding", ["OMP_PROC_BIND=true", "OMP_PLACES=threads"])
+def test_an_openmp_program_that_binds_gets_its_threads(binding):
+    program = BUILD / "bin" / "openmp_program"
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    if len(cpus) < 2 or not program.exists():
+        pytest.skip("it needs two CPUs and OpenMP")
+    first, second = map(str, cpus)
+
+    def cpus_of_each_thread(allowed, *pinned):
+        command = ["taskset", "-c", allowed, "env", binding, program, *pinned]
+        return [line.split() for line in run(command).stdout.splitlines()]
+
+    assert cpus_of_each_thread(f"{first},{second}") == [[first], [first, second]]
+    assert cpus_of_each_thread(f"{first},{second}", second) == [[second]]
+    assert cpus_of_each_thread(first) == [[first]]
+
+
 @pytest.fixture
 def gpu():
     if "no GPU" in run([BUILD / "bin" / "tilefft", "info"]).stdout:

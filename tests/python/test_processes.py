@@ -1,5 +1,6 @@
 """Threads, fork and exit. Each program has a process of its own, so a hang or an abort is seen."""
 
+import ctypes.util
 import os
 import textwrap
 
@@ -171,3 +172,19 @@ def test_exit_while_daemon_threads_transform(output_of, work):
         print("leaving")
     """
     assert output_of(program) == "leaving"
+
+
+def test_workers_spread_when_a_modules_openmp_has_bound_the_interpreter(output_of, monkeypatch):
+    if len(os.sched_getaffinity(0)) < 2 or ctypes.util.find_library("gomp") is None:
+        pytest.skip("it needs two CPUs and OpenMP")
+    monkeypatch.setenv("OMP_PROC_BIND", "true")
+    monkeypatch.setenv("OMP_PLACES", "threads")
+    program = """
+        import ctypes
+        ctypes.CDLL("libgomp.so.1").omp_get_max_threads()
+        before = set(os.listdir("/proc/self/task"))
+        tilefft.fft2(random(512, 512), workers=2)
+        (helper,) = set(os.listdir("/proc/self/task")) - before
+        print(len(os.sched_getaffinity(0)), len(os.sched_getaffinity(int(helper))) > 1)
+    """
+    assert output_of(program) == "1 True"
