@@ -55,10 +55,19 @@ endforeach()
 if(TILEFFT_CUDA)
   target_sources(library_tests PRIVATE
     cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp
-                 cuda/long_lines_test.cpp)
+                 cuda/long_lines_test.cpp cuda/other_gpus_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
   target_compile_definitions(library_tests PRIVATE TILEFFT_TESTS_HAVE_CUDA)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/alone.cmake)
+
+  # It has the driver's name, and a folder of its own so that no other program finds it.
+  add_library(idle_driver SHARED cuda/idle_driver.cpp)
+  target_include_directories(idle_driver PRIVATE
+    $<TARGET_PROPERTY:tilefft_objects,INCLUDE_DIRECTORIES>)
+  set_target_properties(idle_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/idle_driver)
+  tilefft_test(driver_tests cuda/driver_answers_test.cpp)
+  target_link_libraries(driver_tests PRIVATE -Wl,--no-as-needed idle_driver)
 endif()
 
 # The tile layer and the GPU kernels, on host fibers under the sanitizers.

@@ -19,6 +19,7 @@ endif()
 target_sources(tilefft_objects PRIVATE
   cuda/any_length_executor.cpp
   cuda/chirp_table.cpp
+  cuda/clusters.cpp
   cuda/compiler.cpp
   cuda/disk_cache.cpp
   cuda/driver.cpp

@@ -261,7 +261,7 @@ class Router {
     };
     const bool can_split =
         last != legs.front().axis && std::any_of(legs.begin(), legs.end(), is_faster);
-    const int most = can_split ? hardware_->max_cluster() : 1;
+    const int most = can_split ? hardware_->max_cluster : 1;
     for (int blocks = 1; blocks <= most; blocks *= 2) {
       const std::int64_t slab = (slabs + blocks - 1) / blocks;
       if (slab * (blocks - 1) >= slabs) break;

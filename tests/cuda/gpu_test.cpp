@@ -4,24 +4,14 @@
 #include <atomic>
 #include <thread>
 
+#include "cuda/streams.hpp"
+#include "cuda/substitute.hpp"
 #include "gpu/cuda/gpu.hpp"
+#include "problem/layout.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
 namespace {
-
-class OwnStream {
- public:
-  OwnStream() { cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking); }
-  OwnStream(const OwnStream&) = delete;
-  OwnStream& operator=(const OwnStream&) = delete;
-  ~OwnStream() { cudaStreamDestroy(stream_); }
-
-  operator cudaStream_t() const { return stream_; }
-
- private:
-  cudaStream_t stream_ = nullptr;
-};
 
 /// It needs scratch, so it uses the pool too.
 Job real_inverse(std::int64_t rows) {
@@ -78,20 +68,51 @@ TEST_F(OnGpu, AfterAResetOldPlansRefuseToRunAndNewOnesWork) {
 }
 
 TEST_F(OnGpu, AGraphCapturesAFirstCallAndOutlivesItsPlan) {
-  expect_correct(
-      real_inverse(22), cuda(), [](const View& in, const View& out, const Options& options) {
-        const OwnStream stream;
-        cudaGraph_t graph = nullptr;
-        ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-        Plan(in, out, options)(in, out, stream);
-        ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-        cudaGraphExec_t runnable = nullptr;
-        ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
-        for (int replay = 0; replay < 2; ++replay) cudaGraphLaunch(runnable, stream);
-        EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
-        cudaGraphExecDestroy(runnable);
-        cudaGraphDestroy(graph);
+  expect_correct(real_inverse(22), cuda(),
+                 [](const View& in, const View& out, const Options& options) {
+                   const OwnStream stream;
+                   replay(stream, [&] { Plan(in, out, options)(in, out, stream); });
+                 });
+}
+
+TEST_F(OnGpu, AGraphTakesArraysThatItsCaptureAllocated) {
+  const Dims shape{22, 9, 3};
+  const View factors(nullptr, DType::complex64, shape);
+  for (const Job& job :
+       {real_inverse(22),
+        packed_job(DType::complex64, shape, {.axes = {0}, .load = {steps::multiply(factors)}}),
+        packed_job(DType::complex64, shape, {.axes = {0}, .filter = factors})}) {
+    expect_correct(job, cuda(), [](const View& in, const View& out, const Options& given) {
+      const OwnStream stream;
+      replay(stream, [&] {
+        // Each lies within its allocation, as a framework's views do.
+        std::vector<void*> allocations;
+        const auto allocate = [&](std::size_t bytes) {
+          cudaMallocAsync(&allocations.emplace_back(), 256 + bytes, stream);
+          return static_cast<char*>(allocations.back()) + 256;
+        };
+        const auto copy = [&](void* to, const View& from) {
+          cudaMemcpyAsync(to, from.data, checked_layout(from, "copy").end, cudaMemcpyDefault,
+                          stream);
+        };
+        const auto moved = [&](const View& view) {
+          View own = view;
+          own.data = allocate(checked_layout(view, "copy").end);
+          copy(own.data, view);
+          return own;
+        };
+        Options options = given;
+        for (Step& step : options.load) step.array = moved(step.array);
+        if (options.filter) options.filter = moved(*options.filter);
+        const View input = moved(in);
+        const View output = moved(out);
+        const Plan plan(input, output, options);
+        plan(input, output, stream, {allocate(plan.scratch_bytes()), plan.scratch_bytes()});
+        copy(out.data, output);
+        for (void* allocation : allocations) cudaFreeAsync(allocation, stream);
       });
+    });
+  }
 }
 
 TEST_F(OnGpu, ThreadsWithTheirOwnStreamsGetTheBitsOfSerialCalls) {
@@ -112,6 +133,7 @@ TEST_F(OnGpu, ThreadsWithTheirOwnStreamsGetTheBitsOfSerialCalls) {
 }
 
 TEST_F(OnGpu, APointerOnTheWrongSideIsRefusedAndTheGpuKeepsWorking) {
+  const auto apart = with_attributes({{CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0}});
   std::vector<std::complex<float>> host(64);
   const Memory memory(64 * sizeof(host[0]), cuda());
   const View on_gpu(memory.data(), DType::complex64, {64}, {}, cuda());
@@ -120,6 +142,10 @@ TEST_F(OnGpu, APointerOnTheWrongSideIsRefusedAndTheGpuKeepsWorking) {
   fft(on_gpu, on_gpu);
   EXPECT_THAT([&] { fft(host_as_gpu, on_gpu); }, refuses("input", "host pointer", "cuda:0"));
   EXPECT_THAT([&] { fft(on_gpu, host_as_gpu); }, refuses("output", "host pointer"));
+  const OwnStream stream;
+  replay(stream, [&] {
+    EXPECT_THAT([&] { fft(host_as_gpu, on_gpu, {}, stream); }, refuses("host pointer"));
+  });
   EXPECT_THAT([&] { fft(gpu_as_host, gpu_as_host); }, refuses("input", "GPU memory", "cuda("));
   const View too_long(memory.data(), DType::complex64, {std::int64_t{1} << 28, 64}, {}, cuda());
   EXPECT_THAT([&] { fft(too_long, too_long, {.axes = {1}}); }, refuses("outside its allocation"));

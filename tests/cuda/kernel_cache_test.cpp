@@ -59,6 +59,15 @@ TEST_F(KernelCache, KernelsCompileForEveryArchitecture) {
   EXPECT_EQ(entries().size(), 24);
 }
 
+TEST_F(KernelCache, EveryGpuOfCuda13IsKnown) {
+  const Job job = packed_job(DType::complex64, {4, 8}, {.axes = {1}});
+  for (const int architecture : {88, 103, 110, 121}) {
+    fill(job, architecture);
+    EXPECT_EQ(explain(job.input, job.output, job.options, architecture).passes.size(), 1);
+  }
+  EXPECT_EQ(entries().size(), 4);
+}
+
 TEST_F(KernelCache, SmallJobsOfAnyLengthShareOneKernel) {
   for (int length = 2; length < 256; ++length) {
     Job job = packed_job(DType::complex64, {4, length}, {.axes = {1}});

@@ -81,6 +81,38 @@ def test_the_variable_names_the_file_outright(with_cuda12, with_cuda13):
         assert f"TILEFFT_NVRTC: '{wrong}'" in failure.stderr
 
 
+@pytest.mark.parametrize(
+    ("version", "targets"),
+    [("12.4", {88: 80, 100: 90, 120: 90}), ("12.8", {103: 100, 110: 100, 121: 120})],
+)
+def test_an_nvrtc_older_than_the_gpu_gives_ptx(from_wheel, tmp_path, version, targets):
+    from_wheel.pip("install", "--target", tmp_path, f"nvidia-cuda-nvrtc-cu12=={version}.*")
+    nvrtc = tmp_path / "nvidia/cuda_nvrtc/lib/libnvrtc.so.12"
+    # It takes clusters where the GPU has them.
+    job = "--shape 4,128,256 --axes 1,2 --effort compile".split()
+    for architecture, target in targets.items():
+        cache = tmp_path / f"kernels-{architecture}"
+        command = ("tilefft", "precompile", "--arch", str(architecture), *job)
+        from_wheel.run(*command, TILEFFT_NVRTC=nvrtc, TILEFFT_CACHE_DIR=cache)
+        codes = [entry.read_bytes() for entry in cache.iterdir()]
+        assert codes
+        assert all(b".target sm_%d\n" % target in code for code in codes)
+
+
+def test_an_nvrtc_that_has_dropped_the_gpu_is_passed_over(with_cuda12, with_cuda13, tmp_path):
+    source = """
+        int nvrtcGetNumSupportedArchs(int* count) { *count = 1; return 0; }
+        int nvrtcGetSupportedArchs(int* known) { *known = 120; return 0; }
+    """
+    real = with_cuda13.packages / "nvidia/cu13/lib/libnvrtc.so.13"
+    later = tmp_path / "libnvrtc.so.13"
+    (tmp_path / "later.c").write_text(source)
+    link = ["-Wl,--no-as-needed", real, f"-Wl,-rpath,{real.parent}"]
+    subprocess.run(["cc", "-shared", "-fPIC", tmp_path / "later.c", *link, "-o", later], check=True)
+    assert "sm_90" in with_cuda12.run(*PRECOMPILE, TILEFFT_NVRTC=later, succeeds=False).stderr
+    with_cuda12.run(*PRECOMPILE, TILEFFT_NVRTC_PATH=tmp_path)
+
+
 def test_work_on_the_cpu_loads_neither_nvrtc_nor_the_driver(with_cuda12):
     log = with_cuda12.run("python", "-c", "import tilefft; tilefft.fft([1, 2])", LD_DEBUG="libs")
     assert "libtilefft" in log.stderr

@@ -23,7 +23,7 @@ PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
 TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
   Random random(5);
   for (int trial = 0; trial < 2400; ++trial) {
-    const Hardware hardware = hardware_of(std::array{75, 80, 86, 89, 90, 100, 120}[trial % 7]);
+    const Hardware hardware = hardware_of(std::array{75, 80, 86, 89, 90, 100, 110, 120}[trial % 8]);
     const auto drawn =
         static_cast<std::int64_t>(std::exp2((random.real() + 1) * (trial % 2 == 0 ? 8 : 14)));
     const std::int64_t length = random.one_in(2) ? drawn : next_smooth(drawn, 13);
@@ -48,7 +48,8 @@ TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
 TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
   for (int seed = 0; seed < 400; ++seed) {
     Random random(seed);
-    const Hardware hardware = hardware_of(random.pick({75, 80, 90, 90, 120}));
+    Hardware hardware = hardware_of(random.pick({75, 80, 90, 90, 110, 120}));
+    if (seed % 2 == 1) hardware.max_cluster = std::min(hardware.max_cluster, 1 << seed % 3);
     const bool real = random.one_in(2);
     const DType type = random.pick({DType::complex64, DType::complex128});
     Options options{.kind = real ? Kind::r2c : Kind::c2c};
@@ -67,7 +68,21 @@ TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
       const PassKernel kernel = choose_kernel(pass, hardware);
       ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
       ASSERT_LE(kernel.shared_bytes(), hardware.block_shared_bytes);
-      ASSERT_LE(kernel.cluster, hardware.max_cluster());
+      ASSERT_LE(kernel.cluster, hardware.max_cluster);
+    }
+  }
+}
+
+TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
+  for (const int most : {1, 2, 4}) {
+    Hardware hardware = hardware_of(90);
+    hardware.max_cluster = most;
+    for (const int length : {20000, 1 << 15, 50000, 1 << 16}) {
+      const Job job = packed_job(DType::complex64, {3, length}, {.axes = {1}});
+      const Schedule schedule =
+          make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+      for (const Pass& pass : schedule.sweeps[0].passes)
+        EXPECT_LE(choose_kernel(pass, hardware).cluster, most) << length;
     }
   }
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <sstream>
 
@@ -22,8 +24,12 @@
   X(nvrtcGetCUBIN)                 \
   X(nvrtcGetCUBINSize)             \
   X(nvrtcGetErrorString)           \
+  X(nvrtcGetNumSupportedArchs)     \
+  X(nvrtcGetPTX)                   \
+  X(nvrtcGetPTXSize)               \
   X(nvrtcGetProgramLog)            \
-  X(nvrtcGetProgramLogSize)
+  X(nvrtcGetProgramLogSize)        \
+  X(nvrtcGetSupportedArchs)
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -40,7 +46,41 @@ struct Nvrtc {
   TILEFFT_NVRTC_FUNCTIONS(TILEFFT_DECLARE_SYMBOL)
   int major = 0;
   int minor = 0;
+  /// The architecture that it is to compile for.
+  int target = 0;
+
+  std::string name() const { return fmt::format("NVRTC {}.{}", major, minor); }
+
+  void check(nvrtcResult result) const {
+    if (result == NVRTC_SUCCESS) return;
+    throw DeviceError(fmt::format("NVRTC failed: {}.", nvrtcGetErrorString(result)));
+  }
 };
+
+/// What a compiler must serve.
+struct Needs {
+  /// Any will do if it is 0.
+  int architecture = 0;
+  /// A driver cannot load the work of a later major version. 0 without a driver.
+  int driver_major = 0;
+
+  auto operator<=>(const Needs&) const = default;
+};
+
+/// The architecture itself, or else the newest before it that starts a family: the others may be
+/// renamed or dropped, as sm_101 was. 0 if NVRTC knows neither.
+int target_for(const Nvrtc& nvrtc, int architecture) {
+  int count = 0;
+  nvrtc.check(nvrtc.nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  nvrtc.check(nvrtc.nvrtcGetSupportedArchs(known.data()));
+  int target = 0;
+  for (const int each : known) {
+    if (each == architecture || (each < architecture && each % 10 == 0))
+      target = std::max(target, each);
+  }
+  return target;
+}
 
 /// In order of preference. The empty path stands for the loader's own search.
 std::vector<fs::path> library_folders() {
@@ -53,19 +93,22 @@ std::vector<fs::path> library_folders() {
   return folders;
 }
 
-/// Nothing if the file is missing or too old.
-std::optional<Nvrtc> open_nvrtc(const fs::path& path, int flags = 0) {
+/// Nothing if the file is missing, or too old or too new.
+std::optional<Nvrtc> open_nvrtc(const fs::path& path, const Needs& needs, int flags = 0) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | flags);
   if (library == nullptr) return std::nullopt;
   Nvrtc functions;
   const auto nvrtc_version =
       reinterpret_cast<decltype(&nvrtcVersion)>(dlsym(library, "nvrtcVersion"));
   if (nvrtc_version != nullptr) nvrtc_version(&functions.major, &functions.minor);
-  if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor}) {
+  if (std::pair{functions.major, functions.minor} < std::pair{oldest_major, oldest_minor} ||
+      (needs.driver_major != 0 && functions.major > needs.driver_major)) {
     dlclose(library);
     return std::nullopt;
   }
   TILEFFT_NVRTC_FUNCTIONS(TILEFFT_BIND_SYMBOL)
+  functions.target = target_for(functions, needs.architecture);
+  if (functions.target == 0 && needs.architecture != 0) return std::nullopt;
   // At its first compilation NVRTC opens its builtins by name alone, and not every package tells
   // the loader where they are. So they are loaded before that, from beside it.
   if (Dl_info file; dladdr(reinterpret_cast<void*>(nvrtc_version), &file) != 0) {
@@ -76,39 +119,41 @@ std::optional<Nvrtc> open_nvrtc(const fs::path& path, int flags = 0) {
   return functions;
 }
 
-Nvrtc load_nvrtc() {
+Nvrtc load_nvrtc(const Needs& needs) {
+  std::string wanted = fmt::format("NVRTC {}.{}", oldest_major, oldest_minor);
+  wanted += needs.driver_major == 0 ? " or later" : fmt::format(" to {}.x", needs.driver_major);
+  if (needs.architecture != 0)
+    wanted += fmt::format(" that can compile for sm_{}", needs.architecture);
   if (const char* chosen = std::getenv("TILEFFT_NVRTC")) {
-    if (const auto functions = open_nvrtc(chosen)) return *functions;
-    throw DeviceError(
-        fmt::format("TILEFFT_NVRTC: '{}' is not NVRTC {}.{} or later. Set it to the path of "
-                    "libnvrtc.so, or unset it.",
-                    chosen, oldest_major, oldest_minor));
+    if (const auto functions = open_nvrtc(chosen, needs)) return *functions;
+    throw DeviceError(fmt::format(
+        "TILEFFT_NVRTC: '{}' is not an {}. Set it to the path of such a libnvrtc.so, or unset it.",
+        chosen, wanted));
   }
-  // Newest first, but no newer than the driver, which could not load the result.
-  int version = std::max(CUDA_VERSION, newest_known_major * 1000);
-  if (driver_is_running()) driver().cuDriverGetVersion(&version);
-  for (int major = version / 1000; major >= oldest_major; --major) {
+  const int newest = std::max(CUDA_VERSION / 1000, newest_known_major);
+  for (int major = needs.driver_major == 0 ? newest : needs.driver_major; major >= oldest_major;
+       --major) {
     const std::string name = fmt::format("libnvrtc.so.{}", major);
-    if (const auto loaded = open_nvrtc(name, RTLD_NOLOAD)) return *loaded;
+    if (const auto loaded = open_nvrtc(name, needs, RTLD_NOLOAD)) return *loaded;
     for (const fs::path& folder : library_folders()) {
-      if (const auto functions = open_nvrtc(folder / name)) return *functions;
+      if (const auto functions = open_nvrtc(folder / name, needs)) return *functions;
     }
   }
-  throw DeviceError(
-      fmt::format("NVRTC, which compiles the GPU kernels, was not found in a version from {}.{} to "
-                  "{}.x. Install the CUDA toolkit or the Python package's `cuda` extra, or set "
-                  "TILEFFT_NVRTC to the library's path.",
-                  oldest_major, oldest_minor, version / 1000));
+  throw DeviceError(fmt::format(
+      "NVRTC compiles the GPU kernels, and no {} was found. Install the CUDA toolkit or "
+      "the Python package's `cuda` extra, or set TILEFFT_NVRTC to the library's path.",
+      wanted));
 }
 
-const Nvrtc& nvrtc() {
-  static const Nvrtc functions = load_nvrtc();
-  return functions;
-}
-
-void check(nvrtcResult result) {
-  if (result == NVRTC_SUCCESS) return;
-  throw DeviceError(fmt::format("NVRTC failed: {}.", nvrtc().nvrtcGetErrorString(result)));
+const Nvrtc& nvrtc_for(int architecture) {
+  int version = 0;
+  if (driver_is_running()) driver().cuDriverGetVersion(&version);
+  const Needs needs{architecture, version / 1000};
+  static std::mutex mutex;
+  static auto& found = *new std::map<Needs, Nvrtc>;
+  const std::lock_guard lock(mutex);
+  if (!found.contains(needs)) found.emplace(needs, load_nvrtc(needs));
+  return found.at(needs);
 }
 
 /// The chains of template instantiations are ours, and would bury the user's error.
@@ -130,7 +175,8 @@ CompileRequest request_for(std::string_view header, const std::string& definitio
       {"-std=c++20", "-default-device", "-device-int128", fmt::format("-arch=sm_{}", architecture),
        fmt::format("--pre-include=gpu/kernels/{}", header), "-DTILEFFT_" + definition},
       {},
-      {}};
+      {},
+      architecture};
 }
 
 }  // namespace
@@ -155,6 +201,8 @@ CompileRequest make_request(const Problem& problem, const PassKernel& kernel, in
 }
 
 std::string compile(const CompileRequest& request) {
+  const Nvrtc& nvrtc = nvrtc_for(request.architecture);
+  const bool is_ptx = nvrtc.target != request.architecture;
   // As headers of their own, so that a message has the user's line numbers.
   std::vector<const char*> names{"load_callback", "store_callback"};
   std::vector<const char*> texts{request.load_callback.c_str(), request.store_callback.c_str()};
@@ -163,21 +211,23 @@ std::string compile(const CompileRequest& request) {
     texts.push_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtc().nvrtcCreateProgram(&program, "", "tilefft.cu", static_cast<int>(names.size()),
-                                   texts.data(), names.data()));
+  nvrtc.check(nvrtc.nvrtcCreateProgram(&program, "", "tilefft.cu", static_cast<int>(names.size()),
+                                       texts.data(), names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
-      &program, nvrtc().nvrtcDestroyProgram);
+      &program, nvrtc.nvrtcDestroyProgram);
 
+  const std::string older = fmt::format("-arch=compute_{}", nvrtc.target);
   std::vector<const char*> options;
   options.reserve(request.options.size());
-  for (const std::string& option : request.options) options.push_back(option.c_str());
+  for (const std::string& option : request.options)
+    options.push_back((is_ptx && option.starts_with("-arch=") ? older : option).c_str());
   const nvrtcResult result =
-      nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+      nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   std::size_t size = 0;
   if (result != NVRTC_SUCCESS) {
-    check(nvrtc().nvrtcGetProgramLogSize(program, &size));
+    nvrtc.check(nvrtc.nvrtcGetProgramLogSize(program, &size));
     std::string log(size, '\0');
-    check(nvrtc().nvrtcGetProgramLog(program, log.data()));
+    nvrtc.check(nvrtc.nvrtcGetProgramLog(program, log.data()));
     if (result == NVRTC_ERROR_COMPILATION &&
         (!request.load_callback.empty() || !request.store_callback.empty())) {
       throw InvalidArgument(
@@ -186,18 +236,18 @@ std::string compile(const CompileRequest& request) {
                       "float or double for real values.\n{}",
                       without_backtraces(log)));
     }
-    throw DeviceError(fmt::format("{} could not compile a kernel ({}):\n{}", describe_compiler(),
-                                  nvrtc().nvrtcGetErrorString(result), log.c_str()));
+    throw DeviceError(fmt::format("{} could not compile a kernel ({}):\n{}", nvrtc.name(),
+                                  nvrtc.nvrtcGetErrorString(result), log.c_str()));
   }
-  check(nvrtc().nvrtcGetCUBINSize(program, &size));
-  std::string cubin(size, '\0');
-  check(nvrtc().nvrtcGetCUBIN(program, cubin.data()));
-  return cubin;
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size));
+  std::string code(size, '\0');
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, code.data()));
+  return code;
 }
 
 std::string describe_compiler() {
   try {
-    return fmt::format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
+    return nvrtc_for(0).name();
   } catch (const DeviceError& error) {
     return error.what();
   }

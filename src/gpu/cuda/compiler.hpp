@@ -15,6 +15,8 @@ struct CompileRequest {
   /// The users' source, if the kernel has callbacks.
   std::string load_callback;
   std::string store_callback;
+  /// The one that `options` names.
+  int architecture = 0;
 
   bool operator==(const CompileRequest&) const = default;
 };
@@ -24,7 +26,8 @@ CompileRequest make_request(const Problem& problem, const PassKernel& kernel, in
 /// For the kernel whose length is a run-time value.
 CompileRequest any_length_request(bool is_double, int architecture);
 
-/// The cubin. If a callback is there to blame, a failure is an `InvalidArgument`.
+/// The cubin or, from an NVRTC that is older than the GPU, PTX for the driver to finish. If a
+/// callback is there to blame, a failure is an `InvalidArgument`.
 std::string compile(const CompileRequest& request);
 
 /// "NVRTC 13.0", or why it cannot be loaded.

@@ -35,7 +35,7 @@ struct Loaded {
 };
 
 const Loaded& loaded() {
-  static const Loaded instance;
+  static Loaded instance;  // Not const: tests substitute the driver's answers.
   return instance;
 }
 

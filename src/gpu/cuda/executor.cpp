@@ -1,17 +1,20 @@
 // Runs a schedule on a GPU: one launch per pass and chunk, on the caller's stream, with no waiting.
 #include <future>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "gpu/cuda/backend.hpp"
 #include "gpu/cuda/captured.hpp"
 #include "gpu/cuda/chirp_table.hpp"
+#include "gpu/cuda/clusters.hpp"
 #include "gpu/cuda/disk_cache.hpp"
 #include "gpu/cuda/gpu_executor.hpp"
 #include "gpu/cuda/loaded_kernel.hpp"
 #include "gpu/cuda/measure.hpp"
 #include "gpu/plan/any_length.hpp"
 #include "gpu/plan/kernel_choice.hpp"
+#include "problem/operands.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -41,12 +44,27 @@ std::vector<const Pass*> chirped_passes(const Schedule& schedule) {
   return passes;
 }
 
+/// Only a pass of several legs is ever dealt among a cluster.
+bool may_take_clusters(const Schedule& schedule) {
+  const auto has_legs = [](const Pass& pass) { return pass.legs.size() > 1; };
+  return !schedule.sweeps.empty() && std::ranges::any_of(schedule.sweeps[0].passes, has_legs);
+}
+
+Hardware hardware_in(const Gpu& gpu, CUcontext context) {
+  Hardware hardware = gpu.hardware();
+  hardware.max_cluster = largest_cluster(gpu, context);
+  return hardware;
+}
+
 class CompiledExecutor final : public GpuExecutor {
  public:
-  CompiledExecutor(const Problem& problem, Gpu& gpu, bool paired)
-      : GpuExecutor(problem, make_schedule(problem, &gpu.hardware()), gpu),
-        planned_paired_(paired) {
-    std::vector<PassKernel> chosen = choose_kernels(schedule(), gpu.hardware(), paired);
+  CompiledExecutor(const Problem& problem, Schedule planned, Gpu& gpu, const Hardware& hardware,
+                   bool paired)
+      : GpuExecutor(problem, std::move(planned), gpu),
+        hardware_(hardware),
+        planned_paired_(paired),
+        may_take_clusters_(hardware.max_cluster > 1 && may_take_clusters(schedule())) {
+    std::vector<PassKernel> chosen = choose_kernels(schedule(), hardware, paired);
     const std::vector<const Pass*> chirped = chirped_passes(schedule());
     auto tables = std::async(chirped.empty() ? std::launch::deferred : std::launch::async, [&] {
       for (const Pass* pass : chirped)
@@ -55,15 +73,15 @@ class CompiledExecutor final : public GpuExecutor {
     if (problem.effort == Effort::measure) {
       tables.get();
       measure_kernels(
-          gpu, problem, schedule(), paired, [&](const Pass& pass) { return chirp_table(pass); },
-          chosen);
+          gpu, hardware, problem, schedule(), paired,
+          [&](const Pass& pass) { return chirp_table(pass); }, chosen);
     }
     planned_ = LoadedKernel::get_each(gpu, problem, chosen);
     if (tables.valid()) tables.get();
     if (!problem.sums()) return;
     // The scratch must serve either alignment.
     reserve_partial_sums(chosen);
-    reserve_partial_sums(choose_kernels(schedule(), gpu.hardware(), !paired));
+    reserve_partial_sums(choose_kernels(schedule(), hardware, !paired));
   }
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
@@ -75,9 +93,32 @@ class CompiledExecutor final : public GpuExecutor {
  private:
   using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
 
+  /// It asks before the first launch: a pass that the driver refused would leave the job half done.
+  const GpuExecutor& fitted_to(const PerBuffer<char*>& buffers, Stream stream) const override {
+    if (!may_take_clusters_ || stream == nullptr) return *this;
+    CUcontext context = nullptr;
+    check(driver().cuStreamGetCtx(stream, &context), "use the stream");
+    if (context == gpu().context()) return *this;
+    const Hardware part = hardware_in(gpu(), context);
+    const auto fits = [&](const auto& loaded) {
+      return loaded->kernel().cluster <= part.max_cluster;
+    };
+    if (std::ranges::all_of(kernels_for(buffers), fits)) return *this;
+    const bool in_place =
+        check_placement(problem(), buffers[Buffer::input], buffers[Buffer::output]);
+    const std::lock_guard lock(preparing_);
+    auto& fitted = fitted_[{part.max_cluster, in_place}];
+    if (!fitted) {
+      Problem same = problem();
+      same.in_place = in_place;
+      fitted = std::make_unique<CompiledExecutor>(same, make_schedule(same, &part), gpu(), part,
+                                                  is_paired(same, buffers));
+    }
+    return *fitted;
+  }
+
   void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const override {
-    const Kernels& loaded =
-        is_paired(problem(), buffers) == planned_paired_ ? planned_ : other_alignment();
+    const Kernels& loaded = kernels_for(buffers);
     if (captured) {
       for (const auto& kernel : loaded) keep_forever(kernel);
       for (const auto& entry : chirps_) keep_forever(entry.second);
@@ -104,20 +145,25 @@ class CompiledExecutor final : public GpuExecutor {
     return nullptr;
   }
 
-  const Kernels& other_alignment() const {
+  const Kernels& kernels_for(const PerBuffer<char*>& buffers) const {
+    if (is_paired(problem(), buffers) == planned_paired_) return planned_;
     const std::lock_guard lock(preparing_);
     if (other_.empty())
-      other_ = LoadedKernel::get_each(
-          gpu(), problem(), choose_kernels(schedule(), gpu().hardware(), !planned_paired_));
+      other_ = LoadedKernel::get_each(gpu(), problem(),
+                                      choose_kernels(schedule(), hardware_, !planned_paired_));
     return other_;
   }
 
+  Hardware hardware_;
   bool planned_paired_;
+  bool may_take_clusters_;
   std::size_t partial_bytes_ = 0;
   std::vector<std::pair<Chirp, Table>> chirps_;
   Kernels planned_;
   mutable std::mutex preparing_;
   mutable Kernels other_;
+  /// For parts of the GPU, by their largest cluster and by whether the run is in place.
+  mutable std::map<std::pair<int, bool>, std::unique_ptr<const CompiledExecutor>> fitted_;
 };
 
 bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
@@ -136,8 +182,14 @@ bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paire
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
-  if (runs_at_any_length(problem)) return make_any_length_executor(problem, Gpu::get(device));
-  return std::make_unique<CompiledExecutor>(problem, Gpu::get(device), paired);
+  Gpu& gpu = Gpu::get(device);
+  if (runs_at_any_length(problem)) return make_any_length_executor(problem, gpu);
+  Schedule schedule = make_schedule(problem, &gpu.hardware());
+  // The first question can take the driver 70 ms, so it is put only where the answer matters.
+  const Hardware hardware =
+      may_take_clusters(schedule) ? hardware_in(gpu, gpu.context()) : gpu.hardware();
+  if (hardware != gpu.hardware()) schedule = make_schedule(problem, &hardware);
+  return std::make_unique<CompiledExecutor>(problem, std::move(schedule), gpu, hardware, paired);
 }
 
 void precompile(const Problem& problem, int architecture, bool paired) {

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/backend.hpp"
+#include "support/host.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -137,10 +139,16 @@ Gpu::Setup::Setup(const Gpu& gpu) : current_(gpu) {
 Gpu::Setup::~Setup() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
 
 void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
-                          std::string_view name) const {
+                          std::string_view name, bool captured) const {
   if (lowest == end) return;
+  // The driver knows neither the host's ordinary memory, which some GPUs can read, nor what a
+  // capture has allocated, which is only an address until the graph runs.
+  const auto reaches_unknown = [&](CUdeviceptr byte) {
+    if (!is_readable(to_address(byte))) return captured;
+    return attribute(device_at(index_), CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  };
   const Allocation found = allocation_at(address);
-  if (found.type == 0) {
+  if (found.type == 0 && (address == nullptr || !reaches_unknown(device_pointer(address)))) {
     throw InvalidArgument(fmt::format(
         "{}: {} is a host pointer, or freed memory, but the device is cuda:{}. Copy the data to "
         "the GPU, or use the CPU.",
@@ -154,37 +162,62 @@ void Gpu::check_reachable(const char* address, std::int64_t lowest, std::int64_t
   // A pool may serve one array from several mappings, so an end outside this one gets a look too.
   for (const std::int64_t offset : {lowest, end - 1}) {
     const CUdeviceptr byte = device_pointer(address) + offset;
-    if (byte - found.start >= found.bytes && allocation_at(to_address(byte)).type == 0) {
+    if (found.type == 0
+            ? !reaches_unknown(byte)
+            : byte - found.start >= found.bytes && allocation_at(to_address(byte)).type == 0) {
       throw InvalidArgument(fmt::format(
-          "{}: it reaches byte {} from {}, outside its allocation of {} bytes. Check the shape and "
+          "{}: it reaches byte {} from {}, outside its allocation{}. Check the shape and "
           "the strides.",
-          name, offset, fmt::ptr(address), found.bytes));
+          name, offset, fmt::ptr(address),
+          found.type == 0 ? "" : fmt::format(" of {} bytes", found.bytes)));
     }
   }
 }
 
-void* Gpu::borrow(std::size_t bytes, CUstream stream) {
+CUmemoryPool Gpu::pool() const {
   std::call_once(pool_made_, [&] {
+    if (attribute(device_at(index_), CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0) return;
     const Setup setup(*this);
     CUmemPoolProps properties{};
     properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
     properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
     properties.location.id = index_;
-    check(driver().cuMemPoolCreate(&pool_, &properties), "create a pool; pass your own scratch");
+    CUmemoryPool made = nullptr;
+    if (driver().cuMemPoolCreate(&made, &properties) != CUDA_SUCCESS) return;
     cuuint64_t keep = pool_keeps_bytes;
-    check(driver().cuMemPoolSetAttribute(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep),
+    check(driver().cuMemPoolSetAttribute(made, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep),
           "configure the pool");
+    pool_ = made;
   });
+  return pool_;
+}
+
+void Gpu::free_unused() const {
+  empty_caches();
+  const Setup setup(*this);
+  if (pool() != nullptr) driver().cuMemPoolTrimTo(pool_, 0);
+}
+
+void* Gpu::borrow(std::size_t bytes, CUstream stream) const {
+  if (pool() == nullptr) return allocate(*this, bytes);
   CUdeviceptr pointer = 0;
-  if (const CUresult result = driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, stream);
-      result != CUDA_SUCCESS) {
+  const CUresult result =
+      with_room([&] { return driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, stream); });
+  if (result != CUDA_SUCCESS)
     check(result, fmt::format("allocate {} bytes of scratch on cuda:{}", bytes, index_));
-  }
   return to_address(pointer);
 }
 
-void Gpu::give_back(void* address, CUstream stream) {
-  driver().cuMemFreeAsync(device_pointer(address), stream);
+void Gpu::give_back(void* address, CUstream stream) const noexcept {
+  if (pool_ != nullptr) {
+    driver().cuMemFreeAsync(device_pointer(address), stream);
+    return;
+  }
+  clean_up(*this, [&] {
+    if (is_capturing(stream)) return;  // The graph may run at any later time, so it keeps this.
+    driver().cuStreamSynchronize(stream);
+    driver().cuMemFree(device_pointer(address));
+  });
 }
 
 bool Gpu::is_capturing(CUstream stream) {
@@ -235,7 +268,7 @@ void* allocate(const Gpu& gpu, std::size_t bytes) {
   const Gpu::Setup setup(gpu);
   CUdeviceptr pointer = 0;
   if (bytes > 0) {
-    check(driver().cuMemAlloc(&pointer, bytes),
+    check(gpu.with_room([&] { return driver().cuMemAlloc(&pointer, bytes); }),
           fmt::format("allocate {} bytes on cuda:{}", bytes, gpu.index()));
   }
   return to_address(pointer);
@@ -251,7 +284,7 @@ void* borrow(Gpu& gpu, std::size_t bytes, Stream stream) {
 }
 
 void give_back(const Gpu& gpu, void* address, Stream stream) noexcept {
-  clean_up<Gpu::Current>(gpu, [&] { Gpu::give_back(address, stream); });
+  clean_up<Gpu::Current>(gpu, [&] { gpu.give_back(address, stream); });
 }
 
 void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream) {

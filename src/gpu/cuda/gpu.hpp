@@ -46,22 +46,36 @@ class Gpu {
     CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   };
 
-  /// Throws unless kernels on this GPU can reach the bytes [lowest, end) from `address`.
+  /// Throws unless kernels on this GPU can reach the bytes [lowest, end) from `address`, in a
+  /// stream that may be being `captured`.
   void check_reachable(const char* address, std::int64_t lowest, std::int64_t end,
-                       std::string_view name) const;
+                       std::string_view name, bool captured) const;
+
+  CUcontext context() const { return context_; }
 
   /// A stream that waits for none of the caller's.
   CUstream uploads() const { return uploads_; }
 
-  /// Both are stream-ordered.
-  void* borrow(std::size_t bytes, CUstream stream);
-  static void give_back(void* address, CUstream stream);
+  /// Both are stream-ordered. On a GPU that has no pools, `give_back` waits for the stream.
+  void* borrow(std::size_t bytes, CUstream stream) const;
+  void give_back(void* address, CUstream stream) const noexcept;
+
+  /// If `attempt` runs out of memory, frees what tilefft keeps for later and calls it once more.
+  CUresult with_room(const auto& attempt) const {
+    const CUresult result = attempt();
+    if (result != CUDA_ERROR_OUT_OF_MEMORY) return result;
+    free_unused();
+    return attempt();
+  }
 
   static bool is_capturing(CUstream stream);
 
  private:
   explicit Gpu(int index);
   bool was_reset() const;
+  /// Null if the GPU has none.
+  CUmemoryPool pool() const;
+  void free_unused() const;
 
   int index_;
   Hardware hardware_;
@@ -70,8 +84,8 @@ class Gpu {
   /// A reset keeps the context's handle, and changes this.
   unsigned long long context_id_ = 0;
   CUstream uploads_ = nullptr;
-  std::once_flag pool_made_;
-  CUmemoryPool pool_ = nullptr;
+  mutable std::once_flag pool_made_;
+  mutable CUmemoryPool pool_ = nullptr;
 };
 
 /// For destructors. If the context is gone, so is all that was in it.

@@ -18,12 +18,18 @@ class GpuExecutor : public Executor {
  protected:
   Gpu& gpu() const { return gpu_; }
 
+  /// The executor whose kernels can run in the stream's part of the GPU.
+  virtual const GpuExecutor& fitted_to(const PerBuffer<char*>& /*buffers*/,
+                                       Stream /*stream*/) const {
+    return *this;
+  }
+
   /// The GPU is current. If the stream is being `captured`, all that the launches use must be kept.
   virtual void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const = 0;
 
  private:
   void check_reachable(const PerBuffer<char*>& buffers, Buffer buffer, std::int64_t lowest,
-                       std::int64_t end) const;
+                       std::int64_t end, bool captured) const;
 
   Gpu& gpu_;
   mutable PerBuffer<std::atomic<const char*>> passed_;

@@ -64,7 +64,8 @@ class StandIns {
 
 }  // namespace
 
-void measure_kernels(const Gpu& gpu, Problem problem, const Schedule& schedule, bool paired,
+void measure_kernels(const Gpu& gpu, const Hardware& hardware, Problem problem,
+                     const Schedule& schedule, bool paired,
                      const std::function<char*(const Pass&)>& chirp_table,
                      std::vector<PassKernel>& kernels) {
   if (problem.load.callback || problem.store.callback) return;
@@ -102,7 +103,7 @@ void measure_kernels(const Gpu& gpu, Problem problem, const Schedule& schedule, 
   for (const Sweep& sweep : schedule.sweeps) {
     for (const Pass& pass : sweep.passes) {
       const auto candidates =
-          varied_kernels(paired ? pass : without_pairing(pass), gpu.hardware(), candidate_count);
+          varied_kernels(paired ? pass : without_pairing(pass), hardware, candidate_count);
       const auto lines = static_cast<std::uint64_t>(pass.batch.count * pass.terms.count);
       const std::string key =
           fmt::format("fastest on {} for 2^{} items of {}", describe_gpu(gpu.index()).name,

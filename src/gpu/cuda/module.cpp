@@ -11,7 +11,8 @@ Module::Module(const Gpu& gpu, const CompileRequest& request) : gpu_(gpu) {
   if (cached && driver().cuModuleLoadData(&module_, cached->data()) == CUDA_SUCCESS) return;
   const std::string cubin = compile(request);
   write_cached(request, cubin);
-  check(driver().cuModuleLoadData(&module_, cubin.data()), "load a kernel");
+  check(gpu.with_room([&] { return driver().cuModuleLoadData(&module_, cubin.data()); }),
+        "load a kernel");
 }
 
 Module::~Module() {

@@ -84,7 +84,7 @@ class Factoring {
   /// Whether a cluster can keep both factors on chip, in blocks that share a multiprocessor.
   bool fits_cluster(const Dims& factors, bool real) const {
     if (factors.size() != 2 || !has_butterflies(factors[0] * factors[1])) return false;
-    const int blocks = hardware_.max_cluster();
+    const int blocks = hardware_.max_cluster;
     const long_index slab = (factors[1] + blocks - 1) / blocks;
     const long_index rows = real ? factors[0] / 2 + 1 : factors[0];
     const long_index values = (rows | 1) * slab + 16 * std::max(factors[0], factors[1]);

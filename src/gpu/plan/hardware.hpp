@@ -1,5 +1,5 @@
-// The limits of a GPU that decide how a pass is laid out on it. They follow from the architecture
-// alone, so a plan made without the GPU asks for the same kernels as one made with it.
+// The limits of a GPU that decide how a pass is laid out on it. On a whole GPU they follow from the
+// architecture, so a plan made without the GPU asks for the same kernels as one made with it.
 #pragma once
 
 namespace tilefft {
@@ -18,12 +18,12 @@ struct Hardware {
   int blocks = 0;
   /// How many times slower double arithmetic is than float.
   int double_slowdown = 0;
+  /// The blocks of a cluster, which can read each other's shared memory. Part of a GPU may hold
+  /// fewer.
+  int max_cluster = architecture >= 90 ? 8 : 1;
 
   /// What the driver takes of `shared_bytes` for each block.
   int reserved_shared_bytes() const { return shared_bytes - block_shared_bytes; }
-
-  /// The blocks of a cluster, which can read each other's shared memory.
-  int max_cluster() const { return architecture >= 90 ? 8 : 1; }
 
   /// The shared memory that each of `count` blocks can have.
   int shared_bytes_for(int count) const {

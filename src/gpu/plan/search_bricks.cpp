@@ -56,7 +56,7 @@ class BrickSearch {
     // One block beats a cluster wherever the brick leaves it room to work.
     if (!ranking.best().empty() && chip_bytes() < 0.6 * hardware_.block_shared_bytes) return;
     const long_index slabs = pass_.legs.back().form.source.window.extent();
-    for (int cluster = 2; cluster <= hardware_.max_cluster() && chip_bytes() > small_brick_bytes;
+    for (int cluster = 2; cluster <= hardware_.max_cluster && chip_bytes() > small_brick_bytes;
          cluster *= 2) {
       lay_out(1, cluster);
       if (kernel_.slab() * (cluster - 1) < slabs) try_budgets(ranking);
