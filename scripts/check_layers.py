@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "support": {"types"},
     "line": {"tile", "types", "support"},
     "problem": {"tile", "types", "line"},
-    "planner": ENGINE | {"gpu"},
+    "planner": ENGINE - {"runtime"},
     "runtime": ENGINE,
     "cpu": ENGINE,
     "gpu": ENGINE,

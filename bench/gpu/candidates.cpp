@@ -7,6 +7,7 @@
 #include "gpu/cuda/disk_cache.hpp"
 #include "gpu/cuda/loaded_kernel.hpp"
 #include "gpu/plan/banks.hpp"
+#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/kernel_choice.hpp"
 #include "gpu/suites.hpp"
 #include "gpu/timing.hpp"
@@ -20,7 +21,7 @@ using cuda_backend::LoadedKernel;
 void precompile_candidates(const Job& job, const Settings& settings) {
   const Problem problem = make_problem(job.input, job.output, job.options);
   const Hardware hardware = hardware_of(settings.precompile);
-  const Schedule schedule = make_schedule(problem, &hardware);
+  const Schedule schedule = make_schedule(problem, GpuModel(hardware));
   for (const Pass& pass : schedule.sweeps[0].passes) {
     for (const PassKernel& kernel : varied_kernels(pass, hardware, settings.candidates)) {
       cuda_backend::fill_cache(cuda_backend::make_request(problem, kernel, hardware.architecture));
@@ -36,7 +37,7 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   const Gpu& gpu = Gpu::get(0);
   const Gpu::Current current(gpu);
   const Problem problem = make_problem(job.input, job.output, job.options);
-  const Schedule schedule = make_schedule(problem, &gpu.hardware());
+  const Schedule schedule = make_schedule(problem, GpuModel(gpu.hardware()));
   const std::vector<Pass>& passes = schedule.sweeps[0].passes;
   // With room for any kernel's partial sums.
   const Memory scratch(schedule.scratch_bytes + (std::size_t{64} << 20), cuda());

@@ -7,6 +7,7 @@
 #include "explain/calls.hpp"
 #include "explain/diagram.hpp"
 #include "gpu/plan/any_length.hpp"
+#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/kernel_choice.hpp"
 
 namespace tilefft {
@@ -44,7 +45,8 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
   explanation.scratch_is_exact = !problem.sums();
   try {
     const bool quick = runs_at_any_length(problem);
-    const Schedule schedule = make_schedule(problem, quick ? nullptr : &hardware);
+    const Schedule schedule = quick ? make_schedule(problem, linewise_model())
+                                    : make_schedule(problem, GpuModel(hardware));
     std::size_t work = 0;
     add_passes(explanation, schedule, [&](std::size_t i) {
       const Pass& pass = schedule.sweeps[0].passes[i];
@@ -62,7 +64,7 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
 
 Explanation explain_long_lines(const Problem& problem) {
   Explanation explanation = explain_layout(problem, cpu());
-  const Schedule schedule = make_schedule(problem, nullptr);
+  const Schedule schedule = make_schedule(problem, linewise_model());
   add_passes(explanation, schedule, [](std::size_t) { return "radices are chosen by the plan"; });
   if (schedule.sweeps.empty()) return explanation;
   // The CPU works between two buffers, each of a line at least.

@@ -2,6 +2,8 @@ target_sources(tilefft_objects PRIVATE
   plan/any_length.cpp
   plan/banks.cpp
   plan/four_step.cpp
+  plan/gpu_model.cpp
+  plan/grid.cpp
   plan/hardware.cpp
   plan/kernel_choice.cpp
   plan/kernel_cost.cpp

@@ -1,5 +1,6 @@
 #include "planner/route.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <functional>
@@ -8,8 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "gpu/plan/four_step.hpp"
-#include "line/tables/factorize.hpp"
+#include "planner/pass_model.hpp"
 #include "planner/summation.hpp"
 
 namespace tilefft {
@@ -17,27 +17,6 @@ namespace {
 
 /// With more axes than this that are free to move, only the order by growth is tried.
 constexpr std::size_t most_permuted_axes = 4;
-
-/// Times are counted in bytes that a copy would move, and were measured on an H100. Transforming
-/// a value along one axis takes this long, for each of its bytes.
-constexpr double line_work = 0.7;
-constexpr double brick_work = 0.85;
-constexpr double cluster_brick_work = 1.35;
-/// A half spectrum has an odd number of lines, which fills warps badly.
-constexpr double r2c_work = 1.25;
-/// C2R also reads each bin twice.
-constexpr double c2r_work = 1.55;
-/// A block that has its multiprocessor to itself has no other to work while it waits.
-constexpr double lone_block_work = 1.2;
-/// What slows the memory of a pass.
-constexpr double brick_slowdown = 1.05;
-constexpr double scattered_slowdown = 1.05;
-constexpr double strided_slowdown_per_line_byte = 0.4 / 32768;
-
-/// On a CPU, passes that share a slab of up to this size make one trip through memory together.
-constexpr double cpu_slab_bytes = 1 << 20;
-constexpr double cpu_strided_slowdown = 1.7;
-constexpr double cpu_work = 0.7;
 
 /// Types 1 and 2 are an R2C transform, type 3 a C2R and type 4 a C2C, between two mappings.
 void make_trig(Leg& leg, const TransformAxis& axis, const Trig& trig) {
@@ -56,46 +35,6 @@ void make_trig(Leg& leg, const TransformAxis& axis, const Trig& trig) {
     form.source.roots = root_table(2 * count, count);
     form.sink.roots = root_table(8 * count, 2 * count);
   }
-}
-
-Leg pointwise_leg(const Dims& shape) {
-  return {no_axis, {1, {whole_window(1)}, {whole_window(1)}}, shape, shape};
-}
-
-bool is_strided(const Problem& problem, int axis) {
-  const auto has_faster = [&](const Layout& layout) {
-    return std::any_of(layout.strides.begin(), layout.strides.end(), [&](std::int64_t stride) {
-      return stride != 0 && 4 * std::abs(stride) <= std::abs(layout.strides[axis]);
-    });
-  };
-  return has_faster(problem.input) || has_faster(problem.output);
-}
-
-/// Appends the passes of a leg, which is split if it must be.
-void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
-  const int value_bytes = problem.complex_bytes();
-  LineForm form = leg.form;
-  form.source.chain.trend_terms = problem.load.chain.trend_terms;
-  const bool strided = is_strided(problem, leg.axis);
-  if (fits_one_block(form, strided, value_bytes, hardware)) return route.push_back({leg});
-  if (!form.filtered || has_short_factors(form.length, value_bytes, hardware)) {
-    for (const auto& pass : split_leg(leg, strided, value_bytes, hardware)) route.push_back(pass);
-    return;
-  }
-  // A chirp leaves no place to turn round, so the filter gets a pass of its own.
-  const Window spectrum = whole_window(leg.real_in ? form.length / 2 + 1 : form.length);
-  Dims shape = leg.before;
-  shape[leg.axis] = spectrum.count();
-  add_split(route,
-            {leg.axis, form_of(form.length, form.source.window, spectrum, leg.real_in, false),
-             leg.before, shape, leg.real_in, false},
-            problem, hardware);
-  route.push_back({pointwise_leg(shape)});
-  route.back()[0].form.filtered = true;
-  add_split(route,
-            {leg.axis, form_of(form.length, spectrum, form.sink.window, false, leg.real_out), shape,
-             leg.after, false, leg.real_out},
-            problem, hardware);
 }
 
 std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<TransformAxis>& axes) {
@@ -134,25 +73,23 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   return legs;
 }
 
-/// How a brick fits on chip.
-struct Fit {
-  /// The fewest blocks that can hold it and work on it, or 0.
-  int blocks = 0;
-  /// Whether a block takes more than half a multiprocessor, even in the largest cluster.
-  bool alone = false;
-};
+/// If not, its results go through scratch to a pass that only sums.
+bool sums_itself(const Problem& problem, const LineForm& form, const PassModel& model) {
+  return problem.sums() && !form.filtered && !form.real_result && !problem.is_trig() &&
+         model.has_room_to_sum(problem, form.length);
+}
 
 class Router {
  public:
-  Router(const Problem& problem, const Hardware* hardware)
-      : problem_(problem), hardware_(hardware), value_bytes_(problem.complex_bytes()) {}
+  Router(const Problem& problem, const PassModel& model)
+      : problem_(problem), model_(model), value_bytes_(problem.complex_bytes()) {}
 
   /// Splits the legs into passes in the cheapest way, and keeps that if it is the best so far.
   void consider(const std::vector<Leg>& legs) {
     std::vector<double> cost(legs.size() + 1, HUGE_VAL);
     std::vector<std::size_t> start(legs.size() + 1);
     cost[0] = 0;
-    const bool last_leg_sums = problem_.sums() && can_sum(problem_, legs.back().form, hardware_);
+    const bool last_leg_sums = sums_itself(problem_, legs.back().form, model_);
     for (std::size_t end = 1; end <= legs.size(); ++end) {
       for (std::size_t size = 1; size <= std::min<std::size_t>(end, max_pass_axes); ++size) {
         if (last_leg_sums && end == legs.size() && size > 1) break;
@@ -164,16 +101,28 @@ class Router {
     if (cost.back() >= best_cost_ * 0.999) return;
     best_cost_ = cost.back();
     best_.clear();
+    best_sums_itself_ = last_leg_sums;
     for (std::size_t end = legs.size(); end > 0; end = start[end]) {
       best_.emplace(best_.begin(), &legs[start[end]], &legs[end - 1] + 1);
     }
   }
 
-  const Route& best() const { return best_; }
+  Route best() const {
+    Route route;
+    for (const std::vector<Leg>& legs : best_) {
+      const bool sums = best_sums_itself_ && &legs == &best_.back();
+      for (auto& pass : sums ? Route{legs} : model_.passes_of(problem_, legs))
+        route.push_back(std::move(pass));
+    }
+    if (!problem_.sums()) return route;
+    if (!best_sums_itself_) route.push_back({pointwise_leg(problem_.result_shape)});
+    LineForm& last = route.back().back().form;
+    last = summing(problem_, last, route.size() == 1, model_);
+    return route;
+  }
 
  private:
   double pass_cost(std::span<const Leg> legs, bool is_first, bool is_last) const {
-    // Between passes the data lies in the order of the output.
     const Layout& source = is_first ? problem_.input : problem_.output;
     const auto bytes = [&](const Dims& shape, std::int64_t element_bytes) {
       return std::accumulate(shape.begin(), shape.end(), static_cast<double>(element_bytes),
@@ -188,99 +137,14 @@ class Router {
       core[leg.axis] = leg.form.core_length();
       work += bytes(core, value_bytes_) * (leg.form.filtered ? 2 : 1);
     }
-    if (hardware_ == nullptr) {
-      const bool is_cached = slab_values(legs) * value_bytes_ <= cpu_slab_bytes;
-      if (legs.size() > 1 && !is_cached) return HUGE_VAL;
-      return moved * (is_cached ? 1 : cpu_strided_slowdown) + work * cpu_work;
-    }
-    const std::size_t fastest =
-        std::min(fastest_axes_among(legs, source), fastest_axes_among(legs, problem_.output));
-    if (legs.size() == 1) {
-      const double line_bytes = static_cast<double>(legs[0].form.core_length()) * value_bytes_;
-      const double strided =
-          fastest > 0 ? 0 : std::min(line_bytes * strided_slowdown_per_line_byte, 1.0);
-      return std::max(moved * (1 + strided), work * line_work);
-    }
-    const auto [blocks, alone] = fastest > 0 ? fit_of(legs) : Fit{};
-    if (blocks == 0) return HUGE_VAL;
-    if (problem_.kind != Kind::c2c) work *= problem_.kind == Kind::r2c ? r2c_work : c2r_work;
-    if (alone) work *= lone_block_work;
-    return std::max(moved * brick_slowdown,
-                    work * (blocks == 1 ? brick_work : cluster_brick_work)) *
-           (fastest < 2 ? scattered_slowdown : 1);
+    return model_.cost_of(problem_, {legs, source, moved, work});
   }
-
-  /// Of the least part of the array that holds whole lines of all the legs, and no gaps.
-  double slab_values(std::span<const Leg> legs) const {
-    const Dims& strides = problem_.output.strides;
-    std::int64_t slowest = 0;
-    for (const Leg& leg : legs) slowest = std::max(slowest, std::abs(strides[leg.axis]));
-    double values = 1;
-    for (int axis = 0; axis < strides.size(); ++axis) {
-      if (std::abs(strides[axis]) <= slowest)
-        values *= static_cast<double>(std::max(legs.front().before[axis], legs.back().after[axis]));
-    }
-    return values;
-  }
-
-  /// How many of the layout's axes, from the fastest on, the legs transform.
-  static std::size_t fastest_axes_among(std::span<const Leg> legs, const Layout& layout) {
-    std::int64_t other = size_limit;
-    for (int axis = 0; axis < layout.strides.size(); ++axis) {
-      const bool among =
-          std::any_of(legs.begin(), legs.end(), [&](const Leg& leg) { return leg.axis == axis; });
-      if (!among && layout.strides[axis] != 0)
-        other = std::min(other, std::abs(layout.strides[axis]));
-    }
-    return std::count_if(legs.begin(), legs.end(), [&](const Leg& leg) {
-      return layout.strides[leg.axis] != 0 && std::abs(layout.strides[leg.axis]) <= other;
-    });
-  }
-
-  Fit fit_of(std::span<const Leg> legs) const {
-    if (problem_.is_trig()) return {};
-    Dims box;
-    for (int axis = 0; axis < legs[0].before.size(); ++axis) box.push_back(0);
-    double longest = 0;
-    for (const Leg& leg : legs) {
-      if (!has_butterflies(leg.form.length) || leg.before[leg.axis] == 0) return {};
-      longest = std::max(longest, static_cast<double>(leg.form.core_length()));
-      for (const Leg& earlier : legs.first(legs.size() - 1)) {
-        box[leg.axis] = std::max(box[leg.axis], earlier.after[leg.axis]);
-      }
-    }
-    // Any of the other axes may be the one that is padded to an odd length.
-    const int last = legs.back().axis;
-    const std::int64_t slabs = std::exchange(box[last], 0);
-    double section = 1;
-    for (const std::int64_t length : box) section *= static_cast<double>(length | 1);
-    // Other blocks' memory is only fast when neighbouring threads read neighbouring values, so the
-    // axis that crosses the slabs must not be the fastest.
-    const auto is_faster = [&](const Leg& leg) {
-      return std::abs(problem_.output.strides[leg.axis]) < std::abs(problem_.output.strides[last]);
-    };
-    const bool can_split =
-        last != legs.front().axis && std::any_of(legs.begin(), legs.end(), is_faster);
-    const int most = can_split ? hardware_->max_cluster : 1;
-    for (int blocks = 1; blocks <= most; blocks *= 2) {
-      const std::int64_t slab = (slabs + blocks - 1) / blocks;
-      if (slab * (blocks - 1) >= slabs) break;
-      const double bytes = section * static_cast<double>(slab | 1) * value_bytes_;
-      if (bytes + least_turn_lines * longest * value_bytes_ > hardware_->block_shared_bytes)
-        continue;
-      return {blocks,
-              2 * (blocks == 1 ? bytes : bytes * blocks / most) > hardware_->block_shared_bytes};
-    }
-    return {};
-  }
-
-  /// A brick must leave room to work on this many lines at a time.
-  static constexpr int least_turn_lines = 16;
 
   const Problem& problem_;
-  const Hardware* hardware_;
+  const PassModel& model_;
   int value_bytes_;
   Route best_;
+  bool best_sums_itself_ = false;
   double best_cost_ = HUGE_VAL;
 };
 
@@ -299,7 +163,17 @@ LineForm form_of(long_index length, const Window& input, const Window& output, b
   return form;
 }
 
-Route choose_route(const Problem& problem, const Hardware* hardware) {
+Leg pointwise_leg(const Dims& shape) {
+  return {no_axis, {1, {whole_window(1)}, {whole_window(1)}}, shape, shape};
+}
+
+RootTable root_table(long_index period, long_index range) {
+  constexpr long_index longest_plain_table = 8192;
+  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(range)));
+  return {period, range, range <= longest_plain_table ? 0 : bits / 2};
+}
+
+Route choose_route(const Problem& problem, const PassModel& model) {
   std::vector<TransformAxis> free = problem.axes;
   if (problem.halves()) free.pop_back();
   std::erase_if(free, [&](const TransformAxis& axis) {
@@ -318,7 +192,7 @@ Route choose_route(const Problem& problem, const Hardware* hardware) {
   };
   std::sort(free.begin(), free.end(), earlier);
 
-  Router router(problem, hardware);
+  Router router(problem, model);
   do {
     std::vector<TransformAxis> axes = free;
     if (problem.kind == Kind::r2c) {
@@ -329,24 +203,7 @@ Route choose_route(const Problem& problem, const Hardware* hardware) {
     router.consider(legs_in_order(problem, axes));
   } while (free.size() <= most_permuted_axes &&
            std::next_permutation(free.begin(), free.end(), earlier));
-  Route route;
-  for (const std::vector<Leg>& legs : router.best()) {
-    const bool sums = problem.sums() && &legs == &router.best().back() &&
-                      can_sum(problem, legs.back().form, hardware);
-    if (hardware == nullptr) {
-      for (const Leg& leg : legs) route.push_back({leg});
-    } else if (legs.size() > 1 || sums) {
-      route.push_back(legs);
-    } else {
-      add_split(route, legs[0], problem, *hardware);
-    }
-  }
-  if (!problem.sums()) return route;
-  if (!can_sum(problem, router.best().back().back().form, hardware))
-    route.push_back({pointwise_leg(problem.result_shape)});
-  LineForm& last = route.back().back().form;
-  last = summing(problem, last, route.size() == 1, hardware);
-  return route;
+  return router.best();
 }
 
 }  // namespace tilefft

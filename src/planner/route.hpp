@@ -7,7 +7,6 @@
 
 #include <vector>
 
-#include "gpu/plan/hardware.hpp"
 #include "line/form.hpp"
 #include "line/tables/chirp.hpp"
 #include "problem/problem.hpp"
@@ -56,11 +55,19 @@ inline Window whole_window(long_index count) { return {{0, count, 0}, {}}; }
 LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
                  bool real_out);
 
+/// Lines of one point, for a pass that only sums or filters.
+Leg pointwise_leg(const Dims& shape);
+
+/// The smallest tables that give powers below `range` of a root of unity.
+RootTable root_table(long_index period, long_index range);
+
 /// The legs of each pass.
 using Route = std::vector<std::vector<Leg>>;
 
-/// Without `hardware`, as on the CPU, every pass has one leg. Axes of length 1 get none, unless
-/// that would leave no pass at all. A pass that sums is last, and has one leg.
-Route choose_route(const Problem& problem, const Hardware* hardware);
+class PassModel;
+
+/// Axes of length 1 get no leg, unless that would leave no pass at all. A pass that sums is last,
+/// and has one leg.
+Route choose_route(const Problem& problem, const PassModel& model);
 
 }  // namespace tilefft

@@ -24,10 +24,10 @@ Batch with_slowest(Batch batch, const BatchAxis& axis) {
 
 class Scheduler {
  public:
-  Scheduler(const Problem& problem, const Hardware* hardware)
+  Scheduler(const Problem& problem, const PassModel& model)
       : problem_(problem),
         rank_(problem.input.shape.size()),
-        place_{choose_route(problem, hardware), {}, {}, {}},
+        place_{choose_route(problem, model), {}, {}, {}},
         value_bytes_(problem.complex_bytes()) {
     for (int axis = 0; axis < rank_; ++axis) {
       for (Dims& strides : place_.strides.values) strides.push_back(0);
@@ -225,8 +225,8 @@ class Scheduler {
 
 }  // namespace
 
-Schedule make_schedule(const Problem& problem, const Hardware* hardware) {
-  return problem.output.elements == 0 ? Schedule{} : Scheduler(problem, hardware).run();
+Schedule make_schedule(const Problem& problem, const PassModel& model) {
+  return problem.output.elements == 0 ? Schedule{} : Scheduler(problem, model).run();
 }
 
 bool is_paired(const Problem& problem, const PerBuffer<char*>& buffers) {

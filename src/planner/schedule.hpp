@@ -5,9 +5,8 @@
 // chunks of its batch, which bounds the scratch.
 #pragma once
 
-#include "gpu/plan/hardware.hpp"
 #include "planner/pass.hpp"
-#include "problem/problem.hpp"
+#include "planner/pass_model.hpp"
 
 namespace tilefft {
 
@@ -37,8 +36,7 @@ struct Schedule {
   std::int64_t chunk_count() const;
 };
 
-/// `hardware` is null for the CPU.
-Schedule make_schedule(const Problem& problem, const Hardware* hardware);
+Schedule make_schedule(const Problem& problem, const PassModel& model);
 
 /// Whether the pointers are all aligned as `LineSide::paired` assumes.
 bool is_paired(const Problem& problem, const PerBuffer<char*>& buffers);

@@ -3,8 +3,6 @@
 #include <bit>
 #include <cstdlib>
 
-#include "line/tables/factorize.hpp"
-
 namespace tilefft {
 namespace {
 
@@ -34,23 +32,9 @@ bool allows_twins(const Problem& problem) {
                                    std::all_of(store.begin(), store.end(), has_no_place));
 }
 
-long_index divided_up(long_index count, long_index size) { return (count + size - 1) / size; }
-
 }  // namespace
 
-bool can_sum(const Problem& problem, const LineForm& form, const Hardware* hardware) {
-  if (form.filtered || form.real_result || problem.is_trig()) return false;
-  if (hardware == nullptr) return true;
-  if (!has_butterflies(form.length)) return false;
-  // A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
-  const long_index real_bytes = form.length * (problem.is_double ? 8 : 4);
-  const int reals = (problem.second ? 4 : 2) + (problem.split_store.before_sum.ends_real ? 1 : 2);
-  return 2 * real_bytes <= hardware->block_shared_bytes &&
-         reals * real_bytes <= Hardware::registers * 3;
-}
-
-LineForm summing(const Problem& problem, LineForm form, bool reads_input,
-                 const Hardware* hardware) {
+LineForm summing(const Problem& problem, LineForm form, bool reads_input, const PassModel& model) {
   form.sum = {true,
               problem.second.has_value(),
               is_quadratic(problem),
@@ -58,7 +42,7 @@ LineForm summing(const Problem& problem, LineForm form, bool reads_input,
               false,
               false,
               form.sink};
-  if (hardware == nullptr) return form;
+  if (!model.sums_twins()) return form;
   form.source.packing = form.sink.packing = form.sum.term.packing = Packing::plain;
   form.sum.twins = reads_input && allows_twins(problem);
   return form;
@@ -93,32 +77,6 @@ long_index side_by_side_items(const Pass& pass) {
     items *= axis.length;
   }
   return items;
-}
-
-LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
-  if (kernel.lines[0].form.fits_trend) return {pass.batch.count};
-  if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
-  const LineKernel& line = kernel.lines[0];
-  const long_index items = pass.batch.count;
-  const long_index resident = long_index{multiprocessors} * kernel.resident_blocks * kernel.items;
-  const long_index turns = divided_up(pass.terms.count, pass.sum().twins ? 2 : 1);
-  LaunchGrid grid;
-  grid.parts = std::clamp<long_index>(resident / items, 1, turns);
-  // Items that fill over a third of the GPU would leave much of it idle; smaller parts even it out.
-  if (grid.parts < 3 && items < 2 * resident)
-    grid.parts =
-        std::clamp<long_index>(std::min(4 * resident / items, turns / 8), grid.parts, turns);
-  grid.blocks = divided_up(items * grid.parts, kernel.items);
-  grid.partial_bytes = grid.blocks * kernel.items * line.fft.length() * kernel.complex_bytes() /
-                       (pass.sum().term.chain.ends_real ? 2 : 1);
-
-  // A warp should read at least a 32-byte sector of each stream.
-  const unsigned most = total_threads / std::max(8 / line.interleaved_sums(), 1);
-  const auto wanted = static_cast<unsigned>(divided_up(grid.parts, 4));
-  grid.adders = static_cast<int>(std::bit_floor(std::min(wanted, most)));
-  grid.total_blocks =
-      divided_up(items * pass.sink_side().window.count(), total_threads / grid.adders);
-  return grid;
 }
 
 }  // namespace tilefft

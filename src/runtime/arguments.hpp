@@ -64,42 +64,19 @@ WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch)
 }
 
 template <class Real>
-SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch,
-                                 const LaunchGrid& grid = {}) {
-  SumArguments<Real> arguments{wide_arguments<Real>(problem, launch),
-                               launch.pass.terms,
-                               static_cast<Real>(launch.pass.shrink),
-                               narrowed<Real>(launch.pass.sum_factors),
-                               launch.first,
-                               launch.last,
-                               launch.carried,
-                               grid.parts,
-                               side_by_side_items(launch.pass),
-                               launch.spare,
-                               grid.adders};
-
-  return arguments;
-}
-
-/// Calls `use(address)` with the arguments of a GPU kernel. `table` is its twiddles.
-template <class Real, class Use>
-void with_arguments(const Problem& problem, const Launch& launch, const PassKernel& kernel,
-                    const LaunchGrid& grid, const void* table, const Use& use) {
-  const auto finish = [&](auto& arguments) {
-    arguments.table = static_cast<const tile::complex<Real>*>(table);
-    use(&arguments);
-  };
-  if (kernel.sums()) {
-    SumArguments<Real> arguments = sum_arguments<Real>(problem, launch, grid);
-    finish(arguments);
-  } else if (kernel.wide) {
-    WideArguments<Real> arguments = wide_arguments<Real>(problem, launch);
-    finish(arguments);
-  } else {
-    NarrowArguments<Real> arguments{};
-    fill_arguments(problem, launch, arguments);
-    finish(arguments);
-  }
+SumArguments<Real> sum_arguments(const Problem& problem, const Launch& launch, long_index parts = 1,
+                                 int adders = 1) {
+  return {wide_arguments<Real>(problem, launch),
+          launch.pass.terms,
+          static_cast<Real>(launch.pass.shrink),
+          narrowed<Real>(launch.pass.sum_factors),
+          launch.first,
+          launch.last,
+          launch.carried,
+          parts,
+          side_by_side_items(launch.pass),
+          launch.spare,
+          adders};
 }
 
 }  // namespace tilefft

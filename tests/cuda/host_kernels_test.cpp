@@ -4,6 +4,8 @@
 #include "gpu/kernels/any_length.hpp"
 #include "gpu/kernels/direct_sum.hpp"
 #include "gpu/plan/any_length.hpp"
+#include "gpu/plan/gpu_model.hpp"
+#include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 #include "gpu/plan/kernel_table.hpp"
 #include "signal/direct_convolution.hpp"
@@ -54,7 +56,7 @@ TEST_P(HostKernels, MatchTheReference) {
     expect_correct(job, cpu(), [&](const Job& placed) {
       const Problem problem = problem_of(placed);
       const Hardware hardware = hardware_for(job);
-      const Schedule schedule = make_schedule(problem, &hardware);
+      const Schedule schedule = make_schedule(problem, GpuModel(hardware));
       std::vector<char> scratch(schedule.scratch_bytes, -1);
       std::map<std::size_t, PassKernel> chosen;
       for_each_launch(schedule, buffers_of(placed, scratch.data()), [&](const Launch& launch) {
@@ -75,7 +77,7 @@ TEST_P(HostKernels, MatchTheReference) {
 template <class Real>
 void run_at_any_length(const Job& job, const Hardware& hardware, FiberOrder order) {
   const Problem problem = problem_of(job);
-  const Schedule schedule = make_schedule(problem, nullptr);
+  const Schedule schedule = make_schedule(problem, linewise_model());
   std::vector<char> scratch(schedule.scratch_bytes, -1);
   const PerBuffer<char*> buffers = buffers_of(job, scratch.data());
   for_each_launch(schedule, buffers, [&](Launch launch) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cuda/host_jobs.hpp"
+#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 
 int main(int argc, char** argv) {
@@ -14,7 +15,7 @@ int main(int argc, char** argv) {
     Problem problem = testing::problem_of(job);
     problem.in_place = job.in_place;
     const Hardware hardware = testing::hardware_for(job);
-    for (const Sweep& sweep : make_schedule(problem, &hardware).sweeps) {
+    for (const Sweep& sweep : make_schedule(problem, GpuModel(hardware)).sweeps) {
       for (const Pass& pass : sweep.passes) {
         literals.insert(to_literal(testing::host_kernel_for(job, pass)));
       }

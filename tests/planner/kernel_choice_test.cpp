@@ -1,6 +1,7 @@
 #include "gpu/plan/kernel_choice.hpp"
 
 #include "gpu/plan/banks.hpp"
+#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 #include "line/tables/factorize.hpp"
 #include "planner/schedule.hpp"
@@ -14,10 +15,11 @@ PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
   const Job job =
       packed_job(type, shape, {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
   const Hardware hardware = hardware_of(architecture);
-  return choose_kernel(make_schedule(make_problem(job.input, job.output, job.options), &hardware)
-                           .sweeps[0]
-                           .passes[0],
-                       hardware);
+  return choose_kernel(
+      make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware))
+          .sweeps[0]
+          .passes[0],
+      hardware);
 }
 
 TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
@@ -33,7 +35,7 @@ TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
                                {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
     SCOPED_TRACE(to_string(job) + " on sm_" + std::to_string(hardware.architecture));
     const Schedule schedule =
-        make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+        make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
     for (const Pass& pass : schedule.sweeps[0].passes) {
       const auto kernels = rank_kernels(pass, hardware, 1);
       ASSERT_EQ(kernels.size(), 1);
@@ -63,7 +65,7 @@ TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
     const Job job = packed_job(real ? real_type_of(type) : type, shape, options);
     SCOPED_TRACE(to_string(job));
     const Schedule schedule =
-        make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+        make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
     for (const Pass& pass : schedule.sweeps[0].passes) {
       const PassKernel kernel = choose_kernel(pass, hardware);
       ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
@@ -80,7 +82,7 @@ TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
     for (const int length : {20000, 1 << 15, 50000, 1 << 16}) {
       const Job job = packed_job(DType::complex64, {3, length}, {.axes = {1}});
       const Schedule schedule =
-          make_schedule(make_problem(job.input, job.output, job.options), &hardware);
+          make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
       for (const Pass& pass : schedule.sweeps[0].passes)
         EXPECT_LE(choose_kernel(pass, hardware).cluster, most) << length;
     }

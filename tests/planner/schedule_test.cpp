@@ -1,14 +1,15 @@
 #include "planner/schedule.hpp"
 
+#include "gpu/plan/gpu_model.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
 namespace {
 
-Schedule schedule_of(const Job& job, const Hardware* hardware = nullptr) {
+Schedule schedule_of(const Job& job, const PassModel& model = linewise_model()) {
   Problem problem = make_problem(job.input, job.output, job.options);
   problem.in_place = job.in_place;
-  return make_schedule(problem, hardware);
+  return make_schedule(problem, model);
 }
 
 TEST(Schedule, TakesAtMostOnePassPerAxisAndScratchOnlyForOutOfPlaceC2R) {
@@ -64,17 +65,17 @@ TEST(Schedule, ShrinksEarlyAndGrowsLate) {
 }
 
 TEST(Schedule, PaddingOrCroppingACubeByTwoMovesThirteenSmallCubes) {
-  const Hardware h100 = hardware_of(90);
+  const GpuModel h100(hardware_of(90));
   constexpr std::int64_t small_cubes = std::int64_t{64} * 64 * 64 * 64 * 8;
   const Schedule pad = schedule_of(
       packed_job(DType::complex64, {64, 64, 64, 64}, {.axes = {1, 2, 3}, .size = {128, 128, 128}}),
-      &h100);
+      h100);
   EXPECT_EQ(pad.bytes_moved(), 13 * small_cubes);
   EXPECT_EQ(pad.scratch_bytes, 0);
   const Schedule crop =
       schedule_of(packed_job(DType::complex64, {64, 128, 128, 128},
                              {.axes = {1, 2, 3}, .crop = {{0, 64}, {-32, 32}, {0, 64}}}),
-                  &h100);
+                  h100);
   EXPECT_EQ(crop.bytes_moved(), 13 * small_cubes);
   EXPECT_LE(crop.scratch_bytes, std::size_t{64} << 20);
 }
@@ -83,7 +84,7 @@ TEST(Schedule, AxesThatFitOnChipShareAPass) {
   const auto passes = [](const Dims& shape, int architecture,
                          const std::optional<View>& filter = {}) {
     const Hardware hardware = hardware_of(architecture);
-    return schedule_of(packed_job(DType::complex64, shape, {.filter = filter}), &hardware)
+    return schedule_of(packed_job(DType::complex64, shape, {.filter = filter}), GpuModel(hardware))
         .sweeps[0]
         .passes.size();
   };

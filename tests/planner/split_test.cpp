@@ -5,6 +5,7 @@
 #include "cpu/run/line_runner.hpp"
 #include "cpu/run/sum_runner.hpp"
 #include "cuda/host_jobs.hpp"
+#include "gpu/plan/gpu_model.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
@@ -20,7 +21,7 @@ template <class Real>
 void run_passes(const Job& job) {
   const Problem problem = problem_of(job);
   const Hardware hardware = tiny_chip();
-  const Schedule schedule = make_schedule(problem, &hardware);
+  const Schedule schedule = make_schedule(problem, GpuModel(hardware));
   std::vector<char> scratch(schedule.scratch_bytes, -1);
   for_each_launch(schedule, buffers_of(job, scratch.data()), [&](Launch launch) {
     auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
@@ -45,7 +46,7 @@ TEST_P(SplitLines, MatchTheReferenceInEveryKindOfJob) {
         random_job(seed, {true, part % 2 == 1, part / 2 % 2 == 1, part >= 6, part / 2 == 2});
     Problem problem = problem_of(job);
     problem.in_place = job.in_place;
-    const std::vector<Pass> passes = make_schedule(problem, &hardware).sweeps[0].passes;
+    const std::vector<Pass> passes = make_schedule(problem, GpuModel(hardware)).sweeps[0].passes;
     const auto any = [&](const auto& holds) {
       return std::any_of(passes.begin(), passes.end(), holds);
     };
@@ -78,7 +79,7 @@ TEST(Splitting, AComputedChirpIsAsGoodAsATable) {
 
 Schedule on_hopper(DType type, const Dims& shape) {
   const Hardware hardware = hardware_of(90);
-  return make_schedule(problem_of(packed_job(type, shape, {.axes = {1}})), &hardware);
+  return make_schedule(problem_of(packed_job(type, shape, {.axes = {1}})), GpuModel(hardware));
 }
 
 TEST(Splitting, APlainLineTakesTheFewestPassesAndNoScratch) {

@@ -45,7 +45,7 @@ std::unique_ptr<PassRunner> make_runner(const Pass& pass) {
 class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const Problem& problem)
-      : Executor(problem, make_schedule(problem, nullptr)) {
+      : Executor(problem, make_schedule(problem, linewise_model())) {
     if (schedule().sweeps.empty()) return;
     const std::vector<Pass>& passes = schedule().sweeps[0].passes;
     for (const Pass& pass : passes) check_tables_fit(pass);

@@ -6,6 +6,7 @@
 
 #include "cpu/plan/radices.hpp"
 #include "cpu/run/tile_moves.hpp"
+#include "gpu/plan/grid.hpp"
 
 namespace tilefft::cpu_backend {
 namespace {

@@ -1,4 +1,5 @@
 #include "cpu/run/line_runner.hpp"
+#include "gpu/plan/grid.hpp"
 
 namespace tilefft::cpu_backend {
 

@@ -27,7 +27,7 @@ template <class Real>
 class AnyLengthExecutor final : public GpuExecutor {
  public:
   AnyLengthExecutor(const Problem& problem, Gpu& gpu)
-      : GpuExecutor(problem, make_schedule(problem, nullptr), gpu),
+      : GpuExecutor(problem, make_schedule(problem, linewise_model()), gpu),
         kernel_(any_length_kernel(gpu, problem.is_double)) {
     for (const Sweep& sweep : schedule().sweeps) {
       for (const Pass& pass : sweep.passes) {

@@ -13,6 +13,8 @@
 #include "gpu/cuda/loaded_kernel.hpp"
 #include "gpu/cuda/measure.hpp"
 #include "gpu/plan/any_length.hpp"
+#include "gpu/plan/gpu_model.hpp"
+#include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_choice.hpp"
 #include "problem/operands.hpp"
 
@@ -111,8 +113,8 @@ class CompiledExecutor final : public GpuExecutor {
     if (!fitted) {
       Problem same = problem();
       same.in_place = in_place;
-      fitted = std::make_unique<CompiledExecutor>(same, make_schedule(same, &part), gpu(), part,
-                                                  is_paired(same, buffers));
+      fitted = std::make_unique<CompiledExecutor>(same, make_schedule(same, GpuModel(part)), gpu(),
+                                                  part, is_paired(same, buffers));
     }
     return *fitted;
   }
@@ -169,7 +171,7 @@ class CompiledExecutor final : public GpuExecutor {
 bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
   if (runs_at_any_length(problem))
     return fill_cache(any_length_request(problem.is_double, hardware.architecture));
-  const Schedule schedule = make_schedule(problem, &hardware);
+  const Schedule schedule = make_schedule(problem, GpuModel(hardware));
   bool stored =
       fill_cache_with(problem, choose_kernels(schedule, hardware, paired), hardware.architecture);
   for (const Pass* pass : chirped_passes(schedule)) {
@@ -184,11 +186,11 @@ bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paire
 std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
   Gpu& gpu = Gpu::get(device);
   if (runs_at_any_length(problem)) return make_any_length_executor(problem, gpu);
-  Schedule schedule = make_schedule(problem, &gpu.hardware());
+  Schedule schedule = make_schedule(problem, GpuModel(gpu.hardware()));
   // The first question can take the driver 70 ms, so it is put only where the answer matters.
   const Hardware hardware =
       may_take_clusters(schedule) ? hardware_in(gpu, gpu.context()) : gpu.hardware();
-  if (hardware != gpu.hardware()) schedule = make_schedule(problem, &hardware);
+  if (hardware != gpu.hardware()) schedule = make_schedule(problem, GpuModel(hardware));
   return std::make_unique<CompiledExecutor>(problem, std::move(schedule), gpu, hardware, paired);
 }
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/disk_cache.hpp"
+#include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 #include "gpu/plan/kernel_table.hpp"
-#include "runtime/arguments.hpp"
 #include "support/recent.hpp"
 
 namespace tilefft::cuda_backend {

@@ -8,9 +8,9 @@
 
 #include "gpu/cuda/disk_cache.hpp"
 #include "gpu/cuda/loaded_kernel.hpp"
+#include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_choice.hpp"
 #include "gpu/plan/kernel_literal.hpp"
-#include "planner/summation.hpp"
 #include "runtime/executor.hpp"
 
 namespace tilefft::cuda_backend {

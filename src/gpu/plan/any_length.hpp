@@ -4,6 +4,7 @@
 #include <string>
 
 #include "gpu/kernels/any_length_arguments.hpp"
+#include "gpu/plan/hardware.hpp"
 #include "line/tables/chirp.hpp"
 #include "line/tables/twiddles.hpp"
 #include "runtime/arguments.hpp"

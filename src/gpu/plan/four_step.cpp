@@ -216,12 +216,6 @@ class Splitter {
 
 }  // namespace
 
-RootTable root_table(long_index period, long_index range) {
-  constexpr long_index longest_plain_table = 8192;
-  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(range)));
-  return {period, range, range <= longest_plain_table ? 0 : bits / 2};
-}
-
 bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const Hardware& hardware) {
   const long_index length = form.core_length();
   if (has_butterflies(length)) {

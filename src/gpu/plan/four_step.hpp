@@ -7,6 +7,7 @@
 // no such factors is a convolution with a chirp.
 #pragma once
 
+#include "gpu/plan/hardware.hpp"
 #include "planner/route.hpp"
 
 namespace tilefft {
@@ -19,8 +20,5 @@ bool has_short_factors(long_index length, int value_bytes, const Hardware& hardw
 
 /// The passes of a leg. If it is filtered, it must have short factors.
 Route split_leg(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware);
-
-/// The smallest tables that give powers below `range` of a root of unity.
-RootTable root_table(long_index period, long_index range);
 
 }  // namespace tilefft

@@ -5,7 +5,6 @@
 namespace tilefft::cli {
 namespace {
 
-constexpr auto none = std::string_view::npos;
 constexpr Dialect point{.decimal = '.', .grouping = true}, comma{.decimal = ',', .grouping = true};
 /// Leaves a line whole in practice, so that a name with spaces stays one name.
 constexpr char one_column = ';';

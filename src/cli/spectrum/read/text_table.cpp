@@ -5,7 +5,6 @@
 namespace tilefft::cli {
 namespace {
 
-constexpr auto none = std::string_view::npos;
 constexpr std::size_t most_columns = 4 * most_channels;
 
 /// What goes with a key in an instrument's header. An interval is the time between samples.

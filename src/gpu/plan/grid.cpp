@@ -1,0 +1,38 @@
+#include "gpu/plan/grid.hpp"
+
+#include <bit>
+
+namespace tilefft {
+namespace {
+
+long_index divided_up(long_index count, long_index size) { return (count + size - 1) / size; }
+
+}  // namespace
+
+LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
+  if (kernel.lines[0].form.fits_trend) return {pass.batch.count};
+  if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
+  const LineKernel& line = kernel.lines[0];
+  const long_index items = pass.batch.count;
+  const long_index resident = long_index{multiprocessors} * kernel.resident_blocks * kernel.items;
+  const long_index turns = divided_up(pass.terms.count, pass.sum().twins ? 2 : 1);
+  LaunchGrid grid;
+  grid.parts = std::clamp<long_index>(resident / items, 1, turns);
+  // Items that fill over a third of the GPU would leave much of it idle; smaller parts even it out.
+  if (grid.parts < 3 && items < 2 * resident)
+    grid.parts =
+        std::clamp<long_index>(std::min(4 * resident / items, turns / 8), grid.parts, turns);
+  grid.blocks = divided_up(items * grid.parts, kernel.items);
+  grid.partial_bytes = grid.blocks * kernel.items * line.fft.length() * kernel.complex_bytes() /
+                       (pass.sum().term.chain.ends_real ? 2 : 1);
+
+  // A warp should read at least a 32-byte sector of each stream.
+  const unsigned most = total_threads / std::max(8 / line.interleaved_sums(), 1);
+  const auto wanted = static_cast<unsigned>(divided_up(grid.parts, 4));
+  grid.adders = static_cast<int>(std::bit_floor(std::min(wanted, most)));
+  grid.total_blocks =
+      divided_up(items * pass.sink_side().window.count(), total_threads / grid.adders);
+  return grid;
+}
+
+}  // namespace tilefft
