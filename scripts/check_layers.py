@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 #: Public headers that only describe a job or a result. The others are the API.
-TYPES = {"dims", "error", "explanation", "export", "options", "steps", "system", "view"}
+TYPES = {"dims", "error", "explanation", "export", "options", "plan", "steps", "system", "view"}
 
 ENGINE = {"tile", "types", "support", "line", "problem", "planner", "runtime"}
 PUBLIC = {"types", "public"}
@@ -25,8 +25,8 @@ MAY_INCLUDE = {
     "gpu": ENGINE,
     "explain": ENGINE | {"gpu"},
     "api": ENGINE | PUBLIC | {"cpu", "gpu", "explain"},
-    "signal": ENGINE | PUBLIC | {"cpu", "gpu", "api"},
-    "distributed": ENGINE | PUBLIC | {"cpu", "gpu"},
+    "signal": ENGINE | PUBLIC | {"api"},
+    "distributed": ENGINE | PUBLIC | {"api"},
     "cli": PUBLIC | {"support"},
     "compat": PUBLIC | {"support"},
     "python": PUBLIC,

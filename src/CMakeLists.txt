@@ -1,6 +1,6 @@
 # The library's objects. Tests and benchmarks link them to reach what the shared library hides.
 add_library(tilefft_objects OBJECT)
-foreach(layer support line problem planner cpu gpu explain api signal distributed)
+foreach(layer support line problem planner runtime cpu gpu explain api signal distributed)
   add_subdirectory(${layer})
 endforeach()
 target_include_directories(tilefft_objects PUBLIC .)

@@ -26,6 +26,7 @@ tilefft_test(library_tests
   api/lifetimes_test.cpp
   api/plan_test.cpp
   api/property_test.cpp
+  api/other_arrays_test.cpp
   api/range_test.cpp
   api/spectra_test.cpp
   api/steps_test.cpp

@@ -41,9 +41,7 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   const std::vector<Pass>& passes = schedule.sweeps[0].passes;
   // With room for any kernel's partial sums.
   const Memory scratch(schedule.scratch_bytes + (std::size_t{64} << 20), cuda());
-  const PerBuffer<char*> buffers{{static_cast<char*>(job.input.data),
-                                  static_cast<char*>(job.output.data),
-                                  static_cast<char*>(scratch.data())}};
+  RunArrays arrays({job.input, nullptr, job.output}, {problem, job.options}, scratch.data());
 
   const auto chirp =
       passes[0].chirp.padded > 0 ? cuda_backend::make_chirp_table(gpu, passes[0]) : nullptr;
@@ -52,7 +50,7 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   for (const Pass& pass : passes)
     kernels.push_back(LoadedKernel::get(gpu, problem, choose_kernel(pass, gpu.hardware())));
   const auto run = [&](std::optional<std::size_t> only) {
-    for_each_launch(schedule, buffers, [&](Launch launch) {
+    for_each_launch(schedule, arrays, [&](Launch launch) {
       launch.chirp = static_cast<char*>(chirp.get());
       const std::size_t pass = launch.index % passes.size();
       if (pass == only.value_or(pass)) kernels[pass]->launch(problem, launch, nullptr);

@@ -32,4 +32,8 @@ TILEFFT_API void idst(const View& input, const View& output, const Options& opti
 /// without a `size` takes the even length, 2 (n - 1).
 TILEFFT_API Dims output_shape(const Dims& input_shape, const Options& options = {});
 
+/// The natural type for that output: real where the results are, and in the input's precision,
+/// which is single for a narrow type.
+TILEFFT_API DType output_type(const View& input, const Options& options = {});
+
 }  // namespace tilefft

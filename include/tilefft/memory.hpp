@@ -8,9 +8,7 @@
 
 namespace tilefft {
 
-namespace cuda_backend {
-class Gpu;
-}
+class Backend;
 
 /// Uninitialised, and aligned to at least 64 bytes.
 class TILEFFT_API Memory {
@@ -33,7 +31,7 @@ class TILEFFT_API Memory {
     Device device;
     std::optional<Stream> stream;
     /// After a reset of the GPU the address may be someone else's, and is left alone.
-    cuda_backend::Gpu* gpu;
+    const Backend* backend;
     void operator()(void* address) const noexcept;
   };
 

@@ -86,6 +86,8 @@ struct Options {
   /// The most threads that the CPU uses, and never more than the planning thread's affinity allows.
   /// -1 is all of those, and -2 all but one.
   int workers = 1;
+  /// For a `Plan` made with null pointers: it will run with its output on its input.
+  bool in_place = false;
 
   bool operator==(const Options&) const = default;
 };

@@ -16,6 +16,21 @@ struct Scratch {
   std::size_t bytes = 0;
 };
 
+/// Other arrays for a plan's steps and filter, with the planned layouts. What is left out stays.
+struct Arrays {
+  /// One for each `steps::multiply` of that side, in their order.
+  std::vector<View> load{};
+  std::vector<View> store{};
+  std::optional<View> filter{};
+  /// For `Callback::user`.
+  std::optional<void*> load_user{};
+  std::optional<void*> store_user{};
+  /// If given, it lives for as long as a plan has any of these arrays.
+  std::shared_ptr<const void> owner{};
+};
+
+class PlanState;
+
 /// Immutable and cheap to copy. It owns no scratch, so threads and streams can share it.
 class TILEFFT_API Plan {
  public:
@@ -26,6 +41,9 @@ class TILEFFT_API Plan {
   /// Transforms two inputs of one shape and type, each with the load steps. The store steps and
   /// `reduce` then see conj(X) Y, where X is the spectrum of the first.
   Plan(const View& input, const View& second, const View& output, const Options& options);
+
+  /// The same job on other arrays. It plans nothing, and takes a fraction of a microsecond.
+  [[nodiscard]] Plan with(const Arrays& arrays) const;
 
   /// What a run needs besides its input and output.
   std::size_t scratch_bytes() const;
@@ -52,8 +70,13 @@ class TILEFFT_API Plan {
                     Stream stream = nullptr, Scratch scratch = {}) const;
 
  private:
-  struct State;
-  std::shared_ptr<const State> state_;
+  friend class PlanState;
+  struct Bound;
+
+  Plan(std::shared_ptr<const PlanState> state, const Options& options);
+
+  std::shared_ptr<const PlanState> state_;
+  std::shared_ptr<const Bound> bound_;
 };
 
 }  // namespace tilefft

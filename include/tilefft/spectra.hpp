@@ -170,6 +170,11 @@ class TILEFFT_API SpectrumAccumulator {
   /// pieces may follow.
   void result(const View& output);
 
+  /// The stream so far. An accumulator with the same layout and options can `restore` it, on any
+  /// device and in any later release.
+  std::vector<double> save();
+  void restore(std::span<const double> saved);
+
  private:
   class State;
   std::unique_ptr<State> state_;

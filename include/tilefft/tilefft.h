@@ -163,6 +163,8 @@ TILEFFT_API tilefft_transform tilefft_dct, tilefft_idct, tilefft_dst, tilefft_id
 TILEFFT_API tilefft_status tilefft_output_shape(const tilefft_dims* input_shape,
                                                 const tilefft_options* options,
                                                 tilefft_dims* shape);
+TILEFFT_API tilefft_status tilefft_output_type(const tilefft_view* input,
+                                               const tilefft_options* options, int32_t* dtype);
 
 // ---- Convolution
 
@@ -280,6 +282,11 @@ TILEFFT_API tilefft_status tilefft_accumulator_describe(const tilefft_accumulato
                                                         tilefft_spectrum_info* info);
 TILEFFT_API tilefft_status tilefft_accumulator_result(tilefft_accumulator* accumulator,
                                                       const tilefft_view* output);
+/// Gives the `count` of numbers in the stream's state, and writes them if `capacity` has room.
+TILEFFT_API tilefft_status tilefft_accumulator_save(tilefft_accumulator* accumulator, double* saved,
+                                                    size_t capacity, size_t* count);
+TILEFFT_API tilefft_status tilefft_accumulator_restore(tilefft_accumulator* accumulator,
+                                                       const double* saved, size_t count);
 TILEFFT_API void tilefft_accumulator_destroy(tilefft_accumulator* accumulator);
 
 // ---- Plans
@@ -309,13 +316,27 @@ TILEFFT_API tilefft_status tilefft_plan_create_spectrum(const tilefft_view* sign
                                                         const tilefft_spectrum_options* options,
                                                         tilefft_plan** plan);
 
+/// Other arrays for a transform's steps and filter. Where a field is 0, the planned ones stay.
+typedef struct {
+  /// One for each multiply step of that side.
+  const tilefft_view* load;
+  size_t load_count;
+  const tilefft_view* store;
+  size_t store_count;
+  const tilefft_view* filter;
+  void* load_user;
+  void* store_user;
+  uint64_t reserved[4];
+} tilefft_arrays;
+
 typedef struct {
   void* stream;
   void* scratch;
   size_t scratch_bytes;
   /// For a plan that was made with two inputs.
   const void* second;
-  uint64_t reserved[4];
+  const tilefft_arrays* arrays;
+  uint64_t reserved[3];
 } tilefft_run;
 
 /// Runs on data with the planned layouts. `run` may be NULL.

@@ -9,4 +9,5 @@ target_sources(tilefft_objects PRIVATE
   functions.cpp
   memory.cpp
   plan.cpp
+  plan_state.cpp
   system.cpp)

@@ -1,6 +1,6 @@
 #include "api/copy.hpp"
 
-#include "gpu/cuda/backend.hpp"
+#include "api/devices.hpp"
 #include "line/memory.hpp"
 #include "problem/layout.hpp"
 #include "support/strided_copy.hpp"
@@ -76,8 +76,8 @@ void copy_values(const View& from, const View& to, Stream stream) {
   const Temporary leaving(type, to.shape, from.device, stream);
   const Temporary arriving(type, to.shape, to.device, stream);
   copy_values(from, leaving.view, stream);
-  cuda_backend::copy((to.device == cpu() ? from : to).device.index, arriving.view.data,
-                     leaving.view.data, leaving.memory.bytes(), stream);
+  backend_of((to.device == cpu() ? from : to).device)
+      .copy(arriving.view.data, leaving.view.data, leaving.memory.bytes(), stream);
   copy_values(arriving.view, to, stream);
 }
 

@@ -2,26 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "api/copy.hpp"
-#include "gpu/cuda/backend.hpp"
-#include "problem/problem.hpp"
-#include "support/recent.hpp"
+#include "api/plan_state.hpp"
 
 namespace tilefft {
 namespace {
-
-struct PlanKey {
-  View input;
-  View output;
-  bool in_place;
-  Options options;
-  const cuda_backend::Gpu* gpu;
-
-  bool operator==(const PlanKey&) const = default;
-};
-
-auto& recent_plans =
-    *new Recent<PlanKey, Plan>(16, 256 << 20, [](const Plan& plan) { return plan.table_bytes(); });
 
 void transform(std::string_view function, Kind kind, Direction direction, const View& input,
                const View& output, Options options, Stream stream) {
@@ -34,35 +18,9 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   }
   options.kind = kind;
   options.direction = direction;
-  const PlanKey key{without_data(input), without_data(output), input.data == output.data, options,
-                    cuda_backend::gpu_of(input.device)};
-  recent_plans.find_or_make(key, [&] { return Plan(input, output, options); })(input, output,
-                                                                               stream);
-}
-
-/// The real and imaginary parts, along a new last axis.
-View parts_of(View view) {
-  view.dtype = real_type_of(view.dtype);
-  for (std::int64_t& stride : view.strides) stride *= 2;
-  return with_axis(view, 2, 1);
-}
-
-void transform_reals(std::string_view function, Kind kind, Direction direction, const View& input,
-                     const View& output, Options options, Stream stream) {
-  if (!is_complex(input.dtype) || !is_complex(output.dtype) ||
-      options.load.size() + options.store.size() > 0) {
-    return transform(function, kind, direction, input, output, std::move(options), stream);
-  }
-  checked_layout(input, "input");
-  checked_layout(output, "output");
-  if (const Dims needed = output_shape(input.shape, options); needed != output.shape) {
-    throw InvalidArgument(fmt::format("output: shape {} is wrong for this job. Give it shape {}.",
-                                      to_string(output.shape), to_string(needed)));
-  }
-  options.axes = listed_axes(input.shape.size(), options);
-  options.reduce = reduced_axes(input.shape, options);
-  transform(function, kind, direction, parts_of(input), parts_of(output), std::move(options),
-            stream);
+  const RunViews views{input, nullptr, output};
+  const auto state = PlanState::cached(views, options);
+  state->run(views, {state->problem(), options}, stream, {});
 }
 
 }  // namespace
@@ -84,19 +42,33 @@ void irfft(const View& input, const View& output, const Options& options, Stream
 }
 
 void dct(const View& input, const View& output, const Options& options, Stream stream) {
-  transform_reals("dct", Kind::dct, Direction::forward, input, output, options, stream);
+  transform("dct", Kind::dct, Direction::forward, input, output, options, stream);
 }
 
 void idct(const View& input, const View& output, const Options& options, Stream stream) {
-  transform_reals("idct", Kind::dct, Direction::inverse, input, output, options, stream);
+  transform("idct", Kind::dct, Direction::inverse, input, output, options, stream);
 }
 
 void dst(const View& input, const View& output, const Options& options, Stream stream) {
-  transform_reals("dst", Kind::dst, Direction::forward, input, output, options, stream);
+  transform("dst", Kind::dst, Direction::forward, input, output, options, stream);
 }
 
 void idst(const View& input, const View& output, const Options& options, Stream stream) {
-  transform_reals("idst", Kind::dst, Direction::inverse, input, output, options, stream);
+  transform("idst", Kind::dst, Direction::inverse, input, output, options, stream);
+}
+
+DType output_type(const View& input, const Options& options) {
+  checked_layout(input, "input");
+  const Kind kind = options.kind.value_or(is_complex(input.dtype) ? Kind::c2c : Kind::r2c);
+  const DType real = real_type_of(working_type(input.dtype));
+  if (kind == Kind::dct || kind == Kind::dst) return working_type(input.dtype);
+  if (kind == (options.filter ? Kind::r2c : Kind::c2r)) return real;
+  const Dims shape = result_shape(input.shape, resolve_axes(input.shape, nullptr, options, kind));
+  LaneArrays lanes;
+  const ArrayContext context{real == DType::float64, input.device};
+  const bool is_real =
+      resolve_steps(options.store, false, shape, false, context, lanes).chain.ends_real;
+  return is_real ? real : complex_type_of(real);
 }
 
 Dims output_shape(const Dims& input_shape, const Options& options) {

@@ -1,10 +1,27 @@
 #include "tilefft/system.hpp"
 
+#include <fmt/format.h>
+
+#include "api/devices.hpp"
 #include "cpu/backend.hpp"
-#include "gpu/cuda/backend.hpp"
+#include "gpu/platform.hpp"
+#include "support/host.hpp"
 #include "support/recent.hpp"
 
 namespace tilefft {
+
+const Backend& backend_of(Device device) {
+  return device.type == Device::Type::cpu ? cpu_backend::the_cpu()
+                                          : cuda_backend::open_gpu(device.index);
+}
+
+void check_host_pointer(const void* address, const char* name) {
+  // Only a pointer that the CPU cannot read is worth a search for the driver.
+  if (address == nullptr || is_readable(address) || !cuda_backend::is_gpu_memory(address)) return;
+  throw InvalidArgument(fmt::format(
+      "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
+      name, address));
+}
 
 SystemInfo system_info() {
   SystemInfo info = cuda_backend::system_info();
@@ -29,9 +46,8 @@ void precompile(const View& input, const View& output, const Options& options, i
     for (Step& step : *steps) on_gpu(step.array);
   }
   const Problem problem = make_problem(source, output, job);
-  cuda_backend::precompile(
-      problem, architecture,
-      is_paired(problem, {{static_cast<char*>(input.data), static_cast<char*>(output.data)}}));
+  cuda_backend::precompile(problem, architecture,
+                           is_paired(problem, RunArrays({input, nullptr, output})));
 }
 
 }  // namespace tilefft

@@ -1,4 +1,5 @@
 target_sources(tilefft_objects PRIVATE
+  backend.cpp
   fft/chirp_fft.cpp
   fft/column_fft.cpp
   fft/direct_dft.cpp

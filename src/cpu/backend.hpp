@@ -1,19 +1,18 @@
-// Runs a job on the CPU.
+// The CPU as a device.
 #pragma once
 
-#include <memory>
-
-#include "line/direct_sum.hpp"
-#include "runtime/executor.hpp"
+#include "runtime/backend.hpp"
 
 namespace tilefft::cpu_backend {
+
+const Backend& the_cpu();
+
+/// The widest in use.
+const char* instruction_set();
 
 std::unique_ptr<Executor> make_executor(const Problem& problem);
 
 /// All three arrays are of `type`.
 void sum_directly(const DirectSum& sum, DType type, int workers);
-
-/// The widest in use.
-const char* instruction_set();
 
 }  // namespace tilefft::cpu_backend

@@ -1,6 +1,6 @@
 #include "distributed/box_copy.hpp"
 
-#include "gpu/cuda/peers.hpp"
+#include "api/devices.hpp"
 #include "support/strided_copy.hpp"
 
 namespace tilefft::distributed {
@@ -26,13 +26,13 @@ void copy_by_engines(const View& from, const View& to, Stream stream) {
   const strided::Axis rows = inner > 0 ? loops[0] : strided::Axis{};
   const strided::Axis planes = inner > 1 ? loops[1] : strided::Axis{};
   const auto pitched = [](const View& view, std::int64_t at, std::size_t row, std::size_t plane) {
-    return cuda_backend::Pitched{static_cast<char*>(view.data) + at, row, plane};
+    return Pitched{static_cast<char*>(view.data) + at, row, plane};
   };
   strided::for_each_offset(
       std::span(loops).subspan(inner), 0, 0, [&](std::int64_t in, std::int64_t out) {
-        cuda_backend::copy_planes(to.device.index, pitched(from, in, rows.in, planes.in),
-                                  pitched(to, out, rows.out, planes.out), run, rows.length,
-                                  planes.length, stream);
+        backend_of(to.device).peers()->copy_planes(pitched(from, in, rows.in, planes.in),
+                                                   pitched(to, out, rows.out, planes.out), run,
+                                                   rows.length, planes.length, stream);
       });
 }
 

@@ -1,8 +1,8 @@
 #include "distributed/exchange.hpp"
 
+#include "api/devices.hpp"
 #include "distributed/box_copy.hpp"
 #include "distributed/heap.hpp"
-#include "gpu/cuda/peers.hpp"
 
 namespace tilefft::distributed {
 namespace {
@@ -87,7 +87,7 @@ Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const
     planned.push_back(round_of(shipment, {}, nullptr));
   }
   if (slots_bytes() > 0)
-    slots_ = is_staged ? cuda_backend::allocate_pinned(device_.index, slots_bytes())
+    slots_ = is_staged ? backend_of(device_).peers()->allocate_pinned(slots_bytes())
                        : allocate_private(slots_bytes(), device_);
   scatter_ = make_scatter(local, planned,
                           shared_count(stage.after[me], own_box_) < stage.after[me].count());
@@ -167,7 +167,7 @@ void Exchange::run(void* source, std::span<char* const> bases, Stream stream, Sc
           traffic.direct_bytes += parcel.box.count() * size_of(type_);
       }
       // That also frees the slot and the buffer that this round is received into.
-      while (has_messages_ && device_ != cpu() && !cuda_backend::is_idle(device_.index, stream))
+      while (has_messages_ && device_ != cpu() && !backend_of(device_).peers()->is_idle(stream))
         poll();
     });
     if (!has_messages_) continue;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "api/devices.hpp"
 #include "distributed/box_copy.hpp"
-#include "gpu/cuda/backend.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::distributed {
@@ -27,9 +27,7 @@ Executor::Executor(std::shared_ptr<Group::State> group, Job job)
   group_->ranks.together([&] { plan_stages(is_mapped); });
 }
 
-Executor::~Executor() {
-  if (job_.device != cpu()) cuda_backend::finish_all_streams(job_.device.index);
-}
+Executor::~Executor() { finish_all_streams(job_.device); }
 
 bool Executor::is_in_workspace(std::size_t index) const {
   return index > 0 && index < route_.size() - (ends_with_exchange(job_, route_) ? 1 : 0);
@@ -53,11 +51,9 @@ void Executor::plan_stages(bool is_mapped) {
     scratch_bytes_ = std::max(scratch_bytes_, exchanges_.back().scratch_bytes());
   }
   if (route_[last].axes != 0 && !is_empty(job_.output.boxes[me])) {
-    // A plan learns from its pointers that it is in place.
-    alignas(256) static char same = 0;
-    void* const data = last == 0 ? &same : nullptr;
-    last_plan_.emplace(placed(layout_of(last, me), data), placed(placement_.output.view, data),
-                       options_of(job_, route_[last]));
+    tilefft::Options options = options_of(job_, route_[last]);
+    options.in_place = last == 0;
+    last_plan_.emplace(layout_of(last, me), placed(placement_.output.view, nullptr), options);
     scratch_bytes_ = std::max(scratch_bytes_, last_plan_->scratch_bytes());
   }
   scratch_ = allocate_private(scratch_bytes_, job_.device);
@@ -86,7 +82,7 @@ std::shared_ptr<Block> Executor::check_storage(Storage storage, const View& layo
                      fmt::format("the {} at byte {} of allocation {}", name, offset, block->id)});
     storage.bytes = std::min(storage.bytes, block->bytes - offset);
   } else {
-    cuda_backend::check_host_pointer(storage.data, name);
+    check_host_pointer(storage.data, name);
   }
   if (storage.data == nullptr) storage.bytes = 0;
   if (job_.is_move()) {

@@ -5,8 +5,8 @@
 // that share one.
 #pragma once
 
+#include "api/devices.hpp"
 #include "distributed/ranks.hpp"
-#include "gpu/cuda/peers.hpp"
 
 namespace tilefft::distributed {
 
@@ -24,11 +24,11 @@ class Fence {
 
  private:
   /// They alternate: a rank may record the next before a neighbour has waited for the last.
-  using Events = std::array<cuda_backend::Event, 2>;
+  using Events = std::array<Event, 2>;
 
   const Ranks& ranks_;
-  Device device_;
-  cuda_backend::Event left_;
+  const Peers* peers_ = nullptr;
+  Event left_;
   Events own_;
   std::vector<Events> neighbours_;
   int phase_ = 0;

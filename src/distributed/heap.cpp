@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/peers.hpp"
+#include "api/devices.hpp"
 #include "support/host.hpp"
 #include "support/shared_pages.hpp"
 #include "tilefft/memory.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 struct BlockHandle {
   PagesHandle pages;
-  cuda_backend::IpcHandle gpu{};
+  IpcHandle gpu{};
 };
 
 /// CUDA shares memory in units of this, and puts smaller allocations together in one.
@@ -34,11 +34,17 @@ std::shared_ptr<char> allocate_private(std::size_t bytes, Device device) {
   return {memory, data};
 }
 
+void finish_all_streams(Device device) noexcept try {
+  if (device != cpu()) backend_of(device).peers()->finish_all_streams();
+} catch (const Error&) {
+  // At exit the driver may have gone first.
+}
+
 Retired::~Retired() { keep_for_good(memory); }
 
 Block::~Block() {
   if (device == cpu() || peers.empty()) return;
-  cuda_backend::finish_all_streams(device.index);
+  finish_all_streams(device);
   peers.clear();
   const std::lock_guard lock(retired_->mutex);
   retired_->memory.emplace(id, std::move(own));
@@ -80,7 +86,7 @@ std::shared_ptr<Block> Heap::make_block(std::size_t bytes, Device device, bool m
       return;
     }
     block->own = allocate_private(size, device);
-    if (shares) handle.gpu = cuda_backend::export_memory(device.index, block->own.get());
+    if (shares) handle.gpu = backend_of(device).peers()->export_memory(block->own.get());
   });
   if (!maps) return block;
   const std::vector<BlockHandle> handles = ranks_.gather(handle);
@@ -90,7 +96,7 @@ std::shared_ptr<Block> Heap::make_block(std::size_t bytes, Device device, bool m
       if (!ranks_.is_neighbour(rank)) continue;
       block->peers[rank] = device == cpu()
                                ? map_shared_pages(handles[rank].pages, size)
-                               : cuda_backend::import_memory(device.index, handles[rank].gpu);
+                               : backend_of(device).peers()->import_memory(handles[rank].gpu);
     }
   });
   return block;

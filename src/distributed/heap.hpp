@@ -71,4 +71,6 @@ class Heap {
 /// Ordinary memory, in huge pages where the system grants them.
 std::shared_ptr<char> allocate_private(std::size_t bytes, Device device);
 
+void finish_all_streams(Device device) noexcept;
+
 }  // namespace tilefft::distributed

@@ -117,9 +117,8 @@ std::optional<Explanation> explain_unplanned(const View& input, const View& outp
                                              const Options& options, int architecture) {
   const Problem problem = make_problem(input, output, options);
   if (architecture != 0) {
-    const PerBuffer<char*> buffers{
-        {static_cast<char*>(input.data), static_cast<char*>(output.data)}};
-    return explain_for_gpu(problem, architecture, is_paired(problem, buffers));
+    return explain_for_gpu(problem, architecture,
+                           is_paired(problem, RunArrays({input, nullptr, output})));
   }
   const auto is_long = [](const TransformAxis& axis) { return axis.length > longest_planned_line; };
   if (input.device == cpu() && std::any_of(problem.axes.begin(), problem.axes.end(), is_long)) {

@@ -91,18 +91,16 @@ PlanMany with_defaults(const ManyJob& job) {
 }
 
 Explanation explain_job(const ManyJob& job, Device device, int architecture) {
-  const auto view_of = [&](const Layout& layout, void* data) {
-    return View(data, layout.dtype, layout.shape, layout.strides, device);
+  const auto view_of = [&](const Layout& layout) {
+    return View(nullptr, layout.dtype, layout.shape, layout.strides, device);
   };
-  // Only the equality of the two pointers matters.
-  std::complex<double> anchor;
-  void* data = job.given.in_place ? &anchor : nullptr;
   const Kind kind = job.given.kind;
   const bool inverse =
       kind == Kind::c2c ? job.given.direction == Direction::inverse : kind == Kind::c2r;
-  const Options options = unscaled_options(kind, inverse, 1, job.given.n.size());
-  const View input = view_of(job.input.layout, data);
-  const View output = view_of(job.output.layout, data);
+  Options options = unscaled_options(kind, inverse, 1, job.given.n.size());
+  options.in_place = job.given.in_place;
+  const View input = view_of(job.input.layout);
+  const View output = view_of(job.output.layout);
   std::string refusal;
   try {
     make_problem(input, output, options);
@@ -112,6 +110,7 @@ Explanation explain_job(const ManyJob& job, Device device, int architecture) {
   if (refusal.empty()) return explain(input, output, options, architecture);
 
   // It can still be drawn, as a sound job whose output is then swapped for the faulty one.
+  options.in_place = false;
   Problem problem = make_problem(input, {nullptr, output.dtype, output.shape, {}, device}, options);
   problem.output = job.output.layout;
   problem.in_place = job.given.in_place;

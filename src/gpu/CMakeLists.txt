@@ -14,7 +14,7 @@ target_sources(tilefft_objects PRIVATE
   plan/search_sums.cpp)
 
 if(NOT TILEFFT_CUDA)
-  target_sources(tilefft_objects PRIVATE cuda/absent.cpp)
+  target_sources(tilefft_objects PRIVATE absent.cpp)
   return()
 endif()
 
@@ -23,6 +23,7 @@ target_sources(tilefft_objects PRIVATE
   cuda/chirp_table.cpp
   cuda/clusters.cpp
   cuda/compiler.cpp
+  cuda/direct_sum.cpp
   cuda/disk_cache.cpp
   cuda/driver.cpp
   cuda/executor.cpp

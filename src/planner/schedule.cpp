@@ -229,16 +229,6 @@ Schedule make_schedule(const Problem& problem, const PassModel& model) {
   return problem.output.elements == 0 ? Schedule{} : Scheduler(problem, model).run();
 }
 
-bool is_paired(const Problem& problem, const PerBuffer<char*>& buffers) {
-  const auto aligned = [](const void* data, const Layout& layout) {
-    const std::uintptr_t pair_bytes = 2 * bytes_of(scalar_of(layout.dtype));
-    return (reinterpret_cast<std::uintptr_t>(data) & (pair_bytes - 1)) == 0;
-  };
-  return aligned(buffers[Buffer::input], problem.input) &&
-         aligned(buffers[Buffer::second], problem.input) &&
-         aligned(buffers[Buffer::output], problem.output);
-}
-
 Pass without_pairing(Pass pass) {
   if (!is_scratch(pass.source)) pass.legs.front().form.source.paired = false;
   if (!is_scratch(pass.sink)) pass.legs.back().form.sink.paired = false;

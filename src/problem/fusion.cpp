@@ -108,7 +108,7 @@ class ChainBuilder {
     if (body->addresses_itself && side_.reads_output()) {
       refuse("add_to_output has no output to read, as the callback does the writing. Add there");
     }
-    side_.callback = body;
+    side_.callback = body->cuda;
     side_.chain.touches_memory = !body->addresses_itself;
     side_.chain.rank = shape_.size();
 
@@ -200,7 +200,7 @@ SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims&
 
 LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
                           const ArrayContext& context) {
-  LaneArray lane{name, array.data, checked_layout(array, name), {}};
+  LaneArray lane{name, checked_layout(array, name), {}};
   const DType real = context.is_double ? DType::float64 : DType::float32;
   if (real_type_of(array.dtype) != real) {
     throw InvalidArgument(fmt::format(
@@ -210,10 +210,6 @@ LaneArray broadcast_array(const View& array, const char* name, const Dims& shape
   if (array.device != context.device) {
     throw InvalidArgument(fmt::format("{}: it is on {}, but the job is on {}. Copy it there.", name,
                                       to_string(array.device), to_string(context.device)));
-  }
-  if (reinterpret_cast<std::uintptr_t>(array.data) % size_of(array.dtype) != 0) {
-    throw InvalidArgument(fmt::format("{}: address {} is not a multiple of {}. Align the array.",
-                                      name, array.data, size_of(array.dtype)));
   }
   const int missing = shape.size() - array.shape.size();
   for (int axis = 0; axis < shape.size(); ++axis) {

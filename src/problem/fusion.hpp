@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "line/element.hpp"
@@ -14,8 +15,7 @@ namespace tilefft {
 struct LaneArray {
   /// The argument that an error blames. Null for a lane that is not in use.
   const char* name = nullptr;
-  /// Null for an index.
-  const void* data = nullptr;
+  /// Empty for an index.
   Layout layout;
   /// In bytes, for each axis of the job; 0 where it broadcasts.
   Dims strides;
@@ -29,7 +29,8 @@ struct SideSteps {
   std::array<std::complex<double>, max_steps> factors{};
   /// Where each axis starts in the callback's index, and then where the last ends.
   std::array<unsigned char, max_rank + 1> index_bits{};
-  std::shared_ptr<const Callback> callback;
+  /// Set if it has a callback, to its source for a GPU.
+  std::optional<std::string> callback;
 
   bool reads_output() const;
 };

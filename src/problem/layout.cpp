@@ -88,6 +88,21 @@ bool Layout::describes(const View& view) const {
   return true;
 }
 
+View parts_of(View view) {
+  if (!is_complex(view.dtype)) return view;
+  if (view.shape.size() == max_rank) {
+    throw InvalidArgument(
+        fmt::format("input: it is complex and has {} axes, which leaves none for its two parts. "
+                    "Transform each part.",
+                    max_rank));
+  }
+  view.dtype = real_type_of(view.dtype);
+  for (std::int64_t& stride : view.strides) stride *= 2;
+  view.shape.push_back(2);
+  view.strides.push_back(1);
+  return view;
+}
+
 std::int64_t checked_product(const Dims& lengths, std::string_view name) {
   std::int64_t product = 1;
   bool empty = false;

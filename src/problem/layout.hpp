@@ -36,6 +36,9 @@ inline View without_data(View view) {
   return view;
 }
 
+/// The real and imaginary parts of a complex view, along a new last axis.
+View parts_of(View view);
+
 /// The product of `lengths`, which must not pass `size_limit` even if one of them is 0.
 std::int64_t checked_product(const Dims& lengths, std::string_view name);
 

@@ -72,12 +72,12 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
                                problem.lanes);
   if ((problem.kind == Kind::r2c || problem.is_trig()) &&
       (is_complex(input) || !problem.load.chain.ends_real)) {
-    throw InvalidArgument(
-        fmt::format("input: {}{} cannot feed {} transform, which takes real input. {}.",
-                    name_of(input), is_complex(input) ? "" : " times a complex factor",
-                    problem.is_trig() ? "this cosine or sine" : "an R2C",
-                    problem.is_trig() ? "View the two parts as an axis of length 2"
-                                      : "Use fft for complex data"));
+    throw InvalidArgument(fmt::format(
+        "input: {}{} cannot feed {} transform, which takes real input. {}.", name_of(input),
+        is_complex(input) ? "" : " times a complex factor",
+        problem.is_trig() ? "this cosine or sine" : "an R2C",
+        problem.is_trig() ? "Drop the steps, or view the two parts as an axis of length 2"
+                          : "Use fft for complex data"));
   }
   if (problem.load.chain.trend_terms > 0 &&
       (problem.axes.size() > 1 || problem.kind == Kind::c2r || problem.is_trig())) {
@@ -168,6 +168,23 @@ bool lines_coincide(const Problem& problem) {
          self_overlap(complex) == Overlap::none;
 }
 
+/// The DCT or DST of complex values is that of their real and imaginary parts.
+Problem problem_of_parts(const View& input, const View& output, Options options) {
+  checked_layout(input, "input");
+  checked_layout(output, "output");
+  const auto axes = resolve_axes(input.shape, nullptr, options, Kind::dct);
+  options.reduce = reduced_axes(input.shape, options);
+  if (const Dims needed = reduced_shape(result_shape(input.shape, axes), options.reduce);
+      needed != output.shape) {
+    throw InvalidArgument(fmt::format("output: shape {} is wrong for this job. Give it shape {}.",
+                                      to_string(output.shape), to_string(needed)));
+  }
+  options.axes = listed_axes(input.shape.size(), options);
+  Problem problem = make_problem(parts_of(input), parts_of(output), options);
+  problem.by_parts = true;
+  return problem;
+}
+
 }  // namespace
 
 std::int64_t Problem::term_count() const {
@@ -178,6 +195,10 @@ std::int64_t Problem::term_count() const {
 
 Problem make_problem(const View& input, const View& output, const Options& options,
                      const View* second) {
+  if ((options.kind == Kind::dct || options.kind == Kind::dst) && is_complex(input.dtype) &&
+      is_complex(output.dtype) && second == nullptr && options.load.empty() &&
+      options.store.empty())
+    return problem_of_parts(input, output, options);
   Problem problem;
   problem.input = checked_layout(input, "input");
   problem.output = checked_layout(output, "output");
@@ -210,8 +231,10 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.norm = options.norm;
   problem.scratch_limit = options.scratch_limit;
   problem.allows_in_place = !problem.sums() && lines_coincide(problem);
-  if (input.data != nullptr && output.data != nullptr) {
-    problem.in_place = check_placement(problem, input.data, output.data);
+  const bool has_pointers = input.data != nullptr && output.data != nullptr;
+  if (has_pointers || options.in_place) {
+    problem.in_place =
+        check_placement(problem, has_pointers ? input.data : output.data, output.data);
   }
   return problem;
 }

@@ -1,4 +1,5 @@
-// A job with every default filled in and every argument checked. It knows no device.
+// A job with every default filled in and every argument checked. It has layouts alone: no address,
+// and no device.
 #pragma once
 
 #include "problem/axes.hpp"
@@ -32,6 +33,8 @@ struct Problem {
   SplitChain split_store;
   LaneArrays lanes;
   std::size_t scratch_limit = 0;
+  /// The layouts are `parts_of` the views that the job runs on.
+  bool by_parts = false;
   /// Whether the two layouts may share their first element.
   bool allows_in_place = false;
   /// Whether they did when the job was described.

@@ -12,15 +12,33 @@ using namespace nb::literals;
 struct PlacedPlan {
   View input;
   View output;
+  Options options;
   Plan plan;
 
   PlacedPlan(const HeldView& source, const HeldView& sink, const Options& options)
-      : input(source.view), output(sink.view), plan(input, output, options) {}
+      : input(source.view), output(sink.view), options(options), plan(input, output, options) {}
 
+  /// `addresses` has one for each step that multiplies or calls back, and then the filter's.
   void run(std::uintptr_t source, std::uintptr_t sink, std::uintptr_t stream,
-           std::uintptr_t scratch) const {
-    plan(placed(input, source), placed(output, sink), to_pointer<Stream>(stream),
-         {to_pointer(scratch), plan.scratch_bytes()});
+           std::uintptr_t scratch, const std::vector<std::uintptr_t>& addresses) const {
+    const auto run_with = [&](const Plan& bound) {
+      bound(placed(input, source), placed(output, sink), to_pointer<Stream>(stream),
+            {to_pointer(scratch), plan.scratch_bytes()});
+    };
+    if (addresses.empty()) return run_with(plan);
+    std::size_t next = 0;
+    Arrays arrays;
+    const auto place = [&](const auto& steps, auto& views, auto& user) {
+      for (const Step& step : steps) {
+        if (step.type == Step::Type::multiply)
+          views.push_back(placed(step.array, addresses.at(next++)));
+        if (step.type == Step::Type::callback) user = to_pointer(addresses.at(next++));
+      }
+    };
+    place(options.load, arrays.load, arrays.load_user);
+    place(options.store, arrays.store, arrays.store_user);
+    if (options.filter) arrays.filter = placed(*options.filter, addresses.at(next++));
+    run_with(plan.with(arrays));
   }
 };
 
@@ -68,11 +86,10 @@ void bind_steps(nb::module_& module) {
       .def_static("ifftshift", steps::ifftshift)
       .def_static(
           "callback",
-          [](const std::string& source, bool addresses_itself, std::uintptr_t user) {
-            return steps::callback(
-                {.cuda = source, .user = to_pointer(user), .addresses_itself = addresses_itself});
+          [](const std::string& source, bool addresses_itself) {
+            return steps::callback({.cuda = source, .addresses_itself = addresses_itself});
           },
-          "source"_a, "addresses_itself"_a, "user"_a);
+          "source"_a, "addresses_itself"_a);
 }
 
 void bind_options(nb::module_& module) {
@@ -98,6 +115,7 @@ void bind_options(nb::module_& module) {
       .def_rw("effort", &Options::effort)
       .def_rw("type", &Options::type)
       .def_rw("workers", &Options::workers)
+      .def_rw("in_place", &Options::in_place)
       .def_rw("orthogonalize", &Options::orthogonalize, nb::arg().none());
 }
 
@@ -114,8 +132,16 @@ void bind_plan(nb::module_& module) {
                    [](const PlacedPlan& self) { return self.plan.scratch_bytes(); })
       .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan.table_bytes(); })
       .def("explanation", [](const PlacedPlan& self) { return self.plan.explanation(); })
-      .def("run", &PlacedPlan::run, released);
+      .def("run", &PlacedPlan::run, released)
+      .def(
+          "run_plain",
+          [](const PlacedPlan& self, std::uintptr_t source, std::uintptr_t sink,
+             std::uintptr_t stream) { self.run(source, sink, stream, 0, {}); },
+          released);
   module.def("output_shape", output_shape, "input_shape"_a, "options"_a);
+  module.def("output_type", [](const HeldView& input, const Options& options) {
+    return name_of(output_type(input.view, options));
+  });
   module.def(
       "explain",
       [](const HeldView& input, const HeldView& output, const Options& options, int architecture) {

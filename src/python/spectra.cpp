@@ -155,6 +155,9 @@ void bind_accumulator(nb::module_& module) {
           "piece"_a, Interruptible())
       .def_prop_ro("samples", &SpectrumAccumulator::samples)
       .def("info", &SpectrumAccumulator::info)
+      .def("save", &SpectrumAccumulator::save, Interruptible())
+      .def("restore",
+           [](SpectrumAccumulator& self, const std::vector<double>& saved) { self.restore(saved); })
       .def(
           "result",
           [](SpectrumAccumulator& self, const HeldView& output) { self.result(output.view); },

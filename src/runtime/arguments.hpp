@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "planner/schedule.hpp"
 #include "planner/summation.hpp"
+#include "runtime/launch.hpp"
 
 namespace tilefft {
 
@@ -22,7 +22,7 @@ void fill_arguments(const Problem& problem, const Launch& launch,
     std::copy_n(from.at, Lanes, to.at);
   };
   for (int lane = narrow_lanes; lane < Lanes; ++lane) {
-    arguments.bases[lane] = static_cast<char*>(const_cast<void*>(problem.lanes[lane].data));
+    arguments.bases[lane] = static_cast<char*>(const_cast<void*>(launch.steps.lanes[lane]));
   }
   arguments.bases[Lane::source] = launch.source;
   arguments.bases[Lane::sink] = launch.sink;
@@ -44,21 +44,22 @@ void fill_arguments(const Problem& problem, const Launch& launch,
 }
 
 template <class Real>
-ChainArguments<Real> chain_arguments(const SideSteps& side) {
+ChainArguments<Real> chain_arguments(const SideSteps& side, void* user) {
   ChainArguments<Real> arguments{};
   for (int i = 0; i < max_steps; ++i) {
     arguments.factors[i] = {static_cast<Real>(side.factors[i].real()),
                             static_cast<Real>(side.factors[i].imag())};
   }
-  arguments.user = side.callback ? side.callback->user : nullptr;
+  arguments.user = user;
   std::copy(side.index_bits.begin(), side.index_bits.end(), arguments.index_bits);
   return arguments;
 }
 
 template <class Real>
 WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch) {
-  WideArguments<Real> arguments{
-      {}, chain_arguments<Real>(problem.load), chain_arguments<Real>(problem.store)};
+  WideArguments<Real> arguments{{},
+                                chain_arguments<Real>(problem.load, launch.steps.load.user),
+                                chain_arguments<Real>(problem.store, launch.steps.store.user)};
   fill_arguments(problem, launch, arguments);
   return arguments;
 }

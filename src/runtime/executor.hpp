@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "planner/schedule.hpp"
 #include "runtime/direct.hpp"
+#include "runtime/launch.hpp"
 #include "tilefft/view.hpp"
 
 namespace tilefft {
@@ -38,7 +38,7 @@ class Executor {
 
   /// The operands have been checked against the problem. If the scratch is null, the back end
   /// finds its own.
-  virtual void run(PerBuffer<char*> buffers, Stream stream) const = 0;
+  virtual void run(RunArrays& arrays, Stream stream) const = 0;
 
   /// If set, does the same for a job of one input that needs no scratch, in less time.
   Direct direct;
@@ -47,8 +47,5 @@ class Executor {
   Problem problem_;
   Schedule schedule_;
 };
-
-/// Scratch must start at a multiple of this.
-inline constexpr std::size_t scratch_alignment = 16;
 
 }  // namespace tilefft

@@ -1,14 +1,14 @@
 // Samples wait on the host until they fill a block of segments. A piece that is larger than a
 // block, and already on the device, is transformed where it lies, and only its two ends wait.
+#include <cmath>
 #include <cstring>
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/backend.hpp"
+#include "api/devices.hpp"
 #include "line/sums.hpp"
 #include "problem/operands.hpp"
 #include "signal/spectrum_runner.hpp"
-#include "support/host.hpp"
 
 namespace tilefft {
 namespace {
@@ -45,7 +45,7 @@ class SpectrumAccumulator::State {
     const SpectrumInfo full = job_.info(block_);
     means_ = View(nullptr, full.dtype, full.shape, {}, layout.device);
     // Fails now, not in the middle of a stream, if the device cannot do the job.
-    const SpectrumRunner trial(job_, block_, nullptr, means_);
+    cached_runner(job_, block_, nullptr, means_);
     waiting_ = Memory(checked_layout(block_, "layout").end, cpu());
     if (layout.device != cpu()) on_device_ = Memory(waiting_.bytes(), layout.device);
     sums_.resize(checked_product(full.shape, "layout"));
@@ -108,7 +108,62 @@ class SpectrumAccumulator::State {
     copy_values({means.data(), whole.shape}, output, nullptr);
   }
 
+  /// The version, three counts, the four doubles of each sum, and the waiting samples, packed.
+  std::vector<double> save() {
+    take_waiting();
+    std::vector<double> saved{saved_version, static_cast<double>(samples_),
+                              static_cast<double>(segments_), static_cast<double>(held_)};
+    for (const auto& [total, rest] : sums_)
+      saved.insert(saved.end(), {total.re, total.im, rest.re, rest.im});
+    const std::size_t start = saved.size();
+    saved.resize(start + saved_samples(held_));
+    if (held_ > 0) copy_values(waiting(0, held_), as_samples(&saved[start], held_), nullptr);
+    return saved;
+  }
+
+  void restore(std::span<const double> saved) {
+    if (!saved.empty() && saved[0] > saved_version) {
+      throw InvalidArgument(fmt::format(
+          "saved: it has version {}, from a later tilefft. Upgrade this one.", saved[0]));
+    }
+    const auto is_count = [](double value) {
+      return std::abs(value) < 0x1p53 && value == std::trunc(value);
+    };
+    const std::size_t start = 4 + 4 * sums_.size();
+    if (saved.size() < start || saved[0] != saved_version ||
+        !std::ranges::all_of(saved.first(4), is_count) || std::min(saved[1], saved[2]) < 0 ||
+        saved[3] >= static_cast<double>(segment_) || saved[3] > saved[1] ||
+        (saved[2] == 0) != (saved[1] < static_cast<double>(segment_)) ||
+        saved.size() != start + saved_samples(static_cast<std::int64_t>(saved[3]))) {
+      throw InvalidArgument(
+          fmt::format("saved: its {} numbers are not a state of this stream. Make the accumulator "
+                      "with the layout and options of the one that was saved.",
+                      saved.size()));
+    }
+    samples_ = static_cast<std::int64_t>(saved[1]);
+    segments_ = static_cast<std::int64_t>(saved[2]);
+    held_ = static_cast<std::int64_t>(saved[3]);
+    const double* next = saved.data() + 4;
+    for (auto& sum : sums_) {
+      sum = {{next[0], next[1]}, {next[2], next[3]}};
+      next += 4;
+    }
+    if (held_ > 0) copy_values(as_samples(next, held_), waiting(0, held_), nullptr);
+  }
+
  private:
+  static constexpr double saved_version = 1;
+
+  std::size_t saved_samples(std::int64_t count) const {
+    return std::max<std::int64_t>(count, 0) * frame_bytes_ / size_of(real_type_of(block_.dtype));
+  }
+
+  View as_samples(const double* values, std::int64_t count) const {
+    return {const_cast<double*>(values),
+            is_complex(block_.dtype) ? DType::complex128 : DType::float64,
+            with_length(count).shape};
+  }
+
   View with_length(std::int64_t length) const {
     Dims shape = layout_.shape;
     shape[axis_] = length;
@@ -132,8 +187,7 @@ class SpectrumAccumulator::State {
           to_string(layout_.shape), axis_));
     }
     check_view(layout, piece, "piece", piece.device == cpu() ? cpu() : layout_.device);
-    if (piece.device == cpu() && !is_readable(piece.data))
-      cuda_backend::check_host_pointer(piece.data, "piece");
+    if (piece.device == cpu()) check_host_pointer(piece.data, "piece");
   }
 
   View waiting(std::int64_t first, std::int64_t count) const {
@@ -146,8 +200,7 @@ class SpectrumAccumulator::State {
   View held_on_device() const {
     View held = waiting(0, held_);
     if (layout_.device == cpu()) return held;
-    cuda_backend::copy(layout_.device.index, on_device_.data(), held.data, held_ * frame_bytes_,
-                       nullptr);
+    backend_of(layout_.device).copy(on_device_.data(), held.data, held_ * frame_bytes_, nullptr);
     held.data = on_device_.data();
     held.device = layout_.device;
     return held;
@@ -212,5 +265,7 @@ void SpectrumAccumulator::add(const View& piece) { state_->add(piece); }
 std::int64_t SpectrumAccumulator::samples() const { return state_->samples(); }
 SpectrumInfo SpectrumAccumulator::info() const { return state_->info(); }
 void SpectrumAccumulator::result(const View& output) { state_->result(output); }
+std::vector<double> SpectrumAccumulator::save() { return state_->save(); }
+void SpectrumAccumulator::restore(std::span<const double> saved) { state_->restore(saved); }
 
 }  // namespace tilefft

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "api/copy.hpp"
-#include "cpu/backend.hpp"
-#include "gpu/cuda/backend.hpp"
+#include "api/devices.hpp"
+#include "api/plan_state.hpp"
 #include "line/tables/factorize.hpp"
 #include "problem/axes.hpp"
 #include "problem/layout.hpp"
@@ -141,11 +141,15 @@ void convolve_directly(const View& signal, const View& kernel, const View& outpu
   check_workers(options.workers);
   if (layout.elements == 0) return;
 
+  const Backend& backend = backend_of(signal.device);
+  backend.check_reachable(output.data, layout, "output", stream);
+
   // The sum takes one type, on whole elements, with the output apart from the others.
   std::array<std::optional<Temporary>, 3> copies;
   const auto operand = [&](const View& view, const char* name, std::optional<Temporary>& copy) {
     const Layout own = checked_layout(view, name);
     check_view(own, view, name, signal.device);
+    backend.check_reachable(view.data, own, name, stream);
     if (view.dtype == type && is_aligned(view) && !overlap(own, view.data, layout, output.data))
       return view;
     copy_values(view, copy.emplace(type, view.shape, view.device, stream).view, stream);
@@ -162,11 +166,7 @@ void convolve_directly(const View& signal, const View& kernel, const View& outpu
     starts.push_back(kept_part(signal.shape[axis], kernel.shape[axis], options).start);
   const DirectSum sum =
       describe_direct_sum(samples, taps, results, axes, starts, options.correlate);
-  if (signal.device == cpu()) {
-    cpu_backend::sum_directly(sum, type, options.workers);
-  } else {
-    throw Unsupported("method: not yet");
-  }
+  backend.sum_directly(sum, type, options.workers, stream);
   if (copies[2]) copy_values(results, output, stream);
 }
 
@@ -316,14 +316,17 @@ Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
 
 struct Convolution::State {
   ConvolutionJobs jobs;
-  Memory spectrum;
   Plan plan;
 
   State(const View& signal, const View& kernel, const View& output,
         const ConvolutionOptions& options, Stream stream)
-      : jobs(signal, kernel, output, options),
-        spectrum(jobs.transform_kernel(stream, false)),
-        plan(jobs.broadcast(signal), output, jobs.signal_job()) {}
+      : jobs(signal, kernel, output, options), plan(make_plan(signal, output, stream)) {}
+
+  Plan make_plan(const View& signal, const View& output, Stream stream) {
+    const auto spectrum = std::make_shared<Memory>(jobs.transform_kernel(stream, false));
+    return PlanState::cached_plan({jobs.broadcast(signal), nullptr, output}, jobs.signal_job())
+        .with({.filter = jobs.signal_job().filter, .owner = spectrum});
+  }
 };
 
 Convolution::Convolution(const View& signal, const View& kernel, const View& output,

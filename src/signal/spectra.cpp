@@ -1,8 +1,8 @@
 // The front doors to `SpectrumRunner`.
 #include <tuple>
 
-#include "gpu/cuda/backend.hpp"
-#include "gpu/cuda/captured.hpp"
+#include "api/devices.hpp"
+#include "runtime/captured.hpp"
 #include "signal/spectrum_runner.hpp"
 #include "support/recent.hpp"
 
@@ -10,21 +10,25 @@ namespace tilefft {
 namespace {
 
 using Shared = std::shared_ptr<const SpectrumRunner>;
-using RunnerKey = std::tuple<SpectrumJob, View, View, View, const cuda_backend::Gpu*>;
+using RunnerKey = std::tuple<SpectrumJob, View, View, View, const Backend*>;
 
 auto& runners = *new Recent<RunnerKey, Shared>(
     16, 256 << 20, [](const Shared& runner) { return runner->table_bytes(); });
 
 }  // namespace
 
+Shared cached_runner(const SpectrumJob& job, const View& signal, const View* second,
+                     const View& output) {
+  const RunnerKey key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
+                      without_data(output), &backend_of(signal.device)};
+  return runners.find_or_make(
+      key, [&] { return std::make_shared<const SpectrumRunner>(job, signal, second, output); });
+}
+
 SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
                           const View& output, Stream stream) {
-  const RunnerKey key{job, without_data(signal), without_data(second == nullptr ? signal : *second),
-                      without_data(output), cuda_backend::gpu_of(signal.device)};
-  const Shared runner = runners.find_or_make(
-      key, [&] { return std::make_shared<const SpectrumRunner>(job, signal, second, output); });
-  if (signal.device != cpu() && cuda_backend::is_capturing(signal.device.index, stream))
-    keep_forever(runner);
+  const Shared runner = cached_runner(job, signal, second, output);
+  if (stream != nullptr && backend_of(signal.device).is_recording(stream)) keep_forever(runner);
   runner->run(signal, second, output, stream, {});
   return runner->info();
 }

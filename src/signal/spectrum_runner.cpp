@@ -5,7 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/backend.hpp"
+#include "api/devices.hpp"
+#include "api/plan_state.hpp"
 #include "problem/operands.hpp"
 #include "signal/host_statistics.hpp"
 #include "support/host.hpp"
@@ -80,7 +81,7 @@ SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const
   const View sink =
       ends_on_host() ? spectra_ : (job.over == Over::each ? output : with_axis(output, 1, 0));
   if (second == nullptr) {
-    plan_.emplace(segments_of(signal), sink, options);
+    make_plan({segments_of(signal), nullptr, sink}, options);
     return;
   }
   upload({0, 0}, zero_);
@@ -89,7 +90,15 @@ SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const
     shape[axis_] = layout_.shape[axis_];
     return segments_of(needs_copy(own) ? View(nullptr, layout_.dtype, shape, {}, own.device) : own);
   };
-  plan_.emplace(source(signal), source(*second), sink, options);
+  const View other = source(*second);
+  make_plan({source(signal), &other, sink}, options);
+}
+
+void SpectrumRunner::make_plan(const RunViews& views, const Options& options) {
+  Arrays arrays{.owner = tables_};
+  if (tables_->window.bytes() > 0) arrays.load = {options.load.back().array};
+  if (tables_->weights.bytes() > 0) arrays.store = {options.store.back().array};
+  plan_ = PlanState::cached_plan(views, options).with(arrays);
 }
 
 Options SpectrumRunner::make_options() try {
@@ -104,14 +113,14 @@ Options SpectrumRunner::make_options() try {
   const double gain = is_scaled ? window_gain(scale_of(job_, window)) : 1;
   for (double& weight : window) weight *= gain;
   if (std::count(window.begin(), window.end(), 1.0) < info_.segment)
-    options.load.push_back(steps::multiply(upload(window, window_)));
+    options.load.push_back(steps::multiply(upload(window, tables_->window)));
 
   if (job_.value == Value::power) options.store = {steps::squared_magnitude()};
   if (job_.value == Value::magnitude) options.store = {steps::magnitude()};
   if (is_angle) options.store = {steps::angle()};
   if (is_scaled) {
     const auto weights = bin_weights(job_, info_, scale_of(job_, window), info_.shape[axis_]);
-    options.store.push_back(steps::multiply(upload(weights, weights_)));
+    options.store.push_back(steps::multiply(upload(weights, tables_->weights)));
   }
   if (job_.over == Over::mean) {
     options.reduce = {-1};
@@ -130,11 +139,7 @@ View SpectrumRunner::upload(const std::vector<double>& values, Memory& memory) c
   const void* source =
       type == DType::float32 ? static_cast<const void*>(narrow.data()) : values.data();
   memory = Memory(values.size() * size_of(type), layout_.device);
-  if (layout_.device == cpu()) {
-    memory.copy_from_host(source);
-  } else {
-    cuda_backend::upload(layout_.device.index, memory.data(), source, memory.bytes());
-  }
+  backend_of(layout_.device).upload(memory.data(), source, memory.bytes());
   View table(memory.data(), type, {values.size()}, {}, layout_.device);
   for (int axis = axis_; axis < layout_.shape.size(); ++axis) table = with_axis(table, 1, 0);
   return table;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/copy.hpp"
-#include "problem/layout.hpp"
+#include "runtime/arrays.hpp"
 #include "signal/segments.hpp"
 
 namespace tilefft {
@@ -18,7 +18,7 @@ class SpectrumRunner {
   const Plan& plan() const { return *plan_; }
   /// The job and its cache's key each have a copy of a window's values.
   std::size_t table_bytes() const {
-    return plan_->table_bytes() + window_.bytes() + weights_.bytes() +
+    return plan_->table_bytes() + tables_->window.bytes() + tables_->weights.bytes() +
            2 * job_.window.values.size() * sizeof(double);
   }
 
@@ -26,7 +26,14 @@ class SpectrumRunner {
            Scratch scratch) const;
 
  private:
+  /// Every copy of the plan keeps them.
+  struct Tables {
+    Memory window;
+    Memory weights;
+  };
+
   Options make_options();
+  void make_plan(const RunViews& views, const Options& options);
   View upload(const std::vector<double>& values, Memory& memory) const;
   /// Whether a signal must be converted or padded to match the other of a cross spectrum.
   bool needs_copy(const View& signal) const;
@@ -42,15 +49,17 @@ class SpectrumRunner {
   SpectrumInfo info_;
   /// The layouts that it was made for: the signal, the output, and any second signal.
   std::vector<Layout> planned_;
-  Memory window_;
-  Memory weights_;
+  std::shared_ptr<Tables> tables_ = std::make_shared<Tables>();
   Memory zero_;
   /// Every segment's spectrum, if they must be stored.
   View spectra_;
   std::optional<Plan> plan_;
 };
 
-/// Runs the job with a runner from a small cache.
+/// From a small cache.
+std::shared_ptr<const SpectrumRunner> cached_runner(const SpectrumJob& job, const View& signal,
+                                                    const View* second, const View& output);
+
 SpectrumInfo run_spectrum(const SpectrumJob& job, const View& signal, const View* second,
                           const View& output, Stream stream);
 

@@ -307,5 +307,48 @@ TEST(CCalls, TellTheKindsOfFailureApart) {
   EXPECT_EQ(tilefft_memory_create(1, TILEFFT_GPU(99), &memory), TILEFFT_DEVICE_ERROR);
 }
 
+TEST(CApiOnCpu, ARunTakesOtherArrays) {
+  std::vector<float> in{1, 0};
+  std::vector<float> other{3, 3};
+  std::vector<std::complex<float>> out(2);
+  InC c;
+  const tilefft_options options =
+      c.options({.load = {steps::multiply(View(nullptr, DType::float32, {2}))},
+                 .direction = Direction::forward,
+                 .kind = Kind::r2c});
+  std::int32_t type = 0;
+  EXPECT_OK(tilefft_output_type(c.view({in.data(), {2}}), &options, &type));
+  EXPECT_EQ(type, TILEFFT_COMPLEX64);
+  tilefft_plan* plan = nullptr;
+  EXPECT_OK(
+      tilefft_plan_create(c.view({in.data(), {2}}), c.view({out.data(), {2}}), &options, &plan));
+  tilefft_arrays arrays{};
+  arrays.load = c.view({other.data(), {2}});
+  arrays.load_count = 1;
+  tilefft_run run{};
+  run.arrays = &arrays;
+  EXPECT_OK(tilefft_execute(plan, in.data(), out.data(), &run));
+  EXPECT_THAT(out, ElementsAre(3.0F, 3.0F));
+  tilefft_plan_destroy(plan);
+}
+
+TEST(CApiOnCpu, AnAccumulatorIsSavedAndRestored) {
+  std::vector<float> samples(1000, 1);
+  InC c;
+  std::array<tilefft_accumulator*, 2> streams{};
+  for (auto& stream : streams)
+    EXPECT_OK(tilefft_accumulator_create(c.view({samples.data(), {0}}), nullptr, &stream));
+  EXPECT_OK(tilefft_accumulator_add(streams[0], c.view({samples.data(), {1000}})));
+  std::size_t count = 0;
+  EXPECT_OK(tilefft_accumulator_save(streams[0], nullptr, 0, &count));
+  std::vector<double> saved(count);
+  EXPECT_OK(tilefft_accumulator_save(streams[0], saved.data(), count, &count));
+  EXPECT_OK(tilefft_accumulator_restore(streams[1], saved.data(), count));
+  tilefft_spectrum_info info{};
+  EXPECT_OK(tilefft_accumulator_describe(streams[1], &info));
+  EXPECT_EQ(info.segments, 6);
+  for (auto* stream : streams) tilefft_accumulator_destroy(stream);
+}
+
 }  // namespace
 }  // namespace tilefft::testing

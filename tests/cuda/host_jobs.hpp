@@ -6,6 +6,7 @@
 
 #include "gpu/plan/kernel_choice.hpp"
 #include "planner/schedule.hpp"
+#include "runtime/launch.hpp"
 #include "support/job.hpp"
 
 namespace tilefft::testing {
@@ -111,9 +112,9 @@ inline Problem problem_of(const Job& job) {
   return make_problem(job.input, job.output, job.options, job.second ? &*job.second : nullptr);
 }
 
-inline PerBuffer<char*> buffers_of(const Job& job, char* scratch) {
-  return {{static_cast<char*>(job.input.data), static_cast<char*>(job.output.data), scratch,
-           static_cast<char*>(job.second.value_or(View{}).data)}};
+inline RunArrays arrays_of(const Job& job, const Problem& problem, char* scratch) {
+  return RunArrays({job.input, job.second ? &*job.second : nullptr, job.output},
+                   {problem, job.options}, scratch);
 }
 
 inline PassKernel host_kernel_for(const Job& job, const Pass& pass) {

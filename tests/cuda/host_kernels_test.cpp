@@ -18,7 +18,7 @@ template <class Real>
 void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, FiberOrder order) {
   const HostKernel body = host_kernels().at(to_literal(kernel));
   const auto table = kernel_table<Real>(kernel);
-  const HostCallbacks callbacks{{problem.load}, {problem.store}};
+  const HostCallbacks callbacks{{launch.steps.load}, {launch.steps.store}};
   // A single block's worth of streams, so that each takes many turns.
   PassKernel lone = kernel;
   lone.resident_blocks = 1;
@@ -59,7 +59,8 @@ TEST_P(HostKernels, MatchTheReference) {
       const Schedule schedule = make_schedule(problem, GpuModel(hardware));
       std::vector<char> scratch(schedule.scratch_bytes, -1);
       std::map<std::size_t, PassKernel> chosen;
-      for_each_launch(schedule, buffers_of(placed, scratch.data()), [&](const Launch& launch) {
+      RunArrays arrays = arrays_of(placed, problem, scratch.data());
+      for_each_launch(schedule, arrays, [&](const Launch& launch) {
         if (!chosen.contains(launch.index))
           chosen[launch.index] = host_kernel_for(job, launch.pass);
         const PassKernel& kernel = chosen[launch.index];
@@ -79,14 +80,14 @@ void run_at_any_length(const Job& job, const Hardware& hardware, FiberOrder orde
   const Problem problem = problem_of(job);
   const Schedule schedule = make_schedule(problem, linewise_model());
   std::vector<char> scratch(schedule.scratch_bytes, -1);
-  const PerBuffer<char*> buffers = buffers_of(job, scratch.data());
-  for_each_launch(schedule, buffers, [&](Launch launch) {
+  RunArrays arrays = arrays_of(job, problem, scratch.data());
+  for_each_launch(schedule, arrays, [&](Launch launch) {
     const AnyLengthShape shape = any_length_shape(launch.pass, hardware);
     const auto table = any_length_table<Real>(launch.pass.legs[0].form, shape);
     std::vector<char> work(work_bytes(launch.pass, shape), -1);
     launch.spare = work.data();
     const auto arguments = any_length_arguments<Real>(problem, launch, shape,
-                                                      is_paired(problem, buffers), table.data());
+                                                      is_paired(problem, arrays), table.data());
     for (int index = 0; index < shape.blocks; ++index) {
       std::vector<tile::complex<Real>> shared(shape.in_shared ? shape.block_values() : 0);
       run_block(

@@ -23,7 +23,8 @@ void run_passes(const Job& job) {
   const Hardware hardware = tiny_chip();
   const Schedule schedule = make_schedule(problem, GpuModel(hardware));
   std::vector<char> scratch(schedule.scratch_bytes, -1);
-  for_each_launch(schedule, buffers_of(job, scratch.data()), [&](Launch launch) {
+  RunArrays arrays = arrays_of(job, problem, scratch.data());
+  for_each_launch(schedule, arrays, [&](Launch launch) {
     auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
     launch.chirp = reinterpret_cast<char*>(chirp.data());
     const auto run = [&](const cpu_backend::PassRunner& runner) {

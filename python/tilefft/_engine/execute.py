@@ -17,9 +17,6 @@ from tilefft._engine.types import complex_type, is_complex
 
 PLAIN = PlacedFusion()
 
-#: Stands for the input's and the output's one address, in the layouts of a plan in place.
-_SHARED = 256
-
 
 class Runner(NamedTuple):
     plan: _core.Plan
@@ -28,17 +25,26 @@ class Runner(NamedTuple):
     device: int
     scratch_bytes: int
 
-    def run(self, library: Library, x: Any, source: int, out: Any = None, sink: int = 0) -> Any:
+    def run(
+        self,
+        library: Library,
+        x: Any,
+        source: int,
+        addresses: list[int],
+        out: Any = None,
+        sink: int = 0,
+    ) -> Any:
         plan, shape, dtype, device, scratch_bytes = self
         if out is None:
             out, sink = library.empty(shape, dtype, device)
         # A stream's pool gives a freed block only to later work on that stream.
         _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
-        plan.run(source, sink, library.stream(device), scratch)
+        plan.run(source, sink, library.stream(device), scratch, addresses)
         return library.finish(out, device, x)
 
 
-Key = tuple[Request, View, View | None, PlacedFusion]
+#: The arguments of `make_job`.
+Key = tuple[Request, View, PlacedFusion, View | None, bool]
 
 #: A plan holds tables about as large as one line, and never an array or scratch.
 _runners: Cache[Runner] = Cache(64)
@@ -67,9 +73,10 @@ def take_output(library: Library, out: Any) -> View:
     return library.take_output(out)
 
 
-def layouts(source: View, sink: View) -> tuple[View, View]:
-    address = _SHARED if source.address == sink.address else 0
-    return source.at(address), sink.at(address)
+def key_of(request: Request, source: View, placed: PlacedFusion, sink: View | None) -> Key:
+    if sink is None:
+        return request, source.at(0), placed, None, False
+    return request, source.at(0), placed, sink.at(0), source.address == sink.address
 
 
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
@@ -100,21 +107,21 @@ def _run(
     if not request.axes and not fusion and not axes_and_size(request, source.shape)[0]:
         return x if out is None else _copy(library, x, out)
 
-    placed, _held = place(fusion, library, x, source) if fusion else (PLAIN, None)
+    placed, addresses, _held = place(fusion, library, x, source) if fusion else (PLAIN, [], None)
     if out is None:
-        key, address = (request, source.at(0), None, placed), 0
+        key, address = key_of(request, source, placed, None), 0
         if not (runner := _runners.get(key)):
             job = make_job(*key)
             out, address = library.empty(job.shape, job.dtype, source.device)  # fails before tables
             runner = make_runner(key, job)
-        result = runner.run(library, x, source.address, out, address)
+        result = runner.run(library, x, source.address, addresses, out, address)
         if signature is not None and x is given and (runner.device < 0 or not runner.scratch_bytes):
             if len(shortcuts) < 4 * _runners.most_entries:
                 shortcuts[request, signature] = library.repeater(runner.plan, x, result)
         return result
     sink = take_output(library, out)
-    runner = runner_for((request, *layouts(source, sink), placed))
-    return runner.run(library, x, source.address, out, sink.address)
+    runner = runner_for(key_of(request, source, placed, sink))
+    return runner.run(library, x, source.address, addresses, out, sink.address)
 
 
 def tracking_library(x: Any, fusion: Fusion) -> Library | None:

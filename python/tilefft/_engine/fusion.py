@@ -37,7 +37,7 @@ class PlacedStep(NamedTuple):
 
 
 class PlacedFusion(NamedTuple):
-    """Arrays are known by their layouts and addresses, since a plan holds those."""
+    """Of each array it has only the layout."""
 
     crop: tuple[tuple[int | None, int | None], ...] = ()
     offset: tuple[int, ...] = ()
@@ -109,13 +109,16 @@ def crop_bounds(given: Any) -> tuple[tuple[int | None, int | None], ...]:
     return tuple(windows)
 
 
-def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[PlacedFusion, list[Any]]:
-    """Also returns the arrays that it points into, which must outlive the call."""
+def place(
+    fusion: Fusion, library: Library, x: Any, source: View
+) -> tuple[PlacedFusion, list[int], list[Any]]:
+    """Also gives the addresses that a run takes, and their arrays, which must outlive it."""
     if unknown := fusion.keys() - PlacedFusion._fields:
         raise TypeError(
             f"unexpected keyword argument {min(unknown)!r}. Besides SciPy's there are out, "
             f"{', '.join(PlacedFusion._fields)}."
         )
+    addresses: list[int] = []
     held: list[Any] = []
 
     def operand(value: Any, name: str, as_complex: bool) -> View:
@@ -129,9 +132,10 @@ def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[Place
         wanted = (complex_type if as_complex or is_complex(view.dtype) else real_type)(source.dtype)
         if view.dtype != wanted or view.device != source.device:
             array, view = library.take(library.convert(array, wanted, x))
+        addresses.append(view.address)
         held.append(array)
         # The engine has no arrays of rank 0.
-        return View(view.dtype, view.shape or (1,), view.strides, view.device, view.address)
+        return View(view.dtype, view.shape or (1,), view.strides, view.device)
 
     def placed(step: Step, side: str) -> PlacedStep:
         if step.name == "multiply":
@@ -142,23 +146,26 @@ def place(fusion: Fusion, library: Library, x: Any, source: View) -> tuple[Place
             raise ValueError(
                 f"{side}: CUDA source needs an array on a GPU. On the CPU, use tilefft.steps."
             )
-        user = 0 if step.array is None else library_of(step.array).address(step.array)
-        held.append(step.array)
-        return PlacedStep(step.name, (*step.arguments, user))
+        addresses.append(0 if step.array is None else library_of(step.array).address(step.array))
+        return PlacedStep(step.name, step.arguments)
 
     def side(name: Literal["load", "store"]) -> tuple[PlacedStep, ...]:
         return tuple(placed(step, name) for step in as_steps(fusion.get(name), name))
 
     spectrum, limit = fusion.get("filter"), fusion.get("scratch_limit")
-    return PlacedFusion(
-        crop_bounds(fusion.get("crop")),
-        integers(fusion.get("offset"), "offset") or (),
-        bool(fusion.get("fft_order")),
-        side("load"),
-        side("store"),
-        None if spectrum is None else operand(spectrum, "filter", True),
-        integers(fusion.get("reduce"), "reduce") or (),
-        choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
-        None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),
-        choice(Effort, fusion.get("effort", "automatic"), "effort").name,
-    ), held
+    return (
+        PlacedFusion(
+            crop_bounds(fusion.get("crop")),
+            integers(fusion.get("offset"), "offset") or (),
+            bool(fusion.get("fft_order")),
+            side("load"),
+            side("store"),
+            None if spectrum is None else operand(spectrum, "filter", True),
+            integers(fusion.get("reduce"), "reduce") or (),
+            choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
+            None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),
+            choice(Effort, fusion.get("effort", "automatic"), "effort").name,
+        ),
+        addresses,
+        held,
+    )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tilefft import _core
 from tilefft._core import Direction, Kind, View
-from tilefft._engine.arguments import MAX_RANK, checked_axis, choice, integer
+from tilefft._engine.arguments import checked_axis, choice, integer
 from tilefft._engine.fusion import PlacedFusion, PlacedStep
 from tilefft._engine.types import complex_type, is_complex, real_type
 
@@ -160,48 +160,33 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
     return options
 
 
-def _result_type(kind: Kind | None, source: View, fusion: PlacedFusion) -> str:
-    if kind in (Kind.dct, Kind.dst):
-        real = not is_complex(source.dtype)
-    else:
-        real = kind == (Kind.c2r if fusion.filter is None else Kind.r2c)
-    starts_real = real
-    for step in fusion.store:
-        if step.name in ("magnitude", "squared_magnitude", "real_part", "angle"):
-            real = True
-        elif step.name == "scale":
-            real = real and step.arguments[0].imag == 0
-        elif step.array is not None:
-            real = real and not is_complex(step.array.dtype)
-    if starts_real and not real:
-        raise ValueError(
-            "store: this transform's result is real, and cannot take a complex factor. Multiply "
-            "afterwards."
-        )
-    return (real_type if real else complex_type)(source.dtype)
-
-
-def _parts(view: View) -> View:
-    """The real and imaginary parts, along a new last axis."""
-    if len(view.shape) == MAX_RANK:
-        raise ValueError(
-            f"x: it is complex and has {MAX_RANK} axes, which leaves none for its two parts. "
-            "Transform each part."
-        )
-    dtype = "float16" if view.dtype == "complex_float16" else real_type(view.dtype)
-    strides = (*(2 * stride for stride in view.strides), 1)
-    return View(dtype, (*view.shape, 2), strides, view.device, view.address)
-
-
-def make_job(request: Request, source: View, sink: View | None, fusion: PlacedFusion) -> Job:
+def make_job(
+    request: Request,
+    source: View,
+    fusion: PlacedFusion,
+    sink: View | None = None,
+    in_place: bool = False,
+) -> Job:
     """Without a `sink`, the result is packed."""
     options = _options(request, source, fusion)
     if options.kind == Kind.r2c and is_complex(source.dtype):
         raise TypeError(f"x must be a real sequence for {request.family}, and is {source.dtype}.")
     if not options.axes:
         raise ValueError("axes: there are none, so there is no job. List at least one.")
-    shape = _core.output_shape(source.shape, options)
-    dtype = _result_type(options.kind, source, fusion)
+    if "fft" not in request.family and is_complex(source.dtype) and (fusion.load or fusion.store):
+        raise TypeError(
+            f"x: it is {source.dtype}, and {request.family} takes steps only with real data. "
+            "Transform the two parts."
+        )
+    options.in_place = in_place
+    # As in SciPy, integers give doubles.
+    like = View(
+        (complex_type if is_complex(source.dtype) else real_type)(source.dtype),
+        source.shape,
+        (),
+        source.device,
+    )
+    shape, dtype = _core.output_shape(source.shape, options), _core.output_type(like, options)
     if sink is None:
         if any(step.name == "add_to_output" for step in fusion.store):
             raise ValueError("store: add_to_output has nothing to add to. Pass out.")
@@ -210,12 +195,4 @@ def make_job(request: Request, source: View, sink: View | None, fusion: PlacedFu
         raise ValueError(f"out: it has the wrong shape, {sink.shape}. Give it shape {shape}.")
     elif sink.dtype != dtype:
         raise TypeError(f"out: it is {sink.dtype}, and cannot hold the result. Make it {dtype}.")
-
-    if options.kind in (Kind.dct, Kind.dst) and is_complex(source.dtype):
-        if fusion.load or fusion.store:
-            raise TypeError(
-                f"x: it is {source.dtype}, and {request.family} takes steps only with real data. "
-                "Transform the two parts."
-            )
-        source, sink = _parts(source), _parts(sink)
     return Job(source, sink, options, shape, dtype)

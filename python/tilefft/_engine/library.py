@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import sys
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -78,8 +79,18 @@ class Library:
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
         """A packed array from the library's own allocator, and its address."""
-        array = np.empty(shape, dtype)
+        try:
+            array = np.empty(shape, dtype)
+        except MemoryError:
+            raise MemoryError(
+                f"result: its {math.prod(shape)} points, {dtype} {shape}, do not fit in memory. "
+                "Use a shorter transform or a smaller batch."
+            ) from None
         return array, _core.import_view(array).address  # type: ignore[union-attr]
+
+    def blank(self, shape: tuple[int, ...], device: int) -> Any:
+        """An array to return empty, or to stand for its device."""
+        return self.finish(self.empty(shape, "float64", device)[0], device)
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
         """The same for bytes. An address of 0 leaves them to the engine."""
@@ -164,6 +175,10 @@ def is_subclass(array_type: type, module: str, name: str) -> bool:
 @functools.cache
 def _framework(kind: type[Library]) -> Library:
     return kind()
+
+
+def library_named(name: str) -> Library:
+    return next((_framework(kind) for kind in FRAMEWORKS if kind.name == name), NUMPY)
 
 
 def library_of(array: Any) -> Library:

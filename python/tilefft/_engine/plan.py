@@ -2,62 +2,57 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from tilefft import _core
 from tilefft._engine.arguments import Integers, bounded, device_name, integers
 from tilefft._engine.cache import with_room
-from tilefft._engine.execute import execute, layouts, runner_for, take_input, take_output
+from tilefft._engine.execute import (
+    Key,
+    execute,
+    key_of,
+    runner_for,
+    take_input,
+    take_output,
+    tracking_library,
+)
 from tilefft._engine.explanation import Explanation, explanation_of
-from tilefft._engine.fusion import Fusion, PlacedFusion, arrays_of, place
+from tilefft._engine.fusion import Fusion, as_steps, place
 from tilefft._engine.job import FAMILIES, Request, make_job, make_request
-from tilefft._engine.library import library_of
+from tilefft._engine.library import library_named, library_of
+from tilefft._engine.stored import VERSION, check_version, fusion_from, plain_fusion, plain_layout
 from tilefft._engine.workers import count_workers
+from tilefft.steps import Step
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class _Description:
-    """A job's arguments, checked against an example of its input."""
-
-    def __init__(
-        self,
-        x: Any,
-        axes: Integers,
-        s: Integers,
-        out: Any,
-        kind: str,
-        norm: str | None,
-        type_: int,
-        orthogonalize: bool | None,
-        fusion: Fusion,
-        workers: int | None = None,
-    ) -> None:
-        if not isinstance(kind, str) or kind not in FAMILIES:
-            raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
-        self.request = make_request(
-            kind,
-            integers(s, "s"),
-            integers(axes, "axes"),
-            norm,
-            False,
-            type_,
-            orthogonalize,
-            count_workers(workers),
-        )
-        if isinstance(x, tuple):
-            raise TypeError(
-                f"x: {x!r} is a tuple. Pass an array of the shape and type to plan for."
-            )
-        library = library_of(x)
-        x, source = take_input(self.request, library, x)
-        placed, self.held = place(fusion, library, x, source)
-        self.key: tuple[Request, _core.View, _core.View | None, PlacedFusion] = (
-            (self.request, source.at(0), None, placed)
-            if out is None
-            else (self.request, *layouts(source, take_output(library, out)), placed)
-        )
+def _key(
+    x: Any,
+    axes: Integers,
+    s: Integers,
+    out: Any,
+    kind: str,
+    norm: str | None,
+    type_: int,
+    orthogonalize: bool | None,
+    fusion: Fusion,
+    workers: int | None = None,
+) -> Key:
+    """Checks a job's arguments against an example of its input."""
+    if not isinstance(kind, str) or kind not in FAMILIES:
+        raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
+    size, listed, count = integers(s, "s"), integers(axes, "axes"), count_workers(workers)
+    request = make_request(kind, size, listed, norm, False, type_, orthogonalize, count)
+    if isinstance(x, tuple):
+        raise TypeError(f"x: {x!r} is a tuple. Pass an array of the shape and type to plan for.")
+    library = library_of(x)
+    x, source = take_input(request, library, x)
+    placed = place(fusion, library, x, source)[0]
+    return key_of(request, source, placed, None if out is None else take_output(library, out))
 
 
 class Plan:
@@ -65,8 +60,11 @@ class Plan:
 
     `kind` names the function: "fft", "ifft", "rfft", "irfft", "hfft", "ihfft", "dct", "idct",
     "dst" or "idst". The other arguments are those of `fftn` and `dctn`. No data is read. A plan
-    owns no scratch, so threads and streams can share it.
+    owns no scratch, so threads and streams can share it. A pickle or a deep copy holds the job and
+    its arrays, and is planned again.
     """
+
+    __module__ = "tilefft"
 
     def __init__(
         self,
@@ -82,11 +80,31 @@ class Plan:
         workers: int | None = None,
         **fusion: Unpack[Fusion],
     ) -> None:
-        self._described = _Description(
-            x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers
-        )
-        self._fusion = fusion
-        self._runner = with_room(runner_for)(self._described.key)
+        self._key = _key(x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers)
+        self._fusion, self._library = fusion, library_of(x).name
+        self._runner = with_room(runner_for)(self._key)
+
+    def __getstate__(self) -> dict[str, Any]:
+        request, source, _, sink, in_place = self._key
+        return {
+            "version": VERSION,
+            "library": self._library,
+            "request": request._asdict(),
+            "input": plain_layout(source),
+            "output": None if sink is None else plain_layout(sink),
+            "in_place": in_place,
+            "keywords": plain_fusion(self._fusion),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        self._fusion, self._library = fusion_from(state["keywords"]), state["library"]
+        library, source = library_named(self._library), _core.View(*state["input"])
+        like = library.blank((1,), source.device)
+        placed = place(self._fusion, library, like, source)[0]
+        sink = None if state["output"] is None else _core.View(*state["output"])
+        self._key = Request(**state["request"]), source, placed, sink, state["in_place"]
+        self._runner = with_room(runner_for)(self._key)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -107,24 +125,23 @@ class Plan:
         """Which memory belongs to which transform, the passes, and the job in other libraries."""
         return explanation_of(self._runner.plan.explanation())
 
-    def __call__(self, x: Any, out: Any = None) -> Any:
-        """`x` has the planned type, shape and device. Other strides are planned when they come."""
-        request, planned, sink, placed = self._described.key
+    def __call__(
+        self, x: Any, out: Any = None, *, load: Any = None, store: Any = None, filter: Any = None
+    ) -> Any:
+        """`x` has the planned type, shape and device. Other strides are planned when they come.
+
+        `load`, `store` and `filter` are other arrays for this run, of the planned shapes. A side
+        takes one for each that it multiplies by, or all of its steps again.
+        """
+        request, planned, placed, sink, _ = self._key
         library = library_of(x)
         if library.is_traced():
-            return library.xp.compiler.disable(self.__call__)(x, out)
+            run = library.xp.compiler.disable(self.__call__)
+            return run(x, out, load=load, store=store, filter=filter)
+        fusion = self._fusion
+        if load is not None or store is not None or filter is not None:
+            fusion = _with_arrays(fusion, load, store, filter)
         taken, source = take_input(request, library, x)
-        arrays = [x, *arrays_of(self._fusion)]
-        if (
-            out is None
-            and sink is None
-            and source.at(0) == planned
-            and not any(library_of(array).is_tracked(array) for array in arrays)
-        ):
-            # Their owner may have moved the arrays since.
-            now, _held = place(self._fusion, library, taken, source)
-            if now == placed:
-                return with_room(self._runner.run)(library, taken, source.address)
         if (source.dtype, source.shape, source.device) != (
             planned.dtype,
             planned.shape,
@@ -134,7 +151,53 @@ class Plan:
                 f"x: it is {_describe(source)}, but the plan is for {_describe(planned)}. "
                 "Make another plan."
             )
-        return execute(request, taken, out, self._fusion)
+        if (
+            out is not None
+            or sink is not None
+            or source.at(0) != planned
+            or tracking_library(x, fusion)
+        ):
+            return execute(request, taken, out, fusion)
+        now, addresses, _held = (
+            place(fusion, library, taken, source) if fusion else (placed, [], None)
+        )
+        if now == placed:
+            return with_room(self._runner.run)(library, taken, source.address, addresses)
+        return execute(request, taken, out, fusion)
+
+
+def _with_arrays(planned: Fusion, load: Any, store: Any, spectrum: Any) -> Fusion:
+    fusion = planned.copy()
+    if spectrum is not None:
+        _check_alike("filter", [_form(spectrum)], [_form(planned.get("filter"))])
+        fusion["filter"] = spectrum
+    sides: list[tuple[Literal["load", "store"], Any]] = [("load", load), ("store", store)]
+    for side, given in sides:
+        if given is None:
+            continue
+        old, new = as_steps(planned.get(side), side), as_steps(given, side)
+        if [step.name for step in new] == [step.name for step in old if step.name == "multiply"]:
+            arrays = iter(new)
+            new = [next(arrays) if step.name == "multiply" else step for step in old]
+        _check_alike(side, *([_step_form(step) for step in steps] for steps in (new, old)))
+        fusion[side] = new
+    return fusion
+
+
+def _form(array: Any) -> str:
+    return "none" if array is None else f"shape {tuple(np.shape(array))}"
+
+
+def _step_form(step: Step) -> str:
+    return f"multiply by {_form(step.array)}" if step.name == "multiply" else step.name
+
+
+def _check_alike(name: str, given: list[str], planned: list[str]) -> None:
+    if given != planned:
+        raise ValueError(
+            f"{name}: it has {', '.join(given) or 'none'}, but the plan has "
+            f"{', '.join(planned) or 'none'}. Pass the same, or make another plan."
+        )
 
 
 def _describe(view: _core.View) -> str:
@@ -162,8 +225,7 @@ def explain(
 
     With an `architecture` (90 for sm_90) the passes are that GPU's, and no GPU is needed.
     """
-    described = _Description(x, axes, s, out, kind, norm, type, orthogonalize, fusion)
-    job = make_job(*described.key)
+    job = make_job(*_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion))
     return explanation_of(
         _core.explain(job.source, job.sink, job.options, _architecture(architecture))
     )
@@ -186,6 +248,5 @@ def precompile(
 
     It needs NVRTC but no GPU, and `x` may lie on the CPU.
     """
-    described = _Description(x, axes, s, out, kind, norm, type, orthogonalize, fusion)
-    job = make_job(*described.key)
+    job = make_job(*_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion))
     _core.precompile(job.source, job.sink, job.options, _architecture(architecture))

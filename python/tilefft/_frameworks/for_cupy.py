@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class CuPy(Library):
         return is_subclass(array_type, "cupy", "ndarray")
 
     def __init__(self) -> None:
-        self.xp = sys.modules["cupy"]
+        self.xp = importlib.import_module("cupy")
         self.array_type = self.xp.ndarray
 
     def view(self, array: Any) -> View | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,7 +40,7 @@ class Jax(Library):
         return array_type.__module__.partition(".")[0] in ("jax", "jaxlib")
 
     def __init__(self) -> None:
-        self._jax = sys.modules["jax"]
+        self._jax = importlib.import_module("jax")
         self.xp = self._jax.numpy
         self.array_type = (self._jax.Array, self._jax.core.Tracer)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -22,7 +22,7 @@ class PyTorch(Library):
         return is_subclass(array_type, "torch", "Tensor")
 
     def __init__(self) -> None:
-        torch = self.xp = sys.modules["torch"]
+        torch = self.xp = importlib.import_module("torch")
         self.array_type = torch.Tensor
         # Unlike Tensor.__dlpack__, this takes any device and waits for no stream.
         self._export = torch.utils.dlpack.to_dlpack
@@ -117,7 +117,7 @@ class PyTorch(Library):
             return None
 
     def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
-        run, device = plan.run, result.get_device()
+        run, device = plan.run_plain, result.get_device()
         shape, strides = tuple(result.shape), result.stride()
         dtype, where = result.dtype, result.device
         is_alike = (dtype, shape, strides) == (x.dtype, x.shape, x.stride())
@@ -130,7 +130,7 @@ class PyTorch(Library):
                 if is_alike
                 else empty_strided(shape, strides, dtype=dtype, device=where)
             )
-            run(x.data_ptr(), out.data_ptr(), stream(device), 0)
+            run(x.data_ptr(), out.data_ptr(), stream(device))
             return out
 
         return repeat

@@ -129,7 +129,7 @@ def _differentiate(request: Request, x: Any, out: Any, fusion: Fusion) -> torch.
     sums_last = bool(store and reduce)
     if sums_last:
         # No job will see the sum, so its arguments are checked here.
-        make_job(request, _layout(x), None, _placed({**linear, "crop": None}, x))
+        make_job(request, _layout(x), _placed({**linear, "crop": None}, x))
         linear["reduce"] = None
 
     takes_lines = len(axes) == 1 and request.family in ("fft", "ifft", "rfft", "ihfft")

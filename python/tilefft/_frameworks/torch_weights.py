@@ -1,6 +1,6 @@
 """Tensors that scale the ends of axes, as steps of an adjoint.
 
-They are kept between calls, because a plan is found again by the addresses of its arrays.
+They are kept between calls, because making one takes longer than a small transform.
 """
 
 from __future__ import annotations

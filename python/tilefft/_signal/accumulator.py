@@ -6,11 +6,14 @@ import threading
 import warnings
 from typing import Any
 
+import numpy as np
+
 from tilefft import _core
 from tilefft._core import View
-from tilefft._engine.library import NUMPY, library_of
-from tilefft._signal.arrays import blank, take_samples
-from tilefft._signal.request import engine_options, make_request, plain_request
+from tilefft._engine.library import NUMPY, Library, library_named, library_of
+from tilefft._engine.stored import VERSION, check_version, plain_layout
+from tilefft._signal.arrays import take_samples
+from tilefft._signal.request import SpectrumRequest, engine_options, make_request, plain_request
 
 
 class SpectrumAccumulator:
@@ -18,8 +21,11 @@ class SpectrumAccumulator:
 
     The arguments are those of `welch`, without the median or a callable `detrend`. Memory does not
     grow with the stream. The first piece sets the type, the channels, the device that does the
-    work and the kind of array returned. Later ones lie on that device or on the CPU.
+    work and the kind of array returned. Later ones lie on that device or on the CPU. A pickle or a
+    deep copy goes on from the same place in the stream.
     """
+
+    __module__ = "tilefft"
 
     def __init__(
         self,
@@ -48,9 +54,36 @@ class SpectrumAccumulator:
             "mean",
         )
         self._sums: _core.SpectrumAccumulator | None = None
-        self._library, self._device = NUMPY, -1
+        self._library, self._layout = NUMPY, View("float64", (0,))
         # The engine runs without the GIL.
         self._lock = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return {
+                "version": VERSION,
+                "library": self._library.name,
+                "request": self._request._asdict(),
+                "layout": plain_layout(self._layout),
+                "saved": None
+                if self._sums is None
+                else np.array(self._sums.save(), "<f8").tobytes(),
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        SpectrumAccumulator.__init__(self)
+        self._request = SpectrumRequest(**state["request"])
+        if state["saved"] is not None:
+            sums = self._start(library_named(state["library"]), View(*state["layout"]))
+            sums.restore(np.frombuffer(state["saved"], "<f8").tolist())
+
+    def _start(self, library: Library, layout: View) -> _core.SpectrumAccumulator:
+        options = engine_options(self._request, len(layout.shape))
+        assert not isinstance(options, _core.SpectrogramOptions)
+        self._sums = _core.SpectrumAccumulator(layout, options)
+        self._library, self._layout = library, layout
+        return self._sums
 
     @classmethod
     def for_mean_spectrum(
@@ -78,22 +111,17 @@ class SpectrumAccumulator:
         piece, view = take_samples(library, piece, "piece")
         library.wait_for_stream(view.device)
         with self._lock:
-            if self._sums is None:
-                options = engine_options(self._request, len(view.shape))
-                assert not isinstance(options, _core.SpectrogramOptions)
-                self._sums = _core.SpectrumAccumulator(view, options)
-                self._library, self._device = library, view.device
-            self._sums.add(view)
+            (self._sums or self._start(library, view.at(0))).add(view)
 
     def result(self) -> tuple[Any, Any]:
         """The frequencies and the spectrum of the stream so far. More pieces may follow."""
         with self._lock:
             if self._sums is None:
-                return blank(NUMPY, (0,), -1), blank(NUMPY, (0,), -1)
+                return NUMPY.blank((0,), -1), NUMPY.blank((0,), -1)
             info = self._sums.info()
             spectrum, address = NUMPY.empty(info.shape, info.dtype, -1)
             self._sums.result(View(info.dtype, info.shape, (), -1, address))
         if info.warning:
             warnings.warn(info.warning, UserWarning, stacklevel=2)
-        library, like = self._library, blank(self._library, (1,), self._device)
+        library, like = self._library, self._library.blank((1,), self._layout.device)
         return library.from_numpy(info.frequencies(), like), library.from_numpy(spectrum, like)

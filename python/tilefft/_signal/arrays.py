@@ -52,8 +52,3 @@ def check_one_device(first: View, second: View, names: str) -> None:
     if first.device != second.device:
         a, b = device_name(first.device), device_name(second.device)
         raise ValueError(f"{names}: they are on {a} and on {b}. Use one device.")
-
-
-def blank(library: Library, shape: tuple[int, ...], device: int) -> Any:
-    """An array to return empty, or to stand for its device."""
-    return library.finish(library.empty(shape, "float64", device)[0], device)

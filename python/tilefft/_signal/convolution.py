@@ -19,7 +19,7 @@ from tilefft._engine.fourier import fftn, rfftn
 from tilefft._engine.library import NUMPY, Library
 from tilefft._engine.types import complex_type, is_complex, real_type, type_name
 from tilefft._engine.workers import default_workers
-from tilefft._signal.arrays import blank, check_one_device, in_one_library
+from tilefft._signal.arrays import check_one_device, in_one_library
 from tilefft._signal.integers import exact_convolution, integer_type
 
 
@@ -107,7 +107,7 @@ def _convolve(
     library: Library, kept: Mode, listed: tuple[int, ...], method: Method, in1: Any, in2: Any
 ) -> Any:
     if 0 in in1.shape or 0 in in2.shape:
-        return blank(library, (0,), _take(library, in1)[1].device)
+        return library.blank((0,), _take(library, in1)[1].device)
     # Where either has one value, the convolution is a product, which broadcasting gives.
     axes = [axis for axis in listed if in1.shape[axis] > 1 and in2.shape[axis] > 1]
     for axis, (n, m) in enumerate(zip(in1.shape, in2.shape, strict=True)):

@@ -14,7 +14,6 @@ from tilefft._engine.cache import Cache, with_room
 from tilefft._engine.library import Library, library_of
 from tilefft._engine.types import is_complex
 from tilefft._signal.arrays import (
-    blank,
     check_one_device,
     in_one_library,
     take_samples,
@@ -81,7 +80,7 @@ def _coordinates(
     if request.function == "mean_spectrum":
         return []
     tables = [info.frequencies(), *([info.times()] if request.function == "spectrogram" else [])]
-    like = blank(library, (1,), device)
+    like = library.blank((1,), device)
     uploaded = [library.from_numpy(table, like) for table in tables]
     library.wait_for_stream(device)
     return uploaded
@@ -163,7 +162,7 @@ def _empty_results(
 ) -> list[Any]:
     """As in SciPy, each has the signal's shape."""
     count = {"mean_spectrum": 1, "welch": 2, "spectrogram": 3}[request.function]
-    return [blank(library, shape, device) for _ in range(count)]
+    return [library.blank(shape, device) for _ in range(count)]
 
 
 def _with_own_detrend(

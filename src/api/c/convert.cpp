@@ -141,6 +141,20 @@ Options to_options(const tilefft_options* options) {
   return result;
 }
 
+Arrays to_arrays(const tilefft_arrays* arrays) {
+  const tilefft_arrays& given = or_defaults(arrays, "run.arrays");
+  Arrays made;
+  for (std::size_t i = 0; i < given.load_count; ++i)
+    made.load.push_back(to_view(non_null(given.load, "run.arrays.load") + i, "run.arrays.load"));
+  for (std::size_t i = 0; i < given.store_count; ++i)
+    made.store.push_back(
+        to_view(non_null(given.store, "run.arrays.store") + i, "run.arrays.store"));
+  if (given.filter != nullptr) made.filter = to_view(given.filter, "run.arrays.filter");
+  if (given.load_user != nullptr) made.load_user = given.load_user;
+  if (given.store_user != nullptr) made.store_user = given.store_user;
+  return made;
+}
+
 ConvolutionOptions to_options(const tilefft_convolution_options* options) {
   const tilefft_convolution_options& given = or_defaults(options, "options");
   return {.axes = to_dims(&given.axes, "axes"),

@@ -35,6 +35,7 @@ View to_view(const tilefft_view* view, std::string_view name);
 Detrend to_detrend(std::int32_t detrend, Detrend otherwise);
 Options to_options(const tilefft_options* options);
 ConvolutionOptions to_options(const tilefft_convolution_options* options);
+Arrays to_arrays(const tilefft_arrays* arrays);
 
 inline Stream to_stream(void* stream) { return static_cast<Stream>(stream); }
 inline int to_workers(std::int32_t workers) { return workers == 0 ? 1 : workers; }

@@ -50,9 +50,17 @@ tilefft_status tilefft_execute(const tilefft_plan* plan, const void* input, void
     }
     const tilefft::Stream stream = c_api::to_stream(given.stream);
     const tilefft::Scratch scratch{given.scratch, given.scratch_bytes};
+    if (plan->whole && given.arrays != nullptr) {
+      throw tilefft::InvalidArgument(
+          "run.arrays: a convolution or a spectrum keeps its own. Leave this NULL.");
+    }
     if (plan->whole) return plan->whole(input, given.second, output, stream, scratch);
-    if (!plan->has_second) return plan->plan.execute(input, output, stream, scratch);
-    plan->plan.execute_pair(input, given.second, output, stream, scratch);
+    const auto execute = [&](const tilefft::Plan& bound) {
+      if (!plan->has_second) return bound.execute(input, output, stream, scratch);
+      bound.execute_pair(input, given.second, output, stream, scratch);
+    };
+    if (given.arrays == nullptr) return execute(plan->plan);
+    execute(plan->plan.with(c_api::to_arrays(given.arrays)));
   });
 }
 

@@ -245,4 +245,21 @@ tilefft_status tilefft_accumulator_result(tilefft_accumulator* accumulator,
   });
 }
 
+tilefft_status tilefft_accumulator_save(tilefft_accumulator* accumulator, double* saved,
+                                        size_t capacity, size_t* count) {
+  return c_api::guarded([&] {
+    const std::vector<double> state = c_api::non_null(accumulator, "accumulator")->stream.save();
+    *c_api::non_null(count, "count") = state.size();
+    if (capacity >= state.size()) std::ranges::copy(state, c_api::non_null(saved, "saved"));
+  });
+}
+
+tilefft_status tilefft_accumulator_restore(tilefft_accumulator* accumulator, const double* saved,
+                                           size_t count) {
+  return c_api::guarded([&] {
+    c_api::non_null(accumulator, "accumulator")
+        ->stream.restore({c_api::non_null(saved, "saved"), count});
+  });
+}
+
 void tilefft_accumulator_destroy(tilefft_accumulator* accumulator) { delete accumulator; }

@@ -21,6 +21,15 @@ TILEFFT_DEFINE_TRANSFORM(idct)
 TILEFFT_DEFINE_TRANSFORM(dst)
 TILEFFT_DEFINE_TRANSFORM(idst)
 
+tilefft_status tilefft_output_type(const tilefft_view* input, const tilefft_options* options,
+                                   int32_t* dtype) {
+  return c_api::guarded([&] {
+    const tilefft::DType type =
+        tilefft::output_type(c_api::to_view(input, "input"), c_api::to_options(options));
+    *c_api::non_null(dtype, "dtype") = TILEFFT_FLOAT32 + static_cast<int32_t>(type);
+  });
+}
+
 tilefft_status tilefft_output_shape(const tilefft_dims* input_shape, const tilefft_options* options,
                                     tilefft_dims* shape) {
   return c_api::guarded([&] {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "compat/in_place.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft::compat::cufft {
@@ -62,16 +61,15 @@ const Transform::Variant& Transform::variant(bool inverse, bool in_place) {
 }
 
 Transform::Variant Transform::make_variant(bool inverse, bool in_place) const {
-  const Options options = job_.options(inverse, settings_);
+  Options options = job_.options(inverse, settings_);
   const View input = job_.layout(true, in_place, settings_, device_);
   const View output = job_.layout(false, in_place, settings_, device_);
   if (!in_place) return {{input, output, options}};
   try {
-    View from = input;
-    View to = output;
-    put_in_place(from, to);
-    return {{from, to, options}};
+    options.in_place = true;
+    return {{input, output, options}};
   } catch (const InvalidArgument&) {
+    options.in_place = false;
     const View packed(nullptr, input.dtype, input.shape, {}, device_);
     std::size_t bytes = size_of(packed.dtype);
     for (const std::int64_t length : packed.shape) bytes *= length;

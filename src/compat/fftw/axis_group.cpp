@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "compat/in_place.hpp"
 #include "problem/plan_many.hpp"
 #include "tilefft/memory.hpp"
 
@@ -182,10 +181,9 @@ AxisGroup::Chunks AxisGroup::make_chunks(const Request& chunk, Staging staging, 
     made.scatter = scatter_moves(chunk, packed.copy);
     made.output_bytes = packed.bytes;
   }
-  View input = side_of(job, true);
-  View output = side_of(job, false);
-  if (in_place) put_in_place(input, output);
-  made.plan.emplace(input, output, options_of(job));
+  Options options = options_of(job);
+  options.in_place = in_place;
+  made.plan.emplace(side_of(job, true), side_of(job, false), options);
   return made;
 }
 

@@ -75,19 +75,19 @@ class CpuExecutor final : public Executor {
 
   std::string describe(std::size_t pass) const override { return crew_.runners[pass]->describe(); }
 
-  void run(PerBuffer<char*> buffers, Stream /*stream*/) const override {
+  void run(RunArrays& arrays, Stream /*stream*/) const override {
     alignas(buffer_alignment) char stack[stack_bytes];
     std::optional<OwnScratch> own;
-    if (buffers[Buffer::scratch] == nullptr && scratch_bytes() > 0)
-      buffers[Buffer::scratch] = own.emplace(scratch_bytes()).data();
+    if (arrays[Buffer::scratch] == nullptr && scratch_bytes() > 0)
+      arrays[Buffer::scratch] = own.emplace(scratch_bytes()).data();
     char* space = stack;
     if (work_bytes_ > stack_bytes) {
-      space = buffers[Buffer::scratch] + schedule().scratch_bytes;
+      space = arrays[Buffer::scratch] + schedule().scratch_bytes;
       space += -reinterpret_cast<std::uintptr_t>(space) % buffer_alignment;
     }
     if (shortcut_ != nullptr)
-      return shortcut_(*crew_.runners[0], buffers[Buffer::input], buffers[Buffer::output], space);
-    for_each_chunk(schedule(), buffers, [&](const Chunk& chunk) {
+      return shortcut_(*crew_.runners[0], arrays[Buffer::input], arrays[Buffer::output], space);
+    for_each_chunk(schedule(), arrays, [&](const Chunk& chunk) {
       sweeps_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
     });
   }

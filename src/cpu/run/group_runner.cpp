@@ -6,7 +6,6 @@
 
 #include "cpu/plan/radices.hpp"
 #include "cpu/run/tile_moves.hpp"
-#include "gpu/plan/grid.hpp"
 
 namespace tilefft::cpu_backend {
 namespace {
@@ -233,7 +232,7 @@ void GroupRunner<Real>::scatter(const Lines<Real>& lines, Rows tile, char* stagi
   for (long_index line = 0; line < lines.count; ++line) {
     for (long_index k = 0; k < form().result_count(); ++k)
       values[k] = value_at<Real>(tile, k, line);
-    sides_.write(*lines.arguments, factors_, lines.place(line), {lines.problem.store}, values);
+    sides_.write(*lines.arguments, factors_, lines.place(line), {lines.launch.steps.store}, values);
   }
 }
 
@@ -247,7 +246,8 @@ void GroupRunner<Real>::gather(const Lines<Real>& lines, Rows tile, char* stagin
   if (!is_plain(side)) {
     auto* values = reinterpret_cast<tile::complex<Real>*>(staging);
     for (long_index line = 0; line < lines.count; ++line) {
-      sides_.read(*lines.arguments, lines.place(line), Lane::source, {lines.problem.load}, values);
+      sides_.read(*lines.arguments, lines.place(line), Lane::source, {lines.launch.steps.load},
+                  values);
       for (long_index k = 0; k < form().core_length(); ++k)
         value_at<Real>(tile, k, line) = values[k];
     }

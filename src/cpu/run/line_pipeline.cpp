@@ -198,7 +198,7 @@ Rows LinePipeline<Real>::read(const Lines<Real>& lines, int lane, const Work& wo
     if (source_ == Way::copied) {
       copy_in(lines, line, lane, as_reals<Real>(values[line]));
     } else {
-      sides_.read(*lines.arguments, lines.place(line), lane, {lines.problem.load},
+      sides_.read(*lines.arguments, lines.place(line), lane, {lines.launch.steps.load},
                   reinterpret_cast<tile::complex<Real>*>(values[line]));
       Real* const reals = as_reals<Real>(values[line]);
       const bool has_gaps = is_real_ && form().source.packing == Packing::plain;
@@ -311,7 +311,8 @@ void LinePipeline<Real>::run(const Lines<Real>& lines, const Work& work) const {
   if (sink_ == Way::general) {
     for (long_index line = 0; line < lines.count; ++line) {
       sides_.write(*lines.arguments, lines.arguments->factors, lines.place(line),
-                   {lines.problem.store}, reinterpret_cast<tile::complex<Real>*>(results[line]));
+                   {lines.launch.steps.store},
+                   reinterpret_cast<tile::complex<Real>*>(results[line]));
     }
     return;
   }

@@ -1,5 +1,4 @@
 #include "cpu/run/line_runner.hpp"
-#include "gpu/plan/grid.hpp"
 
 namespace tilefft::cpu_backend {
 

@@ -7,21 +7,20 @@
 
 #include "line/access.hpp"
 #include "line/mapping.hpp"
-#include "planner/schedule.hpp"
+#include "runtime/launch.hpp"
 
 namespace tilefft::cpu_backend {
 
 /// A user's callback, as the steps call it.
 struct HostCallback {
-  const SideSteps& side;
+  const BoundCallback& bound;
 
   template <class Real>
   tile::complex<Real> operator()(const tile::complex<Real>& value, const long_index* index,
                                  void* user) const {
     std::array<std::int64_t, max_rank> at{};
-    std::copy_n(index, side.chain.rank, at.begin());
-    const auto result =
-        side.callback->cpu({value.re, value.im}, Index(at.data(), side.chain.rank), user);
+    std::copy_n(index, bound.rank, at.begin());
+    const auto result = bound.body->cpu({value.re, value.im}, Index(at.data(), bound.rank), user);
     return {static_cast<Real>(result.real()), static_cast<Real>(result.imag())};
   }
 };

@@ -5,7 +5,7 @@
 
 #include "cpu/fft/line_fft.hpp"
 #include "cpu/run/line_sides.hpp"
-#include "gpu/plan/grid.hpp"
+#include "runtime/arguments.hpp"
 #include "support/thread_pool.hpp"
 
 namespace tilefft::cpu_backend {

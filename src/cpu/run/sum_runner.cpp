@@ -26,7 +26,7 @@ void SumRunner<Real>::add_terms(const Lines<Real>& lines, Complex* sums, Rows se
   const Rows firsts(work.space, pipeline_.line_bytes());
   if (form.sum.crossed) pipeline_.transform(lines, Lane::extra, seconds, work);
   pipeline_.transform(lines, Lane::source, firsts, work);
-  const HostCallback store{lines.problem.store};
+  const HostCallback store{lines.launch.steps.store};
   for (long_index line = 0; line < lines.count; ++line) {
     const Offsets place = lines.place(line);
     const auto term = make_term<AnySide>(form, *lines.arguments, place, store);
@@ -95,7 +95,8 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
         carry_over(arguments, item * count + k, totals[k]);
       }
       if (arguments.last)
-        pipeline_.sides().write(arguments, arguments.sum_factors, place, {problem.store}, totals);
+        pipeline_.sides().write(arguments, arguments.sum_factors, place, {launch.steps.store},
+                                totals);
     }
   });
 }

@@ -1,34 +1,21 @@
 // Runs a schedule on the kernel whose length is a run-time value. A plan then costs only its
 // tables.
-#include <map>
-
-#include "gpu/cuda/captured.hpp"
 #include "gpu/cuda/gpu_executor.hpp"
 #include "gpu/cuda/module.hpp"
 #include "gpu/plan/any_length.hpp"
+#include "runtime/captured.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
 
-CUfunction any_length_kernel(const Gpu& gpu, bool is_double) {
-  static std::mutex mutex;
-  // Never unloaded: there are two for each GPU, and at exit the driver may have gone first.
-  static auto& kernels = *new std::map<std::pair<const Gpu*, bool>, CUfunction>;
-  const std::lock_guard lock(mutex);
-  CUfunction& kernel = kernels[{&gpu, is_double}];
-  if (kernel != nullptr) return kernel;
-  const auto module = std::make_shared<const Module>(
-      gpu, any_length_request(is_double, gpu.hardware().architecture));
-  keep_forever(module);
-  return kernel = module->kernel("tilefft_pass", gpu.hardware().block_shared_bytes);
-}
-
 template <class Real>
 class AnyLengthExecutor final : public GpuExecutor {
  public:
-  AnyLengthExecutor(const Problem& problem, Gpu& gpu)
+  AnyLengthExecutor(const Problem& problem, const Gpu& gpu)
       : GpuExecutor(problem, make_schedule(problem, linewise_model()), gpu),
-        kernel_(any_length_kernel(gpu, problem.is_double)) {
+        kernel_(
+            lasting_module(gpu, any_length_request(problem.is_double, gpu.hardware().architecture))
+                .kernel("tilefft_pass", gpu.hardware().block_shared_bytes)) {
     for (const Sweep& sweep : schedule().sweeps) {
       for (const Pass& pass : sweep.passes) {
         const AnyLengthShape& shape = shapes_.emplace_back(any_length_shape(pass, gpu.hardware()));
@@ -47,9 +34,9 @@ class AnyLengthExecutor final : public GpuExecutor {
   }
 
  private:
-  void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const override {
-    const bool paired = is_paired(problem(), buffers);
-    for_each_launch(schedule(), buffers, [&](const Launch& launch) {
+  void launch_all(RunArrays& arrays, Stream stream, bool captured) const override {
+    const bool paired = is_paired(problem(), arrays);
+    for_each_launch(schedule(), arrays, [&](const Launch& launch) {
       const AnyLengthShape& shape = shapes_[launch.index];
       const Table& table = tables_[launch.index % tables_.size()];
       if (captured) keep_forever(table);
@@ -68,7 +55,7 @@ class AnyLengthExecutor final : public GpuExecutor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, Gpu& gpu) {
+std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, const Gpu& gpu) {
   if (problem.is_double) return std::make_unique<AnyLengthExecutor<double>>(problem, gpu);
   return std::make_unique<AnyLengthExecutor<float>>(problem, gpu);
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/backend.hpp"
+#include "gpu/platform.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -45,10 +45,10 @@ constexpr const char* store_scrambled = R"(
 }  // namespace
 
 /// It works in double, and its callbacks make its input and place its output.
-std::optional<Problem> chirp_job(const Chirp& chirp, void* parameters) {
+std::optional<Problem> chirp_job(const Chirp& chirp) {
   if (chirp.padded <= longest_on_host) return std::nullopt;
   const auto step = [&](const char* source) {
-    return steps::callback({.cuda = source, .user = parameters, .addresses_itself = true});
+    return steps::callback({.cuda = source, .addresses_itself = true});
   };
   const View line(nullptr, DType::complex128, {chirp.padded}, {}, cuda());
   return make_problem(
@@ -61,7 +61,7 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   const Chirp& chirp = pass.chirp;
   const Dims& factors = pass.chirp_factors;
   const Table parameters = allocate_table(gpu, sizeof(Parameters));
-  const std::optional<Problem> job = chirp_job(chirp, parameters.get());
+  const std::optional<Problem> job = chirp_job(chirp);
   if (!job) {
     return pass.is_double ? upload_table(gpu, scrambled_chirp_spectrum<double>(chirp, factors))
                           : upload_table(gpu, scrambled_chirp_spectrum<float>(chirp, factors));
@@ -71,10 +71,13 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
                          {factors[0], factors[1], factors.size() > 2 ? factors[2] : 1},
                          pass.is_double ? 1 : 0,
                          table.get()};
-  upload(gpu.index(), parameters.get(), &given, sizeof(given));
-  const auto executor = make_executor(*job, gpu.index(), true);
+  gpu.upload(parameters.get(), &given, sizeof(given));
+  const auto executor = gpu.make_executor(*job, true);
   const Table scratch = allocate_table(gpu, executor->scratch_bytes());
-  executor->run({{nullptr, nullptr, static_cast<char*>(scratch.get())}}, gpu.uploads());
+  RunArrays arrays;
+  arrays[Buffer::scratch] = static_cast<char*>(scratch.get());
+  arrays.steps.load.user = arrays.steps.store.user = parameters.get();
+  executor->run(arrays, gpu.uploads());
   check(driver().cuStreamSynchronize(gpu.uploads()), "compute a chirp");
   return table;
 } catch (const OutOfMemory& error) {

@@ -14,6 +14,6 @@ namespace tilefft::cuda_backend {
 Table make_chirp_table(const Gpu& gpu, const Pass& pass);
 
 /// The transform that computes that table, unless it is short enough for the host.
-std::optional<Problem> chirp_job(const Chirp& chirp, void* parameters = nullptr);
+std::optional<Problem> chirp_job(const Chirp& chirp);
 
 }  // namespace tilefft::cuda_backend

@@ -185,17 +185,24 @@ CompileRequest any_length_request(bool is_double, int architecture) {
   return request_for("any_length.cuh", is_double ? "REAL=double" : "REAL=float", architecture);
 }
 
+CompileRequest direct_sum_request(DType type, int architecture) {
+  const std::string real = scalar_of(type) == Scalar::float64 ? "double" : "float";
+  return request_for("direct_sum.cuh",
+                     "VALUE=" + (is_complex(type) ? "tile::complex<" + real + ">" : real),
+                     architecture);
+}
+
 CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture) {
   CompileRequest request = request_for("entry.cuh", "KERNEL=" + to_literal(kernel), architecture);
   if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");
   if (kernel.lines[0].form.fits_trend) request.options.emplace_back("-DTILEFFT_TRENDS");
   if (kernel.lines[0].form.source.chain.rank > 0) {
     request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
-    request.load_callback = problem.load.callback->cuda;
+    request.load_callback = problem.load.callback.value_or("");
   }
   if (kernel.lines[kernel.lines.size - 1].form.first_store_chain().rank > 0) {
     request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
-    request.store_callback = problem.store.callback->cuda;
+    request.store_callback = problem.store.callback.value_or("");
   }
   return request;
 }

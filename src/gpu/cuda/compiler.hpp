@@ -26,6 +26,8 @@ CompileRequest make_request(const Problem& problem, const PassKernel& kernel, in
 /// For the kernel whose length is a run-time value.
 CompileRequest any_length_request(bool is_double, int architecture);
 
+CompileRequest direct_sum_request(DType type, int architecture);
+
 /// The cubin or, from an NVRTC that is older than the GPU, PTX for the driver to finish. If a
 /// callback is there to blame, a failure is an `InvalidArgument`.
 std::string compile(const CompileRequest& request);

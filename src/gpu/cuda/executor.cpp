@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/backend.hpp"
-#include "gpu/cuda/captured.hpp"
 #include "gpu/cuda/chirp_table.hpp"
 #include "gpu/cuda/clusters.hpp"
 #include "gpu/cuda/disk_cache.hpp"
@@ -16,7 +14,9 @@
 #include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_choice.hpp"
+#include "gpu/platform.hpp"
 #include "problem/operands.hpp"
+#include "runtime/captured.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -60,8 +60,8 @@ Hardware hardware_in(const Gpu& gpu, CUcontext context) {
 
 class CompiledExecutor final : public GpuExecutor {
  public:
-  CompiledExecutor(const Problem& problem, Schedule planned, Gpu& gpu, const Hardware& hardware,
-                   bool paired)
+  CompiledExecutor(const Problem& problem, Schedule planned, const Gpu& gpu,
+                   const Hardware& hardware, bool paired)
       : GpuExecutor(problem, std::move(planned), gpu),
         hardware_(hardware),
         planned_paired_(paired),
@@ -96,7 +96,7 @@ class CompiledExecutor final : public GpuExecutor {
   using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
 
   /// It asks before the first launch: a pass that the driver refused would leave the job half done.
-  const GpuExecutor& fitted_to(const PerBuffer<char*>& buffers, Stream stream) const override {
+  const GpuExecutor& fitted_to(const RunArrays& arrays, Stream stream) const override {
     if (!may_take_clusters_ || stream == nullptr) return *this;
     CUcontext context = nullptr;
     check(driver().cuStreamGetCtx(stream, &context), "use the stream");
@@ -105,27 +105,26 @@ class CompiledExecutor final : public GpuExecutor {
     const auto fits = [&](const auto& loaded) {
       return loaded->kernel().cluster <= part.max_cluster;
     };
-    if (std::ranges::all_of(kernels_for(buffers), fits)) return *this;
-    const bool in_place =
-        check_placement(problem(), buffers[Buffer::input], buffers[Buffer::output]);
+    if (std::ranges::all_of(kernels_for(arrays), fits)) return *this;
+    const bool in_place = check_placement(problem(), arrays[Buffer::input], arrays[Buffer::output]);
     const std::lock_guard lock(preparing_);
     auto& fitted = fitted_[{part.max_cluster, in_place}];
     if (!fitted) {
       Problem same = problem();
       same.in_place = in_place;
       fitted = std::make_unique<CompiledExecutor>(same, make_schedule(same, GpuModel(part)), gpu(),
-                                                  part, is_paired(same, buffers));
+                                                  part, is_paired(same, arrays));
     }
     return *fitted;
   }
 
-  void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const override {
-    const Kernels& loaded = kernels_for(buffers);
+  void launch_all(RunArrays& arrays, Stream stream, bool captured) const override {
+    const Kernels& loaded = kernels_for(arrays);
     if (captured) {
       for (const auto& kernel : loaded) keep_forever(kernel);
       for (const auto& entry : chirps_) keep_forever(entry.second);
     }
-    for_each_launch(schedule(), buffers, [&](Launch launch) {
+    for_each_launch(schedule(), arrays, [&](Launch launch) {
       launch.chirp = chirp_table(launch.pass);
       loaded[launch.index]->launch(problem(), launch, stream);
     });
@@ -147,8 +146,8 @@ class CompiledExecutor final : public GpuExecutor {
     return nullptr;
   }
 
-  const Kernels& kernels_for(const PerBuffer<char*>& buffers) const {
-    if (is_paired(problem(), buffers) == planned_paired_) return planned_;
+  const Kernels& kernels_for(const RunArrays& arrays) const {
+    if (is_paired(problem(), arrays) == planned_paired_) return planned_;
     const std::lock_guard lock(preparing_);
     if (other_.empty())
       other_ = LoadedKernel::get_each(gpu(), problem(),
@@ -183,8 +182,8 @@ bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paire
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(const Problem& problem, int device, bool paired) {
-  Gpu& gpu = Gpu::get(device);
+std::unique_ptr<Executor> Gpu::make_executor(const Problem& problem, bool paired) const {
+  const Gpu& gpu = *this;
   if (runs_at_any_length(problem)) return make_any_length_executor(problem, gpu);
   Schedule schedule = make_schedule(problem, GpuModel(gpu.hardware()));
   // The first question can take the driver 70 ms, so it is put only where the answer matters.

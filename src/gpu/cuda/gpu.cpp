@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/backend.hpp"
+#include "gpu/platform.hpp"
 #include "support/host.hpp"
 #include "support/recent.hpp"
 
@@ -91,7 +91,7 @@ GpuInfo describe_gpu(int index) {
   return info;
 }
 
-Gpu& Gpu::get(int index) {
+const Gpu& Gpu::get(int index) {
   static std::mutex mutex;
   // Never destroyed: at exit the driver may have gone first.
   static auto& opened = *new std::map<int, std::vector<std::unique_ptr<Gpu>>>;
@@ -106,7 +106,8 @@ bool Gpu::was_reset() const { return id_of(context_) != context_id_; }
 Gpu::Gpu(int index)
     : index_(index),
       hardware_(query_hardware(device_at(index))),
-      multiprocessors_(attribute(device_at(index), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) {
+      multiprocessors_(attribute(device_at(index), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
+      peers_(make_peers(*this)) {
   if (hardware_.architecture < oldest_architecture) {
     throw Unsupported(fmt::format("device: cuda:{} is sm_{}, and tilefft needs sm_{}. Use the CPU.",
                                   index, hardware_.architecture, oldest_architecture));
@@ -198,26 +199,62 @@ void Gpu::free_unused() const {
   if (pool() != nullptr) driver().cuMemPoolTrimTo(pool_, 0);
 }
 
-void* Gpu::borrow(std::size_t bytes, CUstream stream) const {
-  if (pool() == nullptr) return allocate(*this, bytes);
+void* Gpu::allocate(std::size_t bytes, std::optional<Stream> stream) const {
+  if (bytes == 0) return nullptr;
+  const Current current(*this);
   CUdeviceptr pointer = 0;
-  const CUresult result =
-      with_room([&] { return driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, stream); });
-  if (result != CUDA_SUCCESS)
-    check(result, fmt::format("allocate {} bytes of scratch on cuda:{}", bytes, index_));
+  const CUresult result = with_room([&] {
+    if (stream && pool() != nullptr)
+      return driver().cuMemAllocFromPoolAsync(&pointer, bytes, pool_, *stream);
+    const Setup setup(*this);
+    return driver().cuMemAlloc(&pointer, bytes);
+  });
+  if (result != CUDA_SUCCESS) {
+    check(result, fmt::format("allocate {} bytes{} on cuda:{}", bytes, stream ? " of scratch" : "",
+                              index_));
+  }
   return to_address(pointer);
 }
 
-void Gpu::give_back(void* address, CUstream stream) const noexcept {
-  if (pool_ != nullptr) {
-    driver().cuMemFreeAsync(device_pointer(address), stream);
-    return;
+void Gpu::release(void* address, std::optional<Stream> stream) const noexcept {
+  if (stream && pool_ != nullptr) {
+    return clean_up<Current>(*this,
+                             [&] { driver().cuMemFreeAsync(device_pointer(address), *stream); });
   }
   clean_up(*this, [&] {
-    if (is_capturing(stream)) return;  // The graph may run at any later time, so it keeps this.
-    driver().cuStreamSynchronize(stream);
+    if (stream && is_capturing(*stream))
+      return;  // The graph may run at any time, so it keeps this.
+    if (stream) driver().cuStreamSynchronize(*stream);
     driver().cuMemFree(device_pointer(address));
   });
+}
+
+void Gpu::copy(void* to, const void* from, std::size_t bytes, Stream stream) const {
+  const Current current(*this);
+  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, stream), "copy");
+  check(driver().cuStreamSynchronize(stream), "finish a copy, or the work before it");
+}
+
+void Gpu::upload(void* to, const void* from, std::size_t bytes) const {
+  const Setup setup(*this);
+  copy(to, from, bytes, uploads_);
+}
+
+void Gpu::synchronize(Stream stream) const {
+  const Current current(*this);
+  check(driver().cuStreamSynchronize(stream), "finish the work on a stream");
+}
+
+void Gpu::check_reachable(const void* address, const Layout& layout, const char* name,
+                          Stream stream) const {
+  const Current current(*this);
+  check_reachable(static_cast<const char*>(address), layout.lowest, layout.end, name,
+                  is_capturing(stream));
+}
+
+bool Gpu::is_recording(Stream stream) const {
+  const Current current(*this);
+  return is_capturing(stream);
 }
 
 bool Gpu::is_capturing(CUstream stream) {
@@ -241,62 +278,12 @@ int current_gpu() {
   return index;
 }
 
-void check_host_pointer(const void* address, const char* name) {
-  if (address == nullptr || !driver_is_running()) return;
+const Backend& open_gpu(int index) { return Gpu::get(index); }
+
+bool is_gpu_memory(const void* address) {
+  if (!driver_is_running()) return false;
   const Allocation found = allocation_at(address);
-  if (found.type != CU_MEMORYTYPE_DEVICE || found.managed != 0) return;
-  throw InvalidArgument(fmt::format(
-      "{}: {} is GPU memory, but the view's device is the CPU. Give the view tilefft::cuda(index).",
-      name, address));
-}
-
-bool is_capturing(int device, Stream stream) {
-  const Gpu::Current current(Gpu::get(device));
-  return Gpu::is_capturing(stream);
-}
-
-void synchronize(int device, Stream stream) {
-  const Gpu::Current current(Gpu::get(device));
-  check(driver().cuStreamSynchronize(stream), "finish the work on a stream");
-}
-
-Gpu* gpu_of(Device device) {
-  return device.type == Device::Type::cpu ? nullptr : &Gpu::get(device.index);
-}
-
-void* allocate(const Gpu& gpu, std::size_t bytes) {
-  const Gpu::Setup setup(gpu);
-  CUdeviceptr pointer = 0;
-  if (bytes > 0) {
-    check(gpu.with_room([&] { return driver().cuMemAlloc(&pointer, bytes); }),
-          fmt::format("allocate {} bytes on cuda:{}", bytes, gpu.index()));
-  }
-  return to_address(pointer);
-}
-
-void release(const Gpu& gpu, void* address) noexcept {
-  clean_up(gpu, [&] { driver().cuMemFree(device_pointer(address)); });
-}
-
-void* borrow(Gpu& gpu, std::size_t bytes, Stream stream) {
-  const Gpu::Current current(gpu);
-  return bytes == 0 ? nullptr : gpu.borrow(bytes, stream);
-}
-
-void give_back(const Gpu& gpu, void* address, Stream stream) noexcept {
-  clean_up<Gpu::Current>(gpu, [&] { gpu.give_back(address, stream); });
-}
-
-void copy(int device, void* to, const void* from, std::size_t bytes, Stream stream) {
-  const Gpu::Current current(Gpu::get(device));
-  check(driver().cuMemcpyAsync(device_pointer(to), device_pointer(from), bytes, stream), "copy");
-  check(driver().cuStreamSynchronize(stream), "finish a copy, or the work before it");
-}
-
-void upload(int device, void* to, const void* from, std::size_t bytes) {
-  const Gpu& gpu = Gpu::get(device);
-  const Gpu::Setup setup(gpu);
-  copy(device, to, from, bytes, gpu.uploads());
+  return found.type == CU_MEMORYTYPE_DEVICE && found.managed == 0;
 }
 
 }  // namespace tilefft::cuda_backend

@@ -5,6 +5,7 @@
 
 #include "gpu/cuda/driver.hpp"
 #include "gpu/plan/hardware.hpp"
+#include "runtime/backend.hpp"
 #include "tilefft/system.hpp"
 
 namespace tilefft::cuda_backend {
@@ -12,16 +13,29 @@ namespace tilefft::cuda_backend {
 /// Needs no context, so it costs the GPU no memory.
 GpuInfo describe_gpu(int index);
 
-class Gpu {
+class Gpu final : public Backend {
  public:
   /// Opens the GPU on first use, and anew after each reset. No `Gpu` is ever destroyed.
-  static Gpu& get(int index);
+  static const Gpu& get(int index);
 
   int index() const { return index_; }
   const Hardware& hardware() const { return hardware_; }
   int multiprocessors() const { return multiprocessors_; }
 
-  /// Makes the context current for a scope. The other members need that. Throws after a reset.
+  std::unique_ptr<Executor> make_executor(const Problem& problem, bool paired) const override;
+  void sum_directly(const DirectSum& sum, DType type, int workers, Stream stream) const override;
+  void check_reachable(const void* address, const Layout& layout, const char* name,
+                       Stream stream) const override;
+  /// On a GPU that has no pools, a release in the order of a stream waits for it.
+  void* allocate(std::size_t bytes, std::optional<Stream> stream = {}) const override;
+  void release(void* address, std::optional<Stream> stream = {}) const noexcept override;
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) const override;
+  void upload(void* to, const void* from, std::size_t bytes) const override;
+  void synchronize(Stream stream) const override;
+  bool is_recording(Stream stream) const override;
+  const Peers* peers() const override { return peers_.get(); }
+
+  /// Makes the context current for a scope. The members below need that. Throws after a reset.
   class Current {
    public:
     explicit Current(const Gpu& gpu);
@@ -56,9 +70,11 @@ class Gpu {
   /// A stream that waits for none of the caller's.
   CUstream uploads() const { return uploads_; }
 
-  /// Both are stream-ordered. On a GPU that has no pools, `give_back` waits for the stream.
-  void* borrow(std::size_t bytes, CUstream stream) const;
-  void give_back(void* address, CUstream stream) const noexcept;
+  /// From the pool, and back to it in the order of `stream`.
+  auto borrow(std::size_t bytes, Stream stream) const {
+    const auto give_back = [this, stream](void* address) { release(address, stream); };
+    return std::unique_ptr<void, decltype(give_back)>(allocate(bytes, stream), give_back);
+  }
 
   /// If `attempt` runs out of memory, frees what tilefft keeps for later and calls it once more.
   CUresult with_room(const auto& attempt) const {
@@ -84,9 +100,12 @@ class Gpu {
   /// A reset keeps the context's handle, and changes this.
   unsigned long long context_id_ = 0;
   CUstream uploads_ = nullptr;
+  std::unique_ptr<Peers> peers_;
   mutable std::once_flag pool_made_;
   mutable CUmemoryPool pool_ = nullptr;
 };
+
+std::unique_ptr<Peers> make_peers(const Gpu& gpu);
 
 /// For destructors. If the context is gone, so is all that was in it.
 template <class Scope = Gpu::Setup>

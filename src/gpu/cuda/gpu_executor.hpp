@@ -10,32 +10,31 @@ namespace tilefft::cuda_backend {
 
 class GpuExecutor : public Executor {
  public:
-  GpuExecutor(const Problem& problem, Schedule schedule, Gpu& gpu)
+  GpuExecutor(const Problem& problem, Schedule schedule, const Gpu& gpu)
       : Executor(problem, std::move(schedule)), gpu_(gpu) {}
 
-  void run(PerBuffer<char*> buffers, Stream stream) const final;
+  void run(RunArrays& arrays, Stream stream) const final;
 
  protected:
-  Gpu& gpu() const { return gpu_; }
+  const Gpu& gpu() const { return gpu_; }
 
   /// The executor whose kernels can run in the stream's part of the GPU.
-  virtual const GpuExecutor& fitted_to(const PerBuffer<char*>& /*buffers*/,
-                                       Stream /*stream*/) const {
+  virtual const GpuExecutor& fitted_to(const RunArrays& /*arrays*/, Stream /*stream*/) const {
     return *this;
   }
 
   /// The GPU is current. If the stream is being `captured`, all that the launches use must be kept.
-  virtual void launch_all(const PerBuffer<char*>& buffers, Stream stream, bool captured) const = 0;
+  virtual void launch_all(RunArrays& arrays, Stream stream, bool captured) const = 0;
 
  private:
-  void check_reachable(const PerBuffer<char*>& buffers, Buffer buffer, std::int64_t lowest,
+  void check_reachable(const RunArrays& arrays, Buffer buffer, std::int64_t lowest,
                        std::int64_t end, bool captured) const;
 
-  Gpu& gpu_;
+  const Gpu& gpu_;
   mutable PerBuffer<std::atomic<const char*>> passed_;
 };
 
 /// For a job that `runs_at_any_length`.
-std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, Gpu& gpu);
+std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, const Gpu& gpu);
 
 }  // namespace tilefft::cuda_backend

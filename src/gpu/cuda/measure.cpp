@@ -37,19 +37,20 @@ double seconds(CUstream stream, const std::function<void()>& run) {
 /// Memory in the place of each of a job's arrays. No kernel's time depends on what it holds.
 class StandIns {
  public:
-  StandIns(const Gpu& gpu, Problem& problem, const Schedule& schedule) : gpu_(gpu) {
-    buffers[Buffer::input] = place(problem.input);
-    buffers[Buffer::output] = place(problem.output);
-    if (problem.second) buffers[Buffer::second] = place(*problem.second);
-    buffers[Buffer::scratch] = reserve(schedule.scratch_bytes);
-    for (LaneArray& array : problem.lanes) array.data = place(array.layout);
+  StandIns(const Gpu& gpu, const Problem& problem, const Schedule& schedule) : gpu_(gpu) {
+    arrays[Buffer::input] = place(problem.input);
+    arrays[Buffer::output] = place(problem.output);
+    if (problem.second) arrays[Buffer::second] = place(*problem.second);
+    arrays[Buffer::scratch] = reserve(schedule.scratch_bytes);
+    for (int lane = 0; lane < Lane::count; ++lane)
+      arrays.steps.lanes[lane] = place(problem.lanes[lane].layout);
   }
 
   char* reserve(std::size_t bytes) {
     return static_cast<char*>(tables_.emplace_back(allocate_table(gpu_, bytes)).get());
   }
 
-  PerBuffer<char*> buffers;
+  RunArrays arrays;
 
  private:
   char* place(const Layout& layout) {
@@ -64,23 +65,23 @@ class StandIns {
 
 }  // namespace
 
-void measure_kernels(const Gpu& gpu, const Hardware& hardware, Problem problem,
+void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& problem,
                      const Schedule& schedule, bool paired,
                      const std::function<char*(const Pass&)>& chirp_table,
                      std::vector<PassKernel>& kernels) {
   if (problem.load.callback || problem.store.callback) return;
   const Gpu::Setup setup(gpu);
-  std::optional<StandIns> arrays;
+  std::optional<StandIns> stand_ins;
   const auto fastest = [&](std::size_t index, const std::vector<PassKernel>& candidates) {
     try {
-      if (!arrays) arrays.emplace(gpu, problem, schedule);
+      if (!stand_ins) stand_ins.emplace(gpu, problem, schedule);
     } catch (const OutOfMemory& error) {
       throw OutOfMemory(
           std::string("effort: measure needs a second copy of the arrays. Use compile. ") +
           error.what());
     }
     std::optional<Launch> first;
-    for_each_launch(schedule, arrays->buffers, [&](const Launch& launch) {
+    for_each_launch(schedule, stand_ins->arrays, [&](const Launch& launch) {
       if (launch.index == index && !first) first.emplace(launch);
     });
     std::size_t best = 0;

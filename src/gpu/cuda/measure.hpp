@@ -12,7 +12,7 @@ namespace tilefft::cuda_backend {
 /// Replaces each of `kernels`, one for each pass of each sweep, by the fastest. A winner is
 /// remembered on disk for that kind of GPU. A job with a callback is left alone, since running
 /// that could do anything. `chirp_table` gives a pass its `Launch::chirp`.
-void measure_kernels(const Gpu& gpu, const Hardware& hardware, Problem problem,
+void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& problem,
                      const Schedule& schedule, bool paired,
                      const std::function<char*(const Pass&)>& chirp_table,
                      std::vector<PassKernel>& kernels);

@@ -1,6 +1,7 @@
 #include "gpu/cuda/module.hpp"
 
-#include "gpu/cuda/backend.hpp"
+#include <map>
+
 #include "gpu/cuda/disk_cache.hpp"
 
 namespace tilefft::cuda_backend {
@@ -29,15 +30,23 @@ CUfunction Module::kernel(const char* name, int shared_bytes) const {
   return function;
 }
 
+const Module& lasting_module(const Gpu& gpu, const CompileRequest& request) {
+  static std::mutex mutex;
+  // At exit the driver may have gone first.
+  static auto& modules = *new std::map<std::pair<const Gpu*, std::vector<std::string>>, Module>;
+  const std::lock_guard lock(mutex);
+  return modules.try_emplace({&gpu, request.options}, gpu, request).first->second;
+}
+
 Table allocate_table(const Gpu& gpu, std::size_t bytes) {
-  return {allocate(gpu, bytes), [&gpu](void* address) { release(gpu, address); }};
+  return {gpu.allocate(bytes), [&gpu](void* address) { gpu.release(address); }};
 }
 
 template <class Value>
 Table upload_table(const Gpu& gpu, std::vector<Value> values) {
   if (values.empty()) values.resize(1);
   Table table = allocate_table(gpu, values.size() * sizeof(Value));
-  upload(gpu.index(), table.get(), values.data(), values.size() * sizeof(Value));
+  gpu.upload(table.get(), values.data(), values.size() * sizeof(Value));
   return table;
 }
 

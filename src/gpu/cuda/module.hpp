@@ -24,6 +24,9 @@ class Module {
   CUmodule module_ = nullptr;
 };
 
+/// For the few kernels that serve every job. They are never unloaded.
+const Module& lasting_module(const Gpu& gpu, const CompileRequest& request);
+
 /// Freeing it waits for the work that may be reading it.
 using Table = std::shared_ptr<void>;
 

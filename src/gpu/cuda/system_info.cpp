@@ -1,7 +1,7 @@
-#include "gpu/cuda/backend.hpp"
 #include "gpu/cuda/compiler.hpp"
 #include "gpu/cuda/disk_cache.hpp"
 #include "gpu/cuda/gpu.hpp"
+#include "gpu/platform.hpp"
 
 namespace tilefft::cuda_backend {
 

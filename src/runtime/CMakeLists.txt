@@ -1,0 +1,1 @@
+target_sources(tilefft_objects PRIVATE arrays.cpp)

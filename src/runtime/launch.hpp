@@ -1,0 +1,99 @@
+// Walks a schedule over the arrays of one run.
+#pragma once
+
+#include "planner/schedule.hpp"
+#include "runtime/arrays.hpp"
+
+namespace tilefft {
+
+/// One pass on one chunk.
+struct Launch {
+  /// Counts the passes of all sweeps.
+  std::size_t index;
+  const Pass& pass;
+  const StepArrays& steps;
+  char* source;
+  char* sink;
+  /// Of the chunk, in each lane.
+  Offsets origin;
+  /// The start of `Pass::extra`, if the job has it.
+  char* extra;
+  /// For a pass that sums; see `SumArguments`. A back end's own scratch starts at `spare`.
+  bool first;
+  bool last;
+  char* carried;
+  char* spare;
+  /// The pass should take its items last to first: every other one does, so that each starts on
+  /// what the one before has left in cache.
+  bool backwards;
+  /// For the back end to fill in: the spectrum of `Pass::chirp`.
+  char* chirp = nullptr;
+};
+
+/// The passes of a sweep, on one of its chunks.
+struct Chunk {
+  const std::vector<Pass>& passes;
+  /// `Launch::index` of the first.
+  std::size_t index;
+  const RunArrays& arrays;
+  Offsets start;
+  bool first;
+  bool last;
+  char* spare;
+
+  Launch launch(std::size_t which) const {
+    const Pass& pass = passes[which];
+    const PerBuffer<long_index> starts{
+        {start[Lane::source], start[Lane::sink], 0, start[Lane::extra]}};
+    Offsets origin = start;
+    origin.at[Lane::source] = starts[pass.source];
+    origin.at[Lane::sink] = starts[pass.sink];
+    origin.at[Lane::extra] = starts[pass.extra];
+    return {index + which,
+            pass,
+            arrays.steps,
+            arrays[pass.source],
+            arrays[pass.sink],
+            origin,
+            arrays[pass.extra],
+            first,
+            last,
+            arrays[Buffer::carried],
+            spare,
+            which % 2 == 1 && !pass.sum().used};
+  }
+};
+
+/// Calls `run(chunk)` for every chunk, in order. It fills in the regions of the scratch.
+template <class Run>
+void for_each_chunk(const Schedule& schedule, RunArrays& arrays, const Run& run) {
+  char* const scratch = arrays[Buffer::scratch];
+  for (const Buffer region : scratch_regions) arrays[region] = scratch + schedule.region_at[region];
+  long_index summed = 0;
+  for (long_index round = 0; round < schedule.rounds.count; ++round) {
+    const Offsets start = schedule.rounds.offsets_of(round);
+    std::size_t index = 0;
+    for (const Sweep& sweep : schedule.sweeps) {
+      for (long_index chunk = 0; chunk < sweep.chunks.count; ++chunk) {
+        const bool first = summed == 0;
+        summed += sweep.passes.back().terms.count;
+        if (summed == schedule.term_count) summed = 0;
+        run(Chunk{sweep.passes, index, arrays, start.plus(1, sweep.chunks.offsets_of(chunk)), first,
+                  summed == 0, scratch + schedule.scratch_bytes});
+      }
+      index += sweep.passes.size();
+    }
+  }
+}
+
+/// Calls `run(launch)` for every pass of every chunk, in order.
+template <class Run>
+void for_each_launch(const Schedule& schedule, RunArrays& arrays, const Run& run) {
+  for_each_chunk(schedule, arrays, [&](const Chunk& chunk) {
+    for (std::size_t i = 0; i < chunk.passes.size(); ++i) {
+      if (!chunk.passes[i].is_empty()) run(chunk.launch(i));
+    }
+  });
+}
+
+}  // namespace tilefft

@@ -1,0 +1,83 @@
+"""A plan holds layouts, and a run takes arrays."""
+
+import numpy as np
+import pytest
+
+import tilefft
+from tilefft import _core, steps
+
+rng = np.random.default_rng(0)
+
+
+def noise(*shape):
+    return rng.standard_normal(shape, np.float32)
+
+
+@pytest.fixture
+def plans_made(monkeypatch):
+    made, plan = [], _core.Plan
+    monkeypatch.setattr(_core, "Plan", lambda *job: made.append(job) or plan(*job))
+    tilefft.clear_plan_cache()
+    return made
+
+
+def test_a_hundred_filters_make_one_plan(array_of, plans_made):
+    x = noise(3, 64)
+    filters = [(noise(33) + 0j).astype(np.complex64) for _ in range(100)]
+    placed = [array_of(spectrum) for spectrum in filters]
+    for spectrum, there in zip(filters, placed, strict=True):
+        result = array_of.to_numpy(tilefft.rfft(array_of(x), filter=there))
+        np.testing.assert_allclose(result, np.fft.irfft(np.fft.rfft(x) * spectrum), atol=1e-5)
+    assert len(plans_made) == 1
+
+
+def test_fftconvolve_plans_once(array_of, plans_made):
+    kernels = [array_of(noise(9)) for _ in range(20)]
+    results = [tilefft.fftconvolve(array_of(noise(100)), kernel) for kernel in kernels]
+    assert (len(results), len(plans_made)) == (20, 2)
+
+
+def test_a_run_takes_other_arrays_and_the_planned_ones_stay(array_of, plans_made):
+    x, old, new, weights = noise(2, 16), noise(16), noise(16), noise(9)
+    plan = tilefft.Plan(
+        array_of(x), -1, kind="rfft", load=["detrend", array_of(old)], store=array_of(0 * weights)
+    )
+    level = x - x.mean(-1, keepdims=True)
+    for load, window in [
+        (array_of(new), new),
+        (None, old),
+        ([steps.detrend(), steps.multiply(array_of(new))], new),
+        (np.float64(new), new),
+    ]:
+        result = array_of.to_numpy(plan(array_of(x), load=load, store=array_of(weights)))
+        np.testing.assert_allclose(result, np.fft.rfft(level * window) * weights, atol=1e-5)
+    assert len(plans_made) == 1
+
+
+def test_a_run_takes_another_filter_of_any_strides_and_an_output():
+    x, spectra = noise(16) + 0j, noise(16, 2) + 1j
+    plan, out = tilefft.Plan(x, filter=spectra[:, 0].copy()), np.empty_like(x)
+    assert plan(x, out, filter=spectra[:, 1]) is out
+    np.testing.assert_allclose(out, np.fft.ifft(np.fft.fft(x) * spectra[:, 1]), atol=1e-5)
+
+
+def test_autograd_follows_another_array():
+    torch = pytest.importorskip("torch")
+    x, window = torch.ones(8), torch.ones(8, requires_grad=True)
+    tilefft.Plan(x, load=torch.zeros(8))(x, load=window)[0].real.backward()
+    assert window.grad.tolist() == [1] * 8
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"load": noise(4, 8)}, r"^load: it has multiply by shape \(4, 8\), but .* \(8,\)"),
+        ({"load": [noise(8), noise(8)]}, "^load: it has multiply .*, multiply"),
+        ({"store": noise(8)}, "^store: .* but the plan has none"),
+        ({"filter": noise(8)}, "^filter: .* but the plan has none"),
+    ],
+)
+def test_other_arrays_must_be_like_the_planned_ones(given, message):
+    x = noise(4, 8)
+    with pytest.raises(ValueError, match=message):
+        tilefft.Plan(x, -1, load=noise(8))(x, **given)
