@@ -1,6 +1,6 @@
 """The GPU jobs of the Python suite, as a user of tilefft, PyTorch or CuPy would write them.
 
-Each is a row of a C++ suite, with the shape and the options that it has in gpu/cases.cpp.
+Most are rows of a C++ suite, with the shape and the options that it has in gpu/cases.cpp.
 """
 
 from collections.abc import Callable
@@ -18,6 +18,7 @@ CUBE = (1, 2, 3)
 SMALL, LARGE = 64, 128
 SEGMENT, HOP = 1024, 512
 PARTIAL_SUMS = 512
+TAPS = 33
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Job:
     ours: Callable[[Any], Call]
     #: Takes the array's module too, and names each way.
     peers: Callable[[Any, Any], dict[str, Call]]
+    #: Of that module, which the peers use.
+    part: str = ".fft"
 
 
 def packed(xp: Any, x: Any) -> Any:
@@ -99,6 +102,17 @@ def welch_peers(xp: Any, x: Any) -> dict[str, Call]:
     return {**ways, "a reduction kernel": by_kernel}
 
 
+def correlation_peers(xp: Any, x: Any) -> dict[str, Call]:
+    taps = x[:TAPS]
+    if xp.__name__ == "torch":
+        return {"conv1d": lambda: xp.conv1d(x[None, None], taps[None, None])[0, 0]}
+    return {"correlate": lambda: xp.correlate(x, taps)}
+
+
+def our_correlation(x: Any) -> Call:
+    return partial(tilefft.correlate, x, x[:TAPS], "valid", "direct")
+
+
 def our_middle(x: Any) -> Call:
     return partial(tilefft.fft, x, axis=1)
 
@@ -120,4 +134,13 @@ JOBS = [
     Job("windows3d", "pad 64^3 to 128^3", "complex64", (64, *[SMALL] * 3), our_pad, pad_peers),
     Job("windows3d", "crop 128^3 to 64^3", "complex64", (64, *[LARGE] * 3), our_crop, crop_peers),
     Job("welch", "1024, hop 512", "float32", (2**28,), our_welch, welch_peers),
+    Job(
+        "direct",
+        f"correlate 2^26 with {TAPS}",
+        "float32",
+        (2**26,),
+        our_correlation,
+        correlation_peers,
+        "",
+    ),
 ]

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import importlib
+import itertools
 import json
 import math
 import platform
@@ -16,7 +17,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from python_jobs import JOBS, Call, Job
+from python_jobs import JOBS, TAPS, Call, Job
 
 import tilefft
 
@@ -110,10 +111,15 @@ def distance(xp: Any, found: Any, expected: Any) -> float:
 
 
 def compare(
-    xp: Any, ours: Call, peers: dict[str, Call], timer: Callable[[Any, Call], float], rounds: int
+    xp: Any,
+    ours: Call,
+    peers: dict[str, Call],
+    timer: Callable[[Any, Call], float],
+    rounds: int,
+    part: str = ".fft",
 ) -> list[Entry]:
     """Checks each way against tilefft, then times them in turns. A peer's way may fail alone."""
-    peer = "scipy.fft" if xp is np else f"{xp.__name__}.fft"
+    peer = ("scipy" if xp is np else xp.__name__) + part
     result = ours()
     # In single precision a peer's sum over half a million segments loses a few digits.
     tolerance = 1e-13 if "128" in str(result.dtype) else 1e-4
@@ -138,7 +144,7 @@ def compare(
 
 def large_row(xp: Any, job: Job) -> list[Entry]:
     x = random_array(xp, job.shape, job.dtype)
-    return compare(xp, job.ours(x), job.peers(xp, x), device_milliseconds, ROUNDS)
+    return compare(xp, job.ours(x), job.peers(xp, x), device_milliseconds, ROUNDS, job.part)
 
 
 def small_row(xp: Any, dtype: str) -> list[Entry]:
@@ -148,6 +154,24 @@ def small_row(xp: Any, dtype: str) -> list[Entry]:
     return compare(xp, partial(tilefft.fft, x), peers, host_milliseconds, SMALL_ROUNDS)
 
 
+def window_row(xp: Any, count: int) -> list[Entry]:
+    """Each call takes the next of `count` windows, which have equal values."""
+    x = random_array(xp, (LINE,), "float32")
+    windows = itertools.cycle([abs(x) for _ in range(count)])
+    peer = importlib.import_module("scipy.fft") if xp is np else xp.fft
+    peers: dict[str, Call] = {"multiply, one call": lambda: peer.rfft(x * next(windows))}
+    return compare(
+        xp, lambda: tilefft.rfft(x, load=next(windows)), peers, host_milliseconds, SMALL_ROUNDS
+    )
+
+
+def correlation_row(length: int) -> list[Entry]:
+    x = random_array(np, (length,), "float32")
+    peer = importlib.import_module("scipy.signal").correlate
+    ours, theirs = (partial(f, x, x[:TAPS], "valid") for f in (tilefft.correlate, peer))
+    return compare(np, ours, {"auto": theirs}, host_milliseconds, ROUNDS, ".signal")
+
+
 def planned_rows(modules: list[Any]) -> list[tuple[Any, Entry, Callable[[], list[Entry]]]]:
     """The large rows have the `suite` of their C++ row."""
     rows: list[tuple[Any, Entry, Callable[[], list[Entry]]]] = [
@@ -155,6 +179,13 @@ def planned_rows(modules: list[Any]) -> list[tuple[Any, Entry, Callable[[], list
         for xp in (np, *modules)
         for dtype in ("complex64", "complex128")
     ]
+    for xp in (np, *modules):
+        for name, count in (("the same window", 1), ("a new window", 1000)):
+            row = {"name": f"one line of {LINE}, {name}", "dtype": "float32"}
+            rows.append((xp, row, partial(window_row, xp, count)))
+    for length in (LINE, 64 * LINE):
+        row = {"name": f"correlate {length} with {TAPS}", "dtype": "float32"}
+        rows.append((np, row, partial(correlation_row, length)))
     for xp in modules:
         for job in JOBS:
             row = {"name": job.name, "dtype": job.dtype, "suite": job.suite}

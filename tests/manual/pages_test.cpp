@@ -89,10 +89,19 @@ TEST_F(Pages, PlansAndTheirExplanations) {
   std::filesystem::current_path(before);
 }
 
+TEST_F(Pages, OtherArrays) {
+  const View frames = array<float>({3, 8});
+  const View bins = array<Complex>({3, 5});
+  const View window = array<float>({8});
+  const View other_window{late_tone<float>(8, 8), {8}};
+#include "transforms_4.inc"
+  EXPECT_EQ(first(bins), 40);
+}
+
 TEST_F(Pages, InPlace) {
   auto* const reals = ones<float>(32);
   auto* const bins = reinterpret_cast<Complex*>(reals);
-#include "transforms_4.inc"
+#include "transforms_5.inc"
   EXPECT_EQ(reals[0], 24);
 }
 
