@@ -93,17 +93,37 @@ target_link_options(fiber_tests PRIVATE ${sanitizers})
 
 add_library(must_not_compile OBJECT tile/must_not_compile.cpp)
 target_link_libraries(must_not_compile PRIVATE tilefft_jobs)
-set(fault 0)
-foreach(words "factor is unused" "factor is used twice" "Y names an R" "index is out of range"
-              "slice is out of range" "never crosses threads")
-  math(EXPR fault "${fault} + 1")
+# Faults `first` to `last` must each be refused in those words, by the command in `compile`.
+function(tilefft_compile_error words first last)
   string(MAKE_C_IDENTIFIER ${words} name)
-  add_test(NAME CompileError.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I. -I../include -DFAULT=${fault}
-                   tile/must_not_compile.cpp)
-  set_tests_properties(CompileError.${name} PROPERTIES
-    PASS_REGULAR_EXPRESSION "static.assert[a-z]* failed[^\n]*${words}")
-endforeach()
+  foreach(fault RANGE ${first} ${last})
+    add_test(NAME CompileError.${fault}.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND ${compile} -std=c++20 -I. -I../include -DFAULT=${fault} tile/must_not_compile.cpp)
+    set_tests_properties(CompileError.${fault}.${name} PROPERTIES
+      PASS_REGULAR_EXPRESSION "static.assert[a-z]* failed[^\n]*${words}")
+  endforeach()
+endfunction()
+set(compile ${CMAKE_CXX_COMPILER} -fsyntax-only)
+tilefft_compile_error("factor is unused" 1 1)
+tilefft_compile_error("factor is used twice" 2 2)
+tilefft_compile_error("Y names an R" 3 3)
+tilefft_compile_error("index is out of range" 4 4)
+tilefft_compile_error("slice is out of range" 5 5)
+tilefft_compile_error("never crosses threads" 6 6)
+tilefft_compile_error("too few threads" 7 17)
+tilefft_compile_error("make it 1 or more" 18 20)
+tilefft_compile_error("take fewer Lines" 21 21)
+tilefft_compile_error("raise Values" 22 22)
+tilefft_compile_error("use float or double" 23 23)
+tilefft_compile_error("butterflies that divide" 24 24)
+tilefft_compile_error("overwrite each other" 25 26)
+tilefft_compile_error("UnitAxis names no axis" 27 27)
+tilefft_compile_error("view of const elements" 28 28)
+if(TILEFFT_CUDA)
+  set(compile ${CMAKE_CUDA_COMPILER} -x cu -ptx -o ${CMAKE_CURRENT_BINARY_DIR}/must_not_compile.ptx)
+  tilefft_compile_error("too few threads" 101 101)
+  tilefft_compile_error("1 to 1024 threads" 102 102)
+endif()
 
 target_sources(must_not_compile PRIVATE api/must_not_compile.cpp)
 set(fault 0)

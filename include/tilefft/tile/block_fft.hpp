@@ -36,13 +36,37 @@ TILEFFT_INLINE void twiddled_butterfly(complex<Real> (&points)[Radix],
 /// A base, so that a kernel's parameters can name it: nvcc misspells an `fft_shape` there.
 template <class Real>
 struct holds_complex {
+  static_assert(is_same<Real, float> || is_same<Real, double> || is_same<Real, long double>,
+                "an FFT's Real is the type of a real part; use float or double");
+
   using value_type = complex<Real>;
 };
+
+/// Refuses in words what `make_fft_shape` has no answer for.
+template <int Length, int Lines, int Values>
+TILEFFT_INLINE constexpr fft_shape checked_shape(thread_order order) {
+  static_assert(Length >= 1, "an FFT's Length is the points in a line; make it 1 or more");
+  static_assert(Lines >= 1, "an FFT's Lines is the lines in a tile; make it 1 or more");
+  static_assert(Values >= 1, "an FFT's Values is the points in a thread; make it 1 or more");
+  constexpr bool fits = long_index{Length} * Lines <= 1 << 24;
+  static_assert(fits,
+                "an FFT's tile has over 2^24 points, far more than a block's registers hold; take "
+                "fewer Lines, or use tilefft::Plan for so long a line");
+  constexpr bool is_sized = Length >= 1 && Lines >= 1 && Values >= 1 && fits;
+  constexpr int stages = is_sized ? stage_count(Length, Values) : 0;
+  static_assert(stages <= max_stages,
+                "an FFT has at most 8 stages, and none has a radix above Values; raise Values");
+  return is_sized && stages <= max_stages ? make_fft_shape(Length, Lines, Values, order)
+                                          : make_fft_shape(1);
+}
 
 }  // namespace detail
 
 template <class Real, fft_shape Shape>
 class basic_block_fft : public detail::holds_complex<Real> {
+  static_assert(is_valid(Shape),
+                "fft_shape: give it at least one line and one stage, radices of 1 or more, and "
+                "butterflies that divide length / radix");
   static constexpr int last_stage = Shape.stages.size - 1;
 
   template <int Stage, stage_side Side>
@@ -107,7 +131,7 @@ class basic_block_fft : public detail::holds_complex<Real> {
     // In place: a second tile would double the registers of a stage that leaves threads spare.
     static_distributed_tensor<value_type, stage_distribution<Stage, stage_side::output>> results{
         values};
-    if (block.thread() < before::thread_count) {
+    if (detail::thread_among<thread_count>(block) < before::thread_count) {
       [[maybe_unused]] const int s = before::calculate_index(block.thread())[1] % done;
       TILEFFT_UNROLL
       for (int d = 0; d < before::register_count; d += radix) {
@@ -139,6 +163,6 @@ class basic_block_fft : public detail::holds_complex<Real> {
 /// The FFT of `Lines` lines of `Length` points, with about `Values` of them in each thread.
 template <class Real, int Length, int Lines = 1, int Values = 16,
           thread_order Order = thread_order::along_lines>
-using block_fft = basic_block_fft<Real, make_fft_shape(Length, Lines, Values, Order)>;
+using block_fft = basic_block_fft<Real, detail::checked_shape<Length, Lines, Values>(Order)>;
 
 }  // namespace tilefft::tile

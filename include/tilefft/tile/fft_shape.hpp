@@ -53,6 +53,15 @@ struct fft_shape {
   }
 };
 
+/// Whether it has lines and stages, and each stage's butterflies divide evenly among threads.
+TILEFFT_INLINE constexpr bool is_valid(const fft_shape& shape) {
+  for (const fft_stage& stage : shape.stages) {
+    if (stage.radix < 1 || stage.butterflies < 1) return false;
+    if (shape.length() / stage.radix % stage.butterflies != 0) return false;
+  }
+  return shape.lines > 0 && shape.stages.size > 0;
+}
+
 enum class stage_side { input, output };
 
 /// Register `butterfly * radix + r` holds point r of one of the thread's butterflies.
@@ -135,6 +144,24 @@ TILEFFT_INLINE constexpr void fill_twiddles(const fft_shape& shape, complex<Real
   }
 }
 
+namespace detail {
+
+/// The largest factor of `rest` up to `values`, or else its least prime factor.
+TILEFFT_INLINE constexpr int next_radix(int rest, int values) {
+  int radix = values < rest ? values : rest;
+  while (rest % radix != 0) --radix;
+  while (rest > 1 && (radix == 1 || rest % radix != 0)) ++radix;
+  return radix;
+}
+
+TILEFFT_INLINE constexpr int stage_count(int length, int values) {
+  int count = 0;
+  for (; length > 1; length /= next_radix(length, values)) ++count;
+  return count;
+}
+
+}  // namespace detail
+
 /// A sound shape for any length: the largest radices up to `values`, about that many values per
 /// thread, and an odd pitch between the butterflies of the first stage. A prime factor above
 /// `values` is a butterfly of its own, at a cost that grows with its square.
@@ -144,9 +171,7 @@ TILEFFT_INLINE constexpr fft_shape make_fft_shape(int length, int lines = 1, int
   shape.lines = lines;
   int rest = length;
   do {
-    int radix = values;
-    while (rest % radix != 0) --radix;
-    while (rest > 1 && (radix == 1 || rest % radix != 0)) ++radix;
+    const int radix = detail::next_radix(rest, values);
     int butterflies = radix < values ? values / radix : 1;
     while (length / radix % butterflies != 0) --butterflies;
 

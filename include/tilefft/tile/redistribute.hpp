@@ -37,7 +37,7 @@ TILEFFT_INLINE constexpr bool stays_in_thread() {
     stays = matching_register(from_registers, to_registers, d) >= 0;
   }
   // A thread's place is linear in its digits, so two places can first differ only where a digit
-  // of either distribution first turns.
+  // of either distribution first changes.
   for (int i = 0; stays && i < from_threads.size + to_threads.size; ++i) {
     const int thread = i < from_threads.size ? count_of(from_threads, i + 1)
                                              : count_of(to_threads, i - from_threads.size + 1);
@@ -97,7 +97,10 @@ template <shared_layout Layout, thread_block Block, class Tile>
 TILEFFT_INLINE void store_shared(const Block& block, typename Tile::DataType* shared,
                                  const Tile& tile) {
   using distribution = typename Tile::StaticTileDistribution;
-  const int thread = block.thread();
+  static_assert(keeps_apart(Layout, distribution::code),
+                "shared_layout: elements would overwrite each other; make each stride larger than "
+                "all that the smaller ones reach, as packed_layout does");
+  const int thread = detail::thread_among<distribution::thread_count>(block);
   if (thread >= distribution::thread_count || !distribution::is_first_replica(thread)) return;
   detail::for_each_slot<distribution, Layout>(
       thread, [&](int d, int offset) { shared[offset] = tile.thread_buf_[d]; });
@@ -107,7 +110,7 @@ TILEFFT_INLINE void store_shared(const Block& block, typename Tile::DataType* sh
 template <class Distribution, shared_layout Layout, thread_block Block, class T>
 TILEFFT_INLINE auto load_shared(const Block& block, const T* shared) {
   static_distributed_tensor<T, Distribution> tile{};
-  if (block.thread() < Distribution::thread_count) {
+  if (detail::thread_among<Distribution::thread_count>(block) < Distribution::thread_count) {
     detail::for_each_slot<Distribution, Layout>(
         block.thread(), [&](int d, int offset) { tile.thread_buf_[d] = shared[offset]; });
   }
@@ -130,6 +133,7 @@ TILEFFT_INLINE auto redistribute([[maybe_unused]] const Block& block, const Tile
     block.sync();
     return load_shared<To, Layout>(block, shared);
   } else {
+    detail::thread_among<To::thread_count>(block);
     static_distributed_tensor<typename Tile::DataType, To> result{};
     shuffle_tile(result, tile);
     return result;

@@ -43,6 +43,28 @@ TILEFFT_INLINE constexpr int span_of(const shared_layout& layout, const encoding
   return last + (layout.period == 0 ? 0 : x / layout.period * layout.skew) + 1;
 }
 
+/// Whether the axes nest, each stepping past all that the finer ones reach. Every element then has
+/// a place of its own.
+TILEFFT_INLINE constexpr bool keeps_apart(const shared_layout& layout, const encoding& code) {
+  const int rank = code.h_lengths.size;
+  if (layout.period < 0 || layout.skew < 0) return false;
+  int reach[max_dimensions] = {};
+  for (int axis = 0; axis < rank; ++axis) {
+    const int last = detail::product(code.h_lengths[axis]) - 1;
+    const int gaps = axis + 1 < rank || layout.period == 0 ? 0 : last / layout.period;
+    if (last > 0 && layout.strides[axis] < 1) return false;
+    reach[axis] = last * layout.strides[axis] + gaps * layout.skew;
+  }
+  for (int axis = 0; axis < rank; ++axis) {
+    int finer = 0;
+    for (int other = 0; other < rank; ++other) {
+      if (other != axis && layout.strides[other] <= layout.strides[axis]) finer += reach[other];
+    }
+    if (reach[axis] > 0 && layout.strides[axis] <= finer) return false;
+  }
+  return true;
+}
+
 /// Whether an element's offset is its thread's offset plus its register's, so that each access
 /// takes an immediate. It is, unless a gap falls inside a factor at an uneven place.
 TILEFFT_INLINE constexpr bool is_additive(const shared_layout& layout, const encoding& code) {

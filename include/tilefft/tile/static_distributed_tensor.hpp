@@ -119,7 +119,8 @@ TILEFFT_INLINE constexpr auto coordinates_of_register(multi_index<Distribution::
 template <thread_block Block, class Distribution, class... Indices>
 TILEFFT_INLINE constexpr auto get_x_indices_from_distributed_indices(
     const Block& block, const Distribution& /*distribution*/, tuple<Indices...> indices) {
-  return coordinates_of_register<Distribution>(Distribution::calculate_index(block.thread()),
+  const int thread = detail::thread_among<Distribution::thread_count>(block);
+  return coordinates_of_register<Distribution>(Distribution::calculate_index(thread),
                                                Distribution::register_of(indices));
 }
 
@@ -127,7 +128,7 @@ TILEFFT_INLINE constexpr auto get_x_indices_from_distributed_indices(
 template <class Data, class Distribution, thread_block Block, class Function>
 TILEFFT_INLINE auto generate_tile(const Block& block, const Function& value_at) {
   static_distributed_tensor<Data, Distribution> tile{};
-  if (block.thread() < Distribution::thread_count) {
+  if (detail::thread_among<Distribution::thread_count>(block) < Distribution::thread_count) {
     const auto origin = Distribution::calculate_index(block.thread());
     TILEFFT_UNROLL
     for (int d = 0; d < Distribution::register_count; ++d) {
@@ -141,7 +142,7 @@ TILEFFT_INLINE auto generate_tile(const Block& block, const Function& value_at) 
 template <thread_block Block, class Tile, class Function>
 TILEFFT_INLINE void update_tile(const Block& block, Tile& tile, const Function& update) {
   using distribution = typename Tile::StaticTileDistribution;
-  if (block.thread() >= distribution::thread_count) return;
+  if (detail::thread_among<distribution::thread_count>(block) >= distribution::thread_count) return;
   const auto origin = distribution::calculate_index(block.thread());
   TILEFFT_UNROLL
   for (int d = 0; d < distribution::register_count; ++d) {
@@ -155,7 +156,7 @@ TILEFFT_INLINE void visit_tile(const Block& block,
                                const static_distributed_tensor<Data, Distribution>& tile,
                                const Function& visit) {
   using distribution = detail::remove_cvref_t<Distribution>;
-  const int thread = block.thread();
+  const int thread = detail::thread_among<distribution::thread_count>(block);
   if (thread >= distribution::thread_count || !distribution::is_first_replica(thread)) return;
   const auto origin = distribution::calculate_index(thread);
   TILEFFT_UNROLL

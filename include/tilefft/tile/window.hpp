@@ -12,6 +12,9 @@ inline constexpr int no_unit_axis = -1;
 /// its stride is taken to be 1, and runs of registers along it move as vectors.
 template <class T, int Rank, int UnitAxis = no_unit_axis>
 struct tensor_view {
+  static_assert(UnitAxis >= no_unit_axis && UnitAxis < Rank,
+                "tensor_view: UnitAxis names no axis; count from 0 to Rank - 1, or leave it out");
+
   using element = detail::remove_cvref_t<T>;
   static constexpr int rank = Rank;
   static constexpr int unit_axis = UnitAxis;
@@ -132,9 +135,10 @@ template <thread_block Block, class View, class Distribution>
 TILEFFT_INLINE auto load_tile(const Block& block, const tile_window<View, Distribution>& window) {
   using element = typename View::element;
   static_distributed_tensor<element, Distribution> tile{};
-  if (block.thread() >= Distribution::thread_count) return tile;
+  const int thread = detail::thread_among<Distribution::thread_count>(block);
+  if (thread >= Distribution::thread_count) return tile;
   detail::for_each_access(
-      block.thread(), window,
+      thread, window,
       [&]<int Width>(int d, int step, const detail::aligned_vector<element, Width>& memory) {
         const auto vector = memory;
         TILEFFT_UNROLL
@@ -153,7 +157,9 @@ TILEFFT_INLINE void store_tile(const Block& block, const tile_window<View, Distr
                 "store_tile needs equal element types; convert with shuffle_tile first");
   static_assert(detail::is_same<Distribution, typename Tile::StaticTileDistribution>,
                 "the window and the tile must have the same distribution");
-  const int thread = block.thread();
+  static_assert(!detail::is_same<decltype(window.view.address(window.origin)), const element*>,
+                "store_tile cannot write a view of const elements; make the view without const");
+  const int thread = detail::thread_among<Distribution::thread_count>(block);
   if (thread >= Distribution::thread_count || !Distribution::is_first_replica(thread)) return;
   detail::for_each_access(
       thread, window,
