@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "line/tables/factorize.hpp"
+#include "tilefft/tile/modular.hpp"
 
 namespace tilefft::bench {
 
@@ -28,6 +29,6 @@ struct Family {
 inline constexpr Family powers_of_two{"power-of-two", is_power_of_two};
 inline constexpr Family smooth_lengths{
     "smooth", [](std::int64_t length) { return is_smooth(length) && !is_power_of_two(length); }};
-inline constexpr Family primes{"prime", is_prime};
+inline constexpr Family primes{"prime", [](std::int64_t n) { return tile::is_prime(n); }};
 
 }  // namespace tilefft::bench

@@ -1,5 +1,4 @@
 target_sources(tilefft_objects PRIVATE
   tables/chirp.cpp
   tables/factorize.cpp
-  tables/rader.cpp
   tables/stockham.cpp)

@@ -12,4 +12,35 @@ __global__ void first_block(Shape::value_type* rows, const Shape::value_type* tw
 }
 
 #include "tile_2.inc"
+
+// A kernel's parameters can name each part's value type.
+using Any = tile::bluestein_fft<float, 47>;
+__global__ void names_values(Any::value_type*, tile::fft_pair<Shape>::value_type*) {}
+
+template <class Part>
+__global__ void there_and_back(tile::complex<double>* rows, const tile::complex<double>* twiddles) {
+  __shared__ tile::complex<double> shared[Part::shared_size];
+  const tile::cuda_block<Part::thread_count> block;
+  using Input = typename Part::input_distribution;
+  const auto values =
+      tile::generate_tile<tile::complex<double>, Input>(block, [&](auto x) { return rows[x[1]]; });
+  const auto spectrum = Part::forward(block, values, shared, twiddles);
+  tile::visit_tile(
+      block,
+      Part::inverse(block, tile::redistribute<Input>(block, spectrum, shared), shared, twiddles),
+      [&](auto x, auto value) { rows[x[1]] = value; });
+}
+
+// Named structs, since nvcc cannot spell a shape among a kernel's template arguments.
+struct Rader : tile::rader_fft<double, 97> {};
+struct Bluestein : tile::bluestein_fft<double, 47> {};
+
+void run_both_parts(tile::complex<double>* rows, tile::complex<double>* twiddles) {
+  Rader::fill_twiddles(twiddles);
+  there_and_back<Rader><<<1, Rader::thread_count>>>(rows, twiddles);
+  Bluestein::fill_twiddles(twiddles);
+  there_and_back<Bluestein><<<1, Bluestein::thread_count>>>(rows, twiddles);
+}
+
+#include "tile_3.inc"
 static_assert(Layout::thread_count == 4);

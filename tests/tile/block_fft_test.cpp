@@ -40,7 +40,7 @@ TEST(Butterfly, EveryRadixIsTheDftInEachSimdLane) {
 }
 
 template <class Fft>
-void check_block_fft(Direction direction) {
+void check_block_fft(Direction direction, FiberOrder order = FiberOrder::rising) {
   SCOPED_TRACE(Fft::length);
   using Value = typename Fft::value_type;
   using Real = decltype(Value::re);
@@ -51,20 +51,29 @@ void check_block_fft(Direction direction) {
   std::vector<Value> shared(Fft::shared_size);
   Values actual(input.size());
 
-  run_block(Fft::thread_count + 3, [&](const HostBlock& block) {
-    const auto values =
-        tile::generate_tile<Value, typename Fft::input_distribution>(block, [&](auto x) {
-          const Exact value = input[x[0] * Fft::length + x[1]];
-          return Value{static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
-        });
-    visit_tile(block,
-               direction == Direction::forward
-                   ? Fft::forward(block, values, shared.data(), twiddles.data())
-                   : Fft::inverse(block, values, shared.data(), twiddles.data()),
-               [&](auto x, Value value) {
-                 actual[x[0] * Fft::length + x[1]] = {value.re, value.im};
-               });
-  });
+  run_block(
+      Fft::thread_count + 3,
+      [&](const HostBlock& block) {
+        const auto values =
+            tile::generate_tile<Value, typename Fft::input_distribution>(block, [&](auto x) {
+              // What lies past the line's end must not matter.
+              if (x[1] >= Fft::length) return Value{NAN, NAN};
+              const Exact value = input[x[0] * Fft::length + x[1]];
+              return Value{static_cast<Real>(value.real()), static_cast<Real>(value.imag())};
+            });
+        visit_tile(block,
+                   direction == Direction::forward
+                       ? Fft::forward(block, values, shared.data(), twiddles.data())
+                       : Fft::inverse(block, values, shared.data(), twiddles.data()),
+                   [&](auto x, Value value) {
+                     if (x[1] < Fft::length) {
+                       actual[x[0] * Fft::length + x[1]] = {value.re, value.im};
+                     } else {
+                       EXPECT_TRUE(value.re == 0 && value.im == 0) << x[1];
+                     }
+                   });
+      },
+      order);
 
   Values expected;
   for (auto line = input.begin(); line != input.end(); line += Fft::length) {
@@ -83,6 +92,40 @@ TEST(BlockFft, TransformsEveryLineInBothDirections) {
     check_block_fft<tile::block_fft<double, 512, 4, 8, tile::thread_order::across_lines>>(
         direction);
   }
+}
+
+/// In both directions, and with either thread first.
+template <class... Ffts>
+void check_each_way() {
+  (check_block_fft<Ffts>(Direction::forward, FiberOrder::rising), ...);
+  (check_block_fft<Ffts>(Direction::inverse, FiberOrder::falling), ...);
+}
+
+constexpr auto across = tile::thread_order::across_lines;
+
+TEST(Rader, IsTheDftOfAPrimeLength) {
+  check_each_way<tile::rader_fft<float, 2>, tile::rader_fft<double, 17, 3>,
+                 tile::rader_fft<float, 1009, 2>, tile::rader_fft<double, 97, 4, 8, across>>();
+}
+
+TEST(Rader, TheGeneratorIsTheLeastThatReachesEveryIndex) {
+  const auto generates = [](unsigned base, unsigned prime) {
+    unsigned count = 1;
+    for (unsigned power = base; power != 1; power = power * base % prime) ++count;
+    return count == prime - 1;
+  };
+  for (unsigned prime = 3; prime < 65536; prime += prime < 2000 ? 1 : 97) {
+    if (!tile::is_prime(prime)) continue;
+    unsigned least = 2;
+    while (!generates(least, prime)) ++least;
+    ASSERT_EQ(tile::generator_of(prime), least) << prime;
+  }
+}
+
+TEST(Bluestein, IsTheDftOfAnyLength) {
+  check_each_way<tile::bluestein_fft<float, 1>, tile::bluestein_fft<double, 8, 3>,
+                 tile::bluestein_fft<float, 214, 2>, tile::bluestein_fft<double, 33, 4, 8, across>,
+                 tile::basic_bluestein_fft<tile::block_fft<double, 105>, 53>>();
 }
 
 }  // namespace

@@ -84,6 +84,16 @@ int misuse(int* memory) {
   return tile::tensor_view<int, 2, 2>::rank;
 #elif FAULT == 28
   store_tile(Thread{0}, window_on<const int>(memory), tensor);
+#elif FAULT == 29
+  return tile::rader_fft<float, 91>::length;
+#elif FAULT == 30
+  return tile::basic_bluestein_fft<tile::block_fft<float, 64>, 33>::length;
+#elif FAULT == 31
+  return tile::basic_bluestein_fft<tile::block_fft<float, 64>, 20, 21>::length;
+#elif FAULT == 32
+  transform<tile::rader_fft<float, 97>>(alone);
+#elif FAULT == 33
+  transform<tile::bluestein_fft<float, 47>>(alone);
 #elif FAULT == 101
   transform<tile::block_fft<float, 1024>>(tile::cuda_block<32>{});
 #elif FAULT == 102

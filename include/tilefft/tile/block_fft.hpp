@@ -33,6 +33,15 @@ TILEFFT_INLINE void twiddled_butterfly(complex<Real> (&points)[Radix],
   }
 }
 
+template <class Tile>
+TILEFFT_INLINE Tile conjugated(Tile tile) {
+  TILEFFT_UNROLL
+  for (int d = 0; d < Tile::kThreadElementSpaceSize; ++d) {
+    tile.thread_buf_[d] = conj(tile.thread_buf_[d]);
+  }
+  return tile;
+}
+
 /// A base, so that a kernel's parameters can name it: nvcc misspells an `fft_shape` there.
 template <class Real>
 struct holds_complex {
@@ -74,12 +83,14 @@ class basic_block_fft : public detail::holds_complex<Real> {
 
  public:
   using typename detail::holds_complex<Real>::value_type;
+  using real_type = Real;
   /// Both are distributions of a (lines, length) tile in natural order.
   using input_distribution = stage_distribution<0, stage_side::input>;
   using output_distribution = stage_distribution<last_stage, stage_side::output>;
   using input_tile = static_distributed_tensor<value_type, input_distribution>;
   using output_tile = static_distributed_tensor<value_type, output_distribution>;
 
+  static constexpr fft_shape shape = Shape;
   static constexpr int length = Shape.length();
   static constexpr int lines = Shape.lines;
   /// The block needs at least this many threads.
@@ -90,8 +101,8 @@ class basic_block_fft : public detail::holds_complex<Real> {
 
   /// Call once, on the host, and copy the table to global memory.
   TILEFFT_INLINE static constexpr void fill_twiddles(value_type* table) {
-    constexpr fft_shape shape = Shape;
-    tile::fill_twiddles(shape, table);
+    constexpr fft_shape copy = Shape;
+    tile::fill_twiddles(copy, table);
   }
 
   /// Every thread of the block must call it. Each stage after the first is a `redistribute`, with
@@ -106,19 +117,10 @@ class basic_block_fft : public detail::holds_complex<Real> {
   template <thread_block Block>
   TILEFFT_INLINE static output_tile inverse(const Block& block, const input_tile& tile,
                                             value_type* shared, const value_type* twiddles) {
-    return conjugated(forward(block, conjugated(tile), shared, twiddles));
+    return detail::conjugated(forward(block, detail::conjugated(tile), shared, twiddles));
   }
 
  private:
-  template <class Tile>
-  TILEFFT_INLINE static Tile conjugated(Tile tile) {
-    TILEFFT_UNROLL
-    for (int d = 0; d < Tile::kThreadElementSpaceSize; ++d) {
-      tile.thread_buf_[d] = conj(tile.thread_buf_[d]);
-    }
-    return tile;
-  }
-
   template <int Stage, class Block, class Buffer>
   TILEFFT_INLINE static output_tile run_from(const Block& block, const Buffer& values,
                                              [[maybe_unused]] value_type* shared,

@@ -160,10 +160,27 @@ TILEFFT_INLINE constexpr int stage_count(int length, int values) {
   return count;
 }
 
+/// Lays each exchange out in the order of its threads, with an odd pitch between the butterflies of
+/// the first stage.
+TILEFFT_INLINE constexpr fft_shape with_exchanges(fft_shape shape) {
+  const int length = shape.length();
+  for (int i = 0; i + 1 < shape.stages.size; ++i) {
+    const int radix = shape.stages[i].radix;
+    const bool along = shape.stages[i].order == thread_order::along_lines;
+    // Set member by member: nvcc 13.0 crashes on a conditional between two braced layouts.
+    shared_layout& exchange = shape.stages[i].exchange;
+    exchange.period = i == 0 && radix % 2 == 0 ? radix : 0;
+    exchange.skew = along ? 1 : shape.lines;
+    exchange.strides[0] = along ? length + (exchange.period == 0 ? 0 : length / radix) : 1;
+    exchange.strides[1] = exchange.skew;
+  }
+  return shape;
+}
+
 }  // namespace detail
 
-/// A sound shape for any length: the largest radices up to `values`, about that many values per
-/// thread, and an odd pitch between the butterflies of the first stage. A prime factor above
+/// A sound shape for any length: the largest radices up to `values`, and about that many values
+/// per thread. A prime factor above
 /// `values` is a butterfly of its own, at a cost that grows with its square.
 TILEFFT_INLINE constexpr fft_shape make_fft_shape(int length, int lines = 1, int values = 16,
                                                   thread_order order = thread_order::along_lines) {
@@ -174,18 +191,22 @@ TILEFFT_INLINE constexpr fft_shape make_fft_shape(int length, int lines = 1, int
     const int radix = detail::next_radix(rest, values);
     int butterflies = radix < values ? values / radix : 1;
     while (length / radix % butterflies != 0) --butterflies;
-
-    const bool along = order == thread_order::along_lines;
-    // Set member by member: nvcc 13.0 crashes on a conditional between two braced layouts.
-    shared_layout exchange;
-    exchange.period = shape.stages.size == 0 && radix % 2 == 0 ? radix : 0;
-    exchange.skew = along ? 1 : lines;
-    exchange.strides[0] = along ? length + (exchange.period == 0 ? 0 : length / radix) : 1;
-    exchange.strides[1] = exchange.skew;
-    shape.stages.push_back({radix, butterflies, order, exchange});
+    shape.stages.push_back({radix, butterflies, order});
     rest /= radix;
   } while (rest > 1);
-  return shape;
+  return detail::with_exchanges(shape);
+}
+
+/// The same stages from last to first, all in the order of the last. Its input distribution holds
+/// what the output distribution of `shape` does, thread for thread.
+TILEFFT_INLINE constexpr fft_shape reversed(const fft_shape& shape) {
+  fft_shape result;
+  result.lines = shape.lines;
+  const thread_order order = shape.stages[shape.stages.size - 1].order;
+  for (int i = shape.stages.size - 1; i >= 0; --i) {
+    result.stages.push_back({shape.stages[i].radix, shape.stages[i].butterflies, order});
+  }
+  return detail::with_exchanges(result);
 }
 
 }  // namespace tilefft::tile

@@ -15,7 +15,7 @@ bool has_stages(std::int64_t length) {
 }
 
 double RadixChooser::stage_cost(int radix) const {
-  if (radix > largest_radix_prime && is_prime(radix)) return 4.5 + 0.33 * radix;
+  if (radix > largest_radix_prime && tile::is_prime(radix)) return 4.5 + 0.33 * radix;
   double cost = 1.3 + 3.0 / radix;
   for (int prime = 2, rest = radix; rest > 1; ++prime) {
     for (; rest % prime == 0; rest /= prime) cost += prime == 2 ? 0.55 : 0.32 * prime;

@@ -6,6 +6,7 @@
 
 #include "cpu/kernels/kernels.hpp"
 #include "line/tables/factorize.hpp"
+#include "tilefft/tile/modular.hpp"
 
 namespace tilefft::cpu_backend {
 
@@ -18,7 +19,7 @@ class RadixChooser {
   template <class Real>
   RadixChooser(const Kernels<Real>& kernels, std::int64_t length) : registers_(kernels.registers) {
     for (int radix = max_prime_radix; radix > 1; --radix) {
-      if (length % radix == 0 && (kernels.has_butterfly(radix) || is_prime(radix)))
+      if (length % radix == 0 && (kernels.has_butterfly(radix) || tile::is_prime(radix)))
         offered_.push_back(radix);
     }
   }

@@ -112,7 +112,7 @@ template <class Site, class Block, class Reader, class Tile>
 TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile fetched,
                                  [[maybe_unused]] typename Tile::DataType* shared) {
   using Complex = typename Tile::DataType;
-  constexpr bool chirped = Site::kernel.is_chirped();
+  constexpr bool chirped = Site::kernel.method == Method::bluestein;
   constexpr long_index length = Site::kernel.form.core_length();
   if constexpr (Site::kernel.form.source.chain.trend_terms > 0) {
     constexpr bool in_warp =

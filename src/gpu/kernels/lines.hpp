@@ -6,10 +6,10 @@
 #include "gpu/kernels/detrend.hpp"
 #include "gpu/kernels/flat_run.hpp"
 #include "gpu/kernels/pass_kernel.hpp"
-#include "gpu/kernels/rader.hpp"
 #include "gpu/kernels/twiddle.hpp"
 #include "line/access.hpp"
-#include "tilefft/tile/block_fft.hpp"
+#include "tilefft/tile/bluestein.hpp"
+#include "tilefft/tile/rader.hpp"
 
 namespace tilefft::kernels {
 
@@ -25,12 +25,10 @@ class LineGroup {
   static constexpr int lines = Fft::lines;
   /// The core's. With a chirp, the tiles are longer.
   static constexpr int length = static_cast<int>(Site::kernel.form.core_length());
-  static constexpr bool chirped = Site::kernel.is_chirped();
-  static constexpr int filter_table_at = Site::kernel.filter_table_at();
+  static constexpr bool chirped = Site::kernel.method == Method::bluestein;
   static constexpr int shared_at = Site::kernel.shared_at;
   static constexpr int offsets_at = Site::kernel.shared_values();
   static constexpr int table_at = Site::kernel.table_at;
-  static constexpr int second_table_at = Site::kernel.second_table_at();
   static constexpr int fold_roots_at = Site::kernel.fold_roots_at();
   static constexpr bool shares_offsets = Site::kernel.shares_offsets();
   static constexpr bool keeps_place = Site::kernel.keeps_place();
@@ -59,9 +57,11 @@ class LineGroup {
     if constexpr (shares_offsets) {
       if (block_.thread() < lines) shared_places()[block_.thread()] = site_.locate(block_.thread());
     }
-    if constexpr (Site::kernel.generator > 0) {
+    if constexpr (Site::kernel.method == Method::rader) {
       sweep_in();
-      rader_core<Site>(block_, shared_, site_.table());
+      constexpr int needed = static_cast<int>(Site::kernel.form.core_results());
+      tile::shared_rader_fft<Fft, needed, LastFft>::forward_in_place(block_, shared_,
+                                                                     site_.table() + table_at);
       sweep_out();
     } else if constexpr (Site::kernel.form.source.chain.trend_terms > 0 ||
                          (Site::kernel.form.source.map.chirped > 0 && !Site::kernel.load.used)) {
@@ -99,7 +99,8 @@ class LineGroup {
       results = core(tile::redistribute<typename Fft::input_distribution>(
           block_, filter(core(input), kept), shared_));
     } else {
-      results = second_fft(filter(core(input), kept));
+      results = tile::fft_pair<Fft, LastFft>::second(block_, filter(core(input), kept), shared_,
+                                                     site_.table() + table_at);
     }
     twiddle<false>(results, kept);
     store(results, kept);
@@ -111,27 +112,9 @@ class LineGroup {
     } else {
       constexpr int inputs = static_cast<int>(Site::kernel.form.core_inputs());
       constexpr int needed = static_cast<int>(Site::kernel.form.core_results());
-      const Complex* filter = site_.table() + filter_table_at;
-      const Complex* chirp = filter + Fft::length;
-      tile::update_tile(block_, input, [&](auto x, Complex& value) {
-        value = x[1] < inputs ? value * tile::load_table(chirp + x[1]) : Complex{};
-      });
-      auto spectrum = Fft::forward(block_, input, shared_, site_.table() + table_at);
-      tile::update_tile(block_, spectrum, [&](auto x, Complex& value) {
-        value = conj(value * tile::load_table(filter + x[1]));
-      });
-      Results results = second_fft(spectrum);
-      tile::update_tile(block_, results, [&](auto x, Complex& value) {
-        value = x[1] < needed ? conj(value) * tile::load_table(chirp + x[1]) : Complex{};
-      });
-      return results;
+      return tile::basic_bluestein_fft<Fft, length, inputs, needed, LastFft>::forward(
+          block_, input, shared_, site_.table() + table_at);
     }
-  }
-
-  TILEFFT_INLINE Results second_fft(const typename Fft::output_tile& product) const {
-    typename LastFft::input_tile input;
-    tile::shuffle_tile(input, product);
-    return LastFft::forward(block_, input, shared_, site_.table() + second_table_at);
   }
 
   template <bool IsSource, class Tile>

@@ -39,13 +39,15 @@ struct CrossAxis {
   int length = 1;
 };
 
+/// How a line's core is computed. The last two are convolutions, around `LineKernel::fft`.
+enum class Method { butterflies, rader, bluestein };
+
 /// The work of one axis, on `fft.lines` lines at a time.
 struct LineKernel {
   LineForm form;
-  /// If it is longer than the core, the core is a convolution with a chirp (see chirp.hpp).
+  /// As long as the core for butterflies, one shorter for Rader, and longer for Bluestein.
   tile::fft_shape fft;
-  /// The second FFT of a convolution. Its stages are those of the first in reverse, so it starts
-  /// from the registers that the first ends in.
+  /// The second FFT of a convolution (see tile/fft_pair.hpp).
   tile::fft_shape second_fft{};
   Staging load{};
   Staging store{};
@@ -63,12 +65,10 @@ struct LineKernel {
   bool loads_ahead = false;
   /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
   bool prefetches = false;
-  /// If `fft` is one shorter than the core: the generator of Rader's method (see rader.hpp).
-  int generator = 0;
+  Method method = Method::butterflies;
 
-  TILEFFT_INLINE constexpr bool is_chirped() const { return fft.length() > form.core_length(); }
   TILEFFT_INLINE constexpr int fft_count() const {
-    return (form.filtered ? 2 : 1) * (is_chirped() || generator > 0 ? 2 : 1);
+    return (form.filtered ? 2 : 1) * (method == Method::butterflies ? 1 : 2);
   }
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
     return fft_count() > 1 ? second_fft : fft;
@@ -83,7 +83,7 @@ struct LineKernel {
   TILEFFT_INLINE constexpr int shared_values() const {
     if (form.fits_trend) return 2 * fft.lines;
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
-    const int sizes[] = {generator > 0 ? fft.lines * (fft.length() + 1) : 0,
+    const int sizes[] = {method == Method::rader ? fft.lines * (fft.length() + 1) : 0,
                          shared_size(fft),
                          shared_size(second_fft),
                          load.used ? span_of(load.layout, tile) : 0,
@@ -126,14 +126,14 @@ struct LineKernel {
     return tile::detail::gcd(fft.lines, 32 / tile::detail::gcd(32, fft.threads_per_line(last)));
   }
 
-  /// Its table holds the first core's twiddles, then the second's, then the line's roots, and
-  /// then the tables of a chirp or of Rader's method.
-  TILEFFT_INLINE constexpr int second_table_at() const { return table_at + twiddle_count(fft); }
+  /// Its table holds the twiddles of both FFTs, then what its method needs, then the line's roots.
   TILEFFT_INLINE constexpr int fold_roots_at() const {
-    return second_table_at() + twiddle_count(second_fft);
-  }
-  TILEFFT_INLINE constexpr int filter_table_at() const {
-    return fold_roots_at() + static_cast<int>(form.root_count());
+    const int twiddles_end = table_at + twiddle_count(fft) + twiddle_count(second_fft);
+    if (method == Method::butterflies) return twiddles_end;
+    if (method == Method::rader) return twiddles_end + 2 * fft.length();
+    const long_index inputs = form.core_inputs();
+    const long_index results = form.core_results();
+    return twiddles_end + fft.length() + static_cast<int>(inputs > results ? inputs : results);
   }
 };
 

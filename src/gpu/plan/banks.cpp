@@ -88,7 +88,7 @@ void for_each_exchange(Kernel& kernel, const Visit& visit) {
     }
   }
   // Rader's permutation leaves nothing to choose.
-  if (kernel.generator > 0) return;
+  if (kernel.method == Method::rader) return;
   if (kernel.load.used) {
     visit(with_memory(kernel.fft, stage_side::input, kernel.load,
                       static_cast<int>(kernel.form.core_length())),
@@ -100,7 +100,8 @@ void for_each_exchange(Kernel& kernel, const Visit& visit) {
           kernel.store.layout, 0);
   }
   if (kernel.uses_mirror()) {
-    const tile::fft_shape& fft = kernel.is_chirped() ? kernel.second_fft : kernel.fft;
+    const tile::fft_shape& fft =
+        kernel.method == Method::bluestein ? kernel.second_fft : kernel.fft;
     const encoding code = stage_encoding(fft, fft.stages.size - 1, stage_side::output);
     visit(Exchange{{code}, access_of(code), access_of(code)}, kernel.mirror, 0);
   }

@@ -7,7 +7,6 @@
 
 #include "gpu/plan/kernel_search.hpp"
 #include "line/tables/factorize.hpp"
-#include "line/tables/rader.hpp"
 
 namespace tilefft {
 namespace {

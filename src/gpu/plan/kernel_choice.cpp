@@ -6,20 +6,10 @@
 #include <fmt/ranges.h>
 
 #include "gpu/plan/banks.hpp"
-
 #include "gpu/plan/kernel_search.hpp"
 
 namespace tilefft {
 namespace {
-
-tile::fft_shape reversed(const tile::fft_shape& fft) {
-  tile::fft_shape result{fft.lines};
-  const tile::thread_order order = fft.stages[fft.stages.size - 1].order;
-  for (int i = fft.stages.size - 1; i >= 0; --i) {
-    result.stages.push_back({fft.stages[i].radix, fft.stages[i].butterflies, order});
-  }
-  return result;
-}
 
 /// Spends the shared memory that the resident blocks leave over on avoiding bank conflicts, and
 /// places the tables.
@@ -35,7 +25,7 @@ void finish(PassKernel& kernel, const Hardware& hardware) {
                           std::clamp(bytes / kernel.complex_bytes() - line.shared_at, values,
                                      values + values / 2 + 16));
     line.table_at = table_at;
-    table_at = line.filter_table_at();
+    table_at = line.fold_roots_at() + static_cast<int>(line.form.root_count());
   }
 }
 
@@ -49,8 +39,8 @@ std::string describe(const LineKernel& line, int turns) {
   }
   return fmt::format(
       "{}radices {} on {} lines{}{}{}",
-      line.is_chirped() ? fmt::format("Bluestein at {}, ", line.fft.length())
-                        : (line.generator > 0 ? "Rader, " : ""),
+      line.method == Method::bluestein ? fmt::format("Bluestein at {}, ", line.fft.length())
+                                       : (line.method == Method::rader ? "Rader, " : ""),
       fmt::join(stages, " x "), line.fft.lines,
       (turns > 1 ? fmt::format(", {} times", turns) : "") +
           (line.form.sum.twins ? " of two real ones each" : "") +

@@ -105,7 +105,7 @@ double cache_cycles(const Work& work, int resident_blocks) {
 
 /// What bank conflicts add to Rader's gather and scatter. Threads across lines have none.
 double permutation_trips(const LineKernel& line, bool is_double) {
-  if (line.generator == 0 || line.fft.stages.size == 1) return 0;
+  if (line.method != Method::rader || line.fft.stages.size == 1) return 0;
   const int lanes = is_double ? 8 : 16;
   const int side_by_side =
       line.fft.stages[0].order == thread_order::across_lines ? std::min(line.fft.lines, lanes) : 1;
@@ -168,8 +168,8 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
                tile_cycles *
                    (2 * exchanges + cores * (0.4 * last + (form.halves() ? 1.5 : 0)) + (cores - 1));
   const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
-                       (line.is_chirped() || line.generator > 0 ? 1 : 0);
-  if (line.is_chirped()) work.cache += tile_cycles;
+                       (line.method == Method::butterflies ? 0 : 1);
+  if (line.method == Method::bluestein) work.cache += tile_cycles;
   work.cache += tile_cycles * permutation_trips(line, is_double);
   work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
                     (is_double ? hardware.double_slowdown : 1);

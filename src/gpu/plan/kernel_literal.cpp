@@ -29,6 +29,7 @@ struct Speller {
 
   std::string operator()(std::integral auto value) const { return fmt::to_string(value); }
   std::string operator()(Packing value) const { return named("Packing", value); }
+  std::string operator()(Method value) const { return named("Method", value); }
   std::string operator()(Scalar value) const { return named("Scalar", value); }
   std::string operator()(Operation value) const { return named("Operation", value); }
   std::string operator()(tile::thread_order value) const {
@@ -118,9 +119,9 @@ struct Speller {
   }
   std::string operator()(const LineKernel& value) const {
     const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                 loads_ahead, prefetches, generator] = value;
+                 loads_ahead, prefetches, method] = value;
     return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                  loads_ahead, prefetches, generator);
+                  loads_ahead, prefetches, method);
   }
   std::string operator()(const PassKernel& value) const {
     const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;

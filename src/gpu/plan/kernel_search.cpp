@@ -1,6 +1,7 @@
 #include "gpu/plan/kernel_search.hpp"
 
 #include "line/tables/factorize.hpp"
+#include "tilefft/tile/modular.hpp"
 
 namespace tilefft {
 namespace {
@@ -51,6 +52,14 @@ std::set<int> line_counts(const LegPattern& pattern) {
   return counts;
 }
 
+bool suits_rader(const LineForm& form) {
+  constexpr long_index longest = 1 << 15;
+  const long_index core = form.core_length();
+  return core < longest && !has_butterflies(core) && has_butterflies(core - 1) &&
+         tile::is_prime(core) && !form.filtered && !form.source.is_twiddled() &&
+         !form.sink.is_twiddled() && form.source.chain.trend_terms == 0;
+}
+
 long_index least_padded_length(const LineForm& form) {
   return std::max(form.core_inputs() + form.core_results() - 1, form.core_length() + 1);
 }
@@ -58,7 +67,8 @@ long_index least_padded_length(const LineForm& form) {
 int least_shared_values(const LineKernel& line) {
   const bool exchanges =
       line.fft.stages.size > 1 || line.load.used || line.store.used || line.uses_mirror();
-  return exchanges ? line.fft.lines * (line.fft.length() + (line.generator > 0 ? 1 : 0)) : 0;
+  return exchanges ? line.fft.lines * (line.fft.length() + (line.method == Method::rader ? 1 : 0))
+                   : 0;
 }
 
 }  // namespace tilefft

@@ -34,7 +34,11 @@ class Ranking {
 std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
                                          tile::thread_order last);
 
-/// For a core that is a convolution with a chirp.
+/// Whether the core is a prime with no butterfly, one above a length that has them, and the rest of
+/// the line's work can be done as it moves between global and shared memory.
+bool suits_rader(const LineForm& form);
+
+/// Of the inner FFT of Bluestein's method.
 long_index least_padded_length(const LineForm& form);
 
 /// The lines per block that are worth trying.

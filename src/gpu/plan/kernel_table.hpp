@@ -3,7 +3,6 @@
 
 #include "gpu/kernels/pass_kernel.hpp"
 #include "line/tables/chirp.hpp"
-#include "line/tables/rader.hpp"
 #include "line/tables/twiddles.hpp"
 
 namespace tilefft {
@@ -13,15 +12,21 @@ template <class Real>
 std::vector<tile::complex<Real>> kernel_table(const PassKernel& kernel) {
   std::vector<tile::complex<Real>> table;
   for (const LineKernel& line : kernel.lines) {
-    table.resize(line.fold_roots_at());
-    fill_twiddles(line.fft, table.data() + line.table_at);
-    fill_twiddles(line.second_fft, table.data() + line.second_table_at());
     const LineForm& form = line.form;
+    const int length = line.fft.length();
+    const int second_at = line.table_at + twiddle_count(line.fft);
+    const int method_at = second_at + twiddle_count(line.second_fft);
+    table.resize(method_at);
+    fill_twiddles(line.fft, table.data() + line.table_at);
+    fill_twiddles(line.second_fft, table.data() + second_at);
+    if (line.method == Method::bluestein) {
+      append_chirp_tables({form.core_length(), form.core_inputs(), form.core_results(), length},
+                          table);
+    } else if (line.method == Method::rader) {
+      table.resize(line.fold_roots_at());
+      tile::fill_rader_tables(length + 1, table.data() + method_at, spectrum_of);
+    }
     append_line_roots(form, table);
-    if (line.is_chirped())
-      append_chirp_tables(
-          {form.core_length(), form.core_inputs(), form.core_results(), line.fft.length()}, table);
-    if (line.generator > 0) append_rader_tables(line.fft.length() + 1, table);
   }
   return table;
 }

@@ -3,7 +3,6 @@
 
 #include "gpu/plan/kernel_search.hpp"
 #include "line/tables/factorize.hpp"
-#include "line/tables/rader.hpp"
 
 namespace tilefft {
 namespace {
@@ -27,11 +26,12 @@ double measured_weight(const LineKernel& line, int resident_blocks) {
   if (line.form.source.map.step > 1 && line.store.used && fft.stages.size > 1) return 1.25;
   if (line.form.source.is_twiddled() && fft.thread_count() == Hardware::max_block_threads)
     return 1.1;
-  if (!line.is_chirped() && line.generator == 0) return 1;
+  if (line.method == Method::butterflies) return 1;
   // Odd factors cost more than their arithmetic.
   const auto length = static_cast<unsigned>(fft.length());
   const unsigned odd = length >> std::countr_zero(length);
-  if (line.generator > 0) return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
+  if (line.method == Method::rader)
+    return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
   return odd == 1 ? 1 : (odd < 9 ? 1.12 : (odd == 9 ? 1.15 : 1.25));
 }
 
@@ -44,7 +44,7 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
     return side.adjacent < max_adjacent && fft.lines % side.adjacent == 0 ? side.adjacent
                                                                           : fft.lines;
   };
-  if (line.generator > 0) {
+  if (line.method == Method::rader) {
     const tile::shared_layout packed{{fft.length() + 1, 1}};
     line.load = {true, interleave(pattern.source), packed, pattern.source.dense};
     line.store = {true, interleave(pattern.sink), packed, pattern.sink.dense};
@@ -86,32 +86,10 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     if (ranking.accepts(cost)) ranking.add(cost, kernel);
   };
 
-  const long_index core = line.form.core_length();
-  std::vector<std::int64_t> lengths;
-  if (rough_part(core) != 1) lengths = padded_lengths(least_padded_length(line.form));
-  if (has_butterflies(core)) lengths.push_back(core);
-  std::vector<tile::fft_shape> shapes;
-  const auto add_shapes = [&](long_index length, tile::thread_order first,
-                              tile::thread_order last) {
-    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) return;
-    const auto more = line_shapes(static_cast<int>(length), first, last);
-    shapes.insert(shapes.end(), more.begin(), more.end());
-  };
-  for (const std::int64_t length : lengths)
-    add_shapes(length, pattern.source.order, pattern.sink.order);
-  const int generator = suits_rader(line.form) ? generator_of(static_cast<int>(core)) : 0;
-  for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines}) {
-    if (generator > 0) add_shapes(core - 1, order, order);
-  }
-
-  // In one thread, Rader's method needs no exchange and its permutation is constant.
-  if (generator > 0 && (core - 1) * kernel.complex_bytes() / 4 <= 160)
-    shapes.push_back({1, {tile::fft_stage{static_cast<int>(core - 1)}}});
-
   const std::set<int> counts = line_counts(pattern);
-  for (const tile::fft_shape& shape : shapes) {
+  const auto try_shape = [&](Method method, const tile::fft_shape& shape) {
+    line.method = method;
     line.fft = shape;
-    line.generator = shape.length() < core ? generator : 0;
     const int line_threads = shape.thread_count();
     for (const int lines : counts) {
       if (lines * line_threads > Hardware::max_block_threads) break;
@@ -119,7 +97,27 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
       kernel.items = line.fft.lines = lines;
       for_each_staging(line, pattern, kernel.complex_bytes(), consider);
     }
+  };
+  const auto try_length = [&](Method method, long_index length, tile::thread_order first,
+                              tile::thread_order last) {
+    if (length * kernel.complex_bytes() > hardware.block_shared_bytes) return;
+    for (const tile::fft_shape& shape : line_shapes(static_cast<int>(length), first, last))
+      try_shape(method, shape);
+  };
+
+  const long_index core = line.form.core_length();
+  if (rough_part(core) != 1) {
+    for (const long_index padded : padded_lengths(least_padded_length(line.form)))
+      try_length(Method::bluestein, padded, pattern.source.order, pattern.sink.order);
   }
+  if (has_butterflies(core))
+    try_length(Method::butterflies, core, pattern.source.order, pattern.sink.order);
+  if (!suits_rader(line.form)) return;
+  for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
+    try_length(Method::rader, core - 1, order, order);
+  // In one thread, Rader's method needs no exchange and its permutation is constant.
+  if ((core - 1) * kernel.complex_bytes() / 4 <= 160)
+    try_shape(Method::rader, {1, {tile::fft_stage{static_cast<int>(core - 1)}}});
 }
 
 }  // namespace tilefft

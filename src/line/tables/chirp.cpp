@@ -11,27 +11,15 @@ namespace tilefft {
 template <class Real>
 void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& table,
                          const SpectrumOf& transform) {
-  const std::int64_t padded = chirp.padded;
   const std::size_t first = table.size();
-  table.reserve(first + padded + chirp.count());
-  table.resize(first + padded);
-  std::vector<tile::complex<double>> filter(padded);
+  table.resize(first + chirp.padded + chirp.count());
   const Roots roots(2 * chirp.length);
-  std::int64_t square = 0;  // k^2 modulo 2 N, which keeps the angle exact
-  for (std::int64_t k = 0; k < chirp.count(); ++k) {
+  const auto root = [&](std::int64_t k) {
     count_work(1);
-    const auto root = roots.at<double>(square);
-    table.push_back({static_cast<Real>(root.re), static_cast<Real>(root.im)});
-    if (k < chirp.results) filter[k] = conj(root);
-    if (k > 0 && k < chirp.inputs) filter[padded - k] = conj(root);
-    square = (square + 2 * k + 1) % (2 * chirp.length);
-  }
-  const auto spectrum = transform(std::move(filter));
-  const auto points = static_cast<double>(padded);
-  for (std::int64_t k = 0; k < padded; ++k) {
-    table[first + k] = {static_cast<Real>(spectrum[k].re / points),
-                        static_cast<Real>(spectrum[k].im / points)};
-  }
+    return roots.at<double>(k);
+  };
+  tile::fill_bluestein_tables(chirp.length, chirp.inputs, chirp.results, chirp.padded,
+                              table.data() + first, root, transform);
 }
 
 template <class Real>

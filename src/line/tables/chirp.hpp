@@ -1,5 +1,4 @@
-// Bluestein's identity, j k = (j^2 + k^2 - (k - j)^2) / 2, makes a transform of any length a
-// convolution with a chirp, which can be done at a smooth length.
+// The tables of Bluestein's method (see tile/bluestein.hpp), for lengths that are run-time values.
 #pragma once
 
 #include <functional>
@@ -7,7 +6,6 @@
 
 #include "line/tables/stockham.hpp"
 #include "tilefft/dims.hpp"
-#include "tilefft/tile/complex.hpp"
 
 namespace tilefft {
 
@@ -32,8 +30,8 @@ template <class Real>
 void append_chirp_tables(const Chirp& chirp, std::vector<tile::complex<Real>>& table,
                          const SpectrumOf& transform = spectrum_of);
 
-/// The spectrum alone, in the order that a line split into `factors` leaves it in. Empty if there
-/// is no chirp.
+/// The spectrum alone, in the order that a four-step transform by `factors` leaves it in. Empty if
+/// there is no chirp.
 template <class Real>
 std::vector<tile::complex<Real>> scrambled_chirp_spectrum(const Chirp& chirp, const Dims& factors);
 

@@ -46,13 +46,6 @@ std::int64_t rough_part(std::int64_t length) {
   return length;
 }
 
-bool is_prime(std::int64_t length) {
-  for (std::int64_t factor = 2; factor * factor <= length; ++factor) {
-    if (length % factor == 0) return false;
-  }
-  return length > 1;
-}
-
 bool has_butterflies(std::int64_t length) {
   length = rough_part(length);
   for (const int prime : {17, 19, 23, 29, 31}) {

@@ -12,8 +12,6 @@ inline constexpr int largest_radix_prime = 13;
 /// What is left of `length` once its primes up to `largest_radix_prime` are divided out.
 std::int64_t rough_part(std::int64_t length);
 
-bool is_prime(std::int64_t length);
-
 /// Whether a GPU has a butterfly for each prime of `length`.
 bool has_butterflies(std::int64_t length);
 

@@ -1,14 +1,11 @@
-// The forward FFT that the planner makes tables with: in double, in scalar stages between two
-// buffers. tile/fft_shape.hpp explains a stage's indices.
+// The forward FFT that the planner makes tables with, for a length that is a run-time value.
 #pragma once
 
-#include <vector>
-
-#include "tilefft/tile/complex.hpp"
+#include "tilefft/tile/host_tables.hpp"
 
 namespace tilefft {
 
 /// The length must have butterflies (see factorize.hpp).
-std::vector<tile::complex<double>> spectrum_of(std::vector<tile::complex<double>> values);
+tile::host_line spectrum_of(tile::host_line values);
 
 }  // namespace tilefft
