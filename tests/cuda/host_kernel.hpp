@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cpu/run/line_sides.hpp"
+#include "gpu/kernels/pass.hpp"
 #include "gpu/kernels/sums.hpp"
 #include "gpu/kernels/trends.hpp"
 #include "support/host_block.hpp"

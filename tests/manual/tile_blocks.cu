@@ -44,3 +44,22 @@ void run_both_parts(tile::complex<double>* rows, tile::complex<double>* twiddles
 
 #include "tile_3.inc"
 static_assert(Layout::thread_count == 4);
+
+#include "tile_4.inc"
+
+struct Powers {
+  using distribution = Samples::distribution;
+  float* first;
+
+  __device__ void prepare(tile::multi_index<2>, Shape::value_type& value) const {
+    value = value * conj(value);
+  }
+  __device__ void store(tile::multi_index<2> x, Shape::value_type value) const {
+    first[x[0] * 1000 + x[1]] = value.re;
+  }
+};
+
+__global__ void own_windows(const short* samples, float* powers) {
+  const tile::cuda_block<> block;
+  tile::store_tile(block, Powers{powers}, tile::load_tile(block, Samples{samples}));
+}

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <string>
 
 #include "support/random.hpp"
 #include "tile/distributions.hpp"
@@ -72,6 +73,35 @@ TEST(Window, OnlyTheFirstReplicaStoresAndSpareThreadsDoNothing) {
   }
   EXPECT_THAT(memory, ::testing::Each(::testing::AllOf(::testing::Ge(0), ::testing::Lt(4))));
   EXPECT_THAT(load_tile(Thread{11}, window).thread_buf_.data, ::testing::Each(0));
+}
+
+/// Reads 10 * row + column, doubles each value on its way out, and notes the calls.
+struct NotingWindow {
+  using distribution = Replicated;
+
+  std::string& calls;
+  std::vector<int>& memory;
+
+  static int load(tile::multi_index<2> x) { return 10 * x[0] + x[1]; }
+  void prepare(tile::multi_index<2> /*x*/, int& value) const {
+    calls += 'p';
+    value *= 2;
+  }
+  void store(tile::multi_index<2> x, int value) const {
+    calls += 's';
+    memory[8 * x[0] + x[1]] += value;
+  }
+};
+
+TEST(Window, OfOnesOwnPreparesEachElementOnceBeforeAnyIsStored) {
+  std::vector<int> memory(32);
+  for (int thread = 0; thread < 12; ++thread) {
+    std::string calls;
+    const NotingWindow window{calls, memory};
+    tile::store_tile(Thread{thread}, window, tile::load_tile(Thread{thread}, window));
+    EXPECT_EQ(calls, thread < 4 ? "ppppppppssssssss" : "") << thread;
+  }
+  for (int i = 0; i < 32; ++i) EXPECT_EQ(memory[i], 2 * (i / 8 * 10 + i % 8)) << i;
 }
 
 TEST(Window, OriginsAreSixtyFourBits) {

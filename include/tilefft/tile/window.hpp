@@ -1,5 +1,6 @@
 // Places a tile on strided memory. Bounds are real: outside the view a load gives zero and a
-// store is dropped, which is all that padding and cropping need.
+// store is dropped, which is all that padding and cropping need. For any other way to memory, such
+// as one that converts or gathers, a window can move each element itself.
 #pragma once
 
 #include "tilefft/tile/static_distributed_tensor.hpp"
@@ -170,6 +171,53 @@ TILEFFT_INLINE void store_tile(const Block& block, const tile_window<View, Distr
         memory = vector;
       },
       [&](int d, element* address) { *address = tile.thread_buf_[d]; });
+}
+
+/// A window that moves elements itself, by their coordinates x in a tile of its `distribution`.
+template <class Window>
+concept element_window = requires {
+  typename Window::distribution;
+};
+
+// These two spell out their loops: through a lambda, nvcc would refuse a window whose members are
+// only `__device__`.
+
+/// The tile whose element x is `window.load(x)`.
+TILEFFT_CALLS_ARGUMENT
+template <thread_block Block, element_window Window>
+TILEFFT_INLINE auto load_tile(const Block& block, const Window& window) {
+  using distribution = typename Window::distribution;
+  static_distributed_tensor<decltype(window.load(multi_index<distribution::rank>{})), distribution>
+      tile{};
+  if (detail::thread_among<distribution::thread_count>(block) < distribution::thread_count) {
+    const auto origin = distribution::calculate_index(block.thread());
+    TILEFFT_UNROLL
+    for (int d = 0; d < distribution::register_count; ++d)
+      tile.thread_buf_[d] = window.load(coordinates_of_register<distribution>(origin, d));
+  }
+  return tile;
+}
+
+/// Calls `window.store(x, value)` once for each element. If the window has `prepare(x, value)`,
+/// which may change the value, a thread first calls that for all of its elements: the compiler
+/// could not itself move the loads of one element's steps ahead of another's store.
+TILEFFT_CALLS_ARGUMENT
+template <thread_block Block, element_window Window, class Tile>
+TILEFFT_INLINE void store_tile(const Block& block, const Window& window, Tile tile) {
+  using distribution = typename Window::distribution;
+  static_assert(detail::is_same<distribution, typename Tile::StaticTileDistribution>,
+                "the window and the tile must have the same distribution");
+  const int thread = detail::thread_among<distribution::thread_count>(block);
+  if (thread >= distribution::thread_count || !distribution::is_first_replica(thread)) return;
+  const auto origin = distribution::calculate_index(thread);
+  if constexpr (requires { window.prepare(origin, tile.thread_buf_[0]); }) {
+    TILEFFT_UNROLL
+    for (int d = 0; d < distribution::register_count; ++d)
+      window.prepare(coordinates_of_register<distribution>(origin, d), tile.thread_buf_[d]);
+  }
+  TILEFFT_UNROLL
+  for (int d = 0; d < distribution::register_count; ++d)
+    window.store(coordinates_of_register<distribution>(origin, d), tile.thread_buf_[d]);
 }
 
 }  // namespace tilefft::tile

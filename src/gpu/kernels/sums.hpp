@@ -5,8 +5,11 @@
 // order, and writes the sink. line/arguments.hpp says how streams are numbered.
 #pragma once
 
-#include "gpu/kernels/pass.hpp"
+#include "gpu/kernels/detrend.hpp"
+#include "gpu/kernels/line_site.hpp"
 #include "line/sums.hpp"
+#include "tilefft/tile/block_fft.hpp"
+#include "tilefft/tile/window.hpp"
 
 namespace tilefft::kernels {
 
@@ -55,13 +58,44 @@ class SumStreams {
     Offsets item;
   };
 
+  /// Fetches one term, or two real ones as the parts of one line.
+  template <class Reader>
+  struct TermWindow {
+    using distribution = typename Fft::input_distribution;
+
+    const Reader& line;
+    const Reader& twin;
+    bool has_twin;
+
+    TILEFFT_INLINE Complex load(tile::multi_index<2> x) const {
+      Complex value = line.fetch(x[1]);
+      if constexpr (twins) value.im = has_twin ? twin.fetch(x[1]).re : 0;
+      return value;
+    }
+  };
+
+  /// The sums in memory, which start as zero. Twins that are separated keep half a spectrum.
+  struct TotalsWindow {
+    using distribution = typename Fft::output_distribution;
+
+    PartialSums<Spec> partial;
+    bool is_first;
+
+    TILEFFT_INLINE static bool is_kept(int k) { return !separates || 2 * k <= length; }
+    TILEFFT_INLINE Complex load(tile::multi_index<2> x) const {
+      return is_first || !is_kept(x[1]) ? Complex{} : partial.get(x[1]);
+    }
+    TILEFFT_INLINE void store(tile::multi_index<2> x, const Complex& total) const {
+      if (is_kept(x[1])) partial.set(x[1], total);
+    }
+  };
+
  public:
   TILEFFT_INLINE SumStreams(const BlockContext<Spec, Block, Callbacks>& context,
                             const LineForm& form)
       : context_(context),
         site_(context, 0),
         form_(form),
-
         reading_(own_stream<typename Fft::input_distribution>()),
         adding_(own_stream<typename Fft::output_distribution>()) {}
 
@@ -133,12 +167,7 @@ class SumStreams {
     const auto line = reader<Source>(turn);
     const auto twin = reader<Source>(turn + 1);
     const bool has_twin = has_term(reading_, turn + 1);
-    return tile::generate_tile<Complex, typename Fft::input_distribution>(
-        context_.block, [&](auto x) {
-          Complex value = line.fetch(x[1]);
-          if constexpr (twins) value.im = has_twin ? twin.fetch(x[1]).re : 0;
-          return value;
-        });
+    return tile::load_tile(context_.block, TermWindow<decltype(line)>{line, twin, has_twin});
   }
 
   TILEFFT_INLINE void prefetch(long_index turn) const {
@@ -210,24 +239,17 @@ class SumStreams {
 
   TILEFFT_INLINE void settle_into_memory(Spectra& sums, bool is_first) const {
     if (!adding_.exists) return;
-    const PartialSums<Spec> partial(arguments(), adding_.number);
-    const auto is_kept = [](int k) { return !separates || 2 * k <= length; };
-    // Every load is issued before the first store.
-    Spectra totals = tile::generate_tile<Complex, typename Fft::output_distribution>(
-        context_.block,
-        [&](auto x) { return is_first || !is_kept(x[1]) ? Complex{} : partial.get(x[1]); });
+    const TotalsWindow window{{arguments(), adding_.number}, is_first};
+    Spectra totals = tile::load_tile(context_.block, window);
     TILEFFT_UNROLL
     for (int d = 0; d < Spectra::kThreadElementSpaceSize; ++d)
       settle(totals.thread_buf_[d], sums.thread_buf_[d], arguments().shrink);
-    tile::visit_tile(context_.block, totals, [&](auto x, const Complex& total) {
-      if (is_kept(x[1])) partial.set(x[1], total);
-    });
+    tile::store_tile(context_.block, window, totals);
   }
 
   const BlockContext<Spec, Block, Callbacks>& context_;
   Site site_;
   const LineForm& form_;
-
   /// The thread's stream in the first stage, and in the last.
   Stream reading_;
   Stream adding_;

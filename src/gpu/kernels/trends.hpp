@@ -1,7 +1,7 @@
 // The kernel that fits the trends of split lines, a line to a block, before their first part.
 #pragma once
 
-#include "gpu/kernels/pass.hpp"
+#include "gpu/kernels/line_site.hpp"
 #include "line/sums.hpp"
 
 namespace tilefft::kernels {
