@@ -152,10 +152,9 @@ Step scattering_store(DType type, int rank, int cut_axes, void* table) {
                               store_on_host<std::complex<double>>};
   const auto index = static_cast<std::size_t>(type);
   return steps::callback(
-      {.cuda = fmt::format(
-           "__device__ void callback({0} value, const long long* index, void* table) {{"
-           " *tilefft::kernels::scattered_address<{0}>({1}, {2}, index, table) = value; }}",
-           names[index], rank, cut_axes),
+      {.cuda =
+           fmt::format("constexpr auto& callback = tilefft::kernels::store_scattered<{}, {}, {}>;",
+                       names[index], rank, cut_axes),
        .cpu =
            [cut_axes, store = stores[index]](std::complex<double> value, Index at, void* user) {
              store(cut_axes, value, at, user);

@@ -1,12 +1,17 @@
 // What NVRTC compiles. TILEFFT_KERNEL is the braced value of a `PassKernel`, and the headers
 // load_callback and store_callback are the user's source, or empty.
-#include "gpu/kernels/scatter.hpp"
 #ifdef TILEFFT_SUMS
 #include "gpu/kernels/sums.hpp"
 #elif defined(TILEFFT_TRENDS)
 #include "gpu/kernels/trends.hpp"
 #else
 #include "gpu/kernels/pass.hpp"
+#endif
+
+// The library's own callbacks, which such a source only names.
+#if defined(TILEFFT_LOAD_CALLBACK) || defined(TILEFFT_STORE_CALLBACK)
+#include "gpu/kernels/chirp_table.hpp"
+#include "gpu/kernels/scatter.hpp"
 #endif
 
 // clang-format off

@@ -7,7 +7,7 @@
 // the last, whose elements are adjacent.
 #pragma once
 
-#include "tilefft/tile/config.hpp"
+#include "tilefft/tile/table.hpp"
 
 namespace tilefft::kernels {
 
@@ -15,13 +15,9 @@ namespace tilefft::kernels {
 template <class Value>
 TILEFFT_INLINE Value* scattered_address(int rank, int cut_axes, const tile::long_index* index,
                                         const void* table) {
+  // No store changes the table, so that the elements of a line can share their loads.
   const auto entry = [&](tile::long_index at) {
-#ifdef __CUDA_ARCH__
-    // No store changes the table, so that the elements of a line can share their loads.
-    return __ldg(static_cast<const tile::long_index*>(table) + at);
-#else
-    return static_cast<const tile::long_index*>(table)[at];
-#endif
+    return tile::load_table(static_cast<const tile::long_index*>(table) + at);
   };
   tile::long_index cell = cut_axes == 0 ? rank : 0;
   for (int axis = 0; axis < rank; ++axis) {
@@ -30,6 +26,12 @@ TILEFFT_INLINE Value* scattered_address(int rank, int cut_axes, const tile::long
   tile::long_index address = entry(cell) + index[rank - 1] * tile::long_index{sizeof(Value)};
   for (int axis = 0; axis + 1 < rank; ++axis) address += index[axis] * entry(cell + 1 + axis);
   return reinterpret_cast<Value*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// As a store callback.
+template <class Value, int Rank, int CutAxes>
+TILEFFT_INLINE void store_scattered(Value value, const tile::long_index* index, void* table) {
+  *scattered_address<Value>(Rank, CutAxes, index, table) = value;
 }
 
 }  // namespace tilefft::kernels
