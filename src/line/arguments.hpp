@@ -122,8 +122,8 @@ struct SumArguments : WideArguments<Real> {
   bool last;
   void* carried;
 
-  /// On a GPU an item's terms are dealt among `parts` streams, each with a line of `partial` sums.
-  /// Streams are numbered by `side_by_side` items, then by part, then by the other items.
+  /// On a GPU an item's terms are dealt among `parts` accumulators, each with a line of `partial`
+  /// sums. They are numbered by `side_by_side` items, then by part, then by the other items.
   long_index parts;
   long_index side_by_side;
   void* partial;

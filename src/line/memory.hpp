@@ -86,7 +86,7 @@ struct AnySide {
   static constexpr int most_axes = 16;
 };
 
-/// Picks it at compile time. A lane that is not a constant from the start keeps the offsets out
+/// Picks it at compile time. An operand that is not a constant from the start keeps the offsets out
 /// of registers, and then the optimiser takes minutes.
 template <LineSide Side>
 struct KnownSide {

@@ -1,4 +1,4 @@
-// The table of a split line that is a convolution with a chirp. It is as long as the line, so a
+// The table of a four-step line that is a convolution with a chirp. It is as long as the line, so a
 // plan holds it, and the GPU itself computes the long ones.
 #pragma once
 

@@ -28,9 +28,9 @@ class AnyLengthLine {
     const LineForm& form = arguments_.form;
     const bool exists = line < arguments_.batch.count;
     const auto place = arguments_.batch.offsets_of(exists ? line : 0);
-    const auto memory = [&](const LineSide& side, int lane) {
-      return PlainMemory<Real>{side, arguments_.bases[lane] + place[lane],
-                               arguments_.strides[0][lane]};
+    const auto memory = [&](const LineSide& side, int operand) {
+      return PlainMemory<Real>{side, arguments_.bases[operand] + place[operand],
+                               arguments_.strides[0][operand]};
     };
     const auto length = static_cast<int>(form.core_length());
     const bool chirped = shape_.padded > length;

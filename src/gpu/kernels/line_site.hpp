@@ -30,8 +30,8 @@ using ArgumentsOf = typename Choice<Spec::kernel.sums(), SumArguments<RealOf<Spe
                                     typename Choice<Spec::kernel.wide, WideArguments<RealOf<Spec>>,
                                                     NarrowArguments<RealOf<Spec>>>::type>::type;
 
-/// A line that crosses the slabs of a cluster.
-template <class Real, class Block, unsigned Slab>
+/// A line that crosses the shares of a cluster.
+template <class Real, class Block, unsigned Share>
 struct ClusterMemory {
   const Block& block;
   const char* first;
@@ -44,8 +44,8 @@ struct ClusterMemory {
 
   TILEFFT_INLINE tile::complex<Real> fetch(long_index position) const {
     const auto at = static_cast<unsigned>(position);
-    return block.load_peer(reinterpret_cast<const tile::complex<Real>*>(first + at % Slab * stride),
-                           at / Slab);
+    return block.load_peer(
+        reinterpret_cast<const tile::complex<Real>*>(first + at % Share * stride), at / Share);
   }
 };
 
@@ -108,7 +108,7 @@ class LineSite {
     const unsigned item = items > 1 ? in_block / item_lines : 0;
     const unsigned in_item = first_line_ + (items > 1 ? in_block % item_lines : in_block);
     Place place = context_.arguments.batch.offsets_of(first_item_ + item);
-    // In a cluster the earlier axes address their own slab, and the last the whole brick.
+    // In a cluster the earlier axes address their own share, and the last the whole brick.
     const unsigned on_chip = writes_chip ? in_item - first_line_ : in_item;
     int chip = static_cast<int>(item) * chip_stride<max_pass_axes>;
     tile::static_for<cross_count>([&](auto i) {
@@ -166,7 +166,7 @@ class LineSite {
     if constexpr (writes_chip) context_.block.sync();
   }
 
-  /// The barrier after the axis's last group. No block may leave while another reads its slab.
+  /// The barrier after the axis's last group. No block may leave while another reads its share.
   TILEFFT_INLINE static void finish(const Block& block) {
     if constexpr (cluster > 1 && (writes_chip ? Axis + 2 == axis_count : turns > 1)) {
       block.cluster_sync();
@@ -252,8 +252,8 @@ class LineSite {
     if constexpr (is_source ? reads_chip : writes_chip) {
       char* first = static_cast<char*>(context_.shared) + static_cast<int>(place[Side]);
       if constexpr (is_source && cluster > 1 && !writes_chip) {
-        return ClusterMemory<Real, Block, Spec::kernel.slab()>{context_.block, first,
-                                                               chip_stride<slot>};
+        return ClusterMemory<Real, Block, Spec::kernel.share_length()>{context_.block, first,
+                                                                       chip_stride<slot>};
       } else {
         return PlainMemory<Real>{side, first, chip_stride<slot>};
       }

@@ -1,8 +1,8 @@
 // How a GPU block runs a pass: the template argument of the kernel.
 //
 // A pass of several axes keeps each item, a brick, in shared memory from one axis to the next. A
-// brick too large for one block is dealt among a cluster in slabs across the last axis: the
-// earlier axes work within a slab, and the last reads its lines from all of them.
+// brick too large for one block is dealt among a cluster, each block's share a range of the
+// last axis: the earlier axes work within a share, and the last reads its lines from all of them.
 //
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
@@ -12,18 +12,18 @@
 
 namespace tilefft {
 
-/// A staged side goes through shared memory, so that the block can sweep its lines in the order of
+/// A staged side goes through shared memory, so that the block can move its lines in the order of
 /// memory. Short lines need that to fill whole cache lines.
 struct Staging {
   bool used = false;
   /// How many lines lie side by side, element by element. It divides the block's lines.
   int interleave = 1;
   tile::shared_layout layout{};
-  /// Each line starts where the last one ends, so a sweep is one run of memory.
+  /// Each line starts where the last one ends, so all are one run of memory.
   bool dense = false;
 };
 
-/// The (line, index) of value `i` of a sweep over lines of `count` values.
+/// The (line, index) of value `i` of a staged side, with lines of `count` values.
 TILEFFT_INLINE constexpr tile::multi_index<2> staged_place(unsigned i, unsigned count,
                                                            unsigned interleave) {
   const unsigned row = i / interleave;
@@ -56,7 +56,7 @@ struct LineKernel {
 
   /// Which of the pass's strides is along the line.
   int slot = 0;
-  /// Fastest first. In a cluster, the slabs' axis is the slowest.
+  /// Fastest first. In a cluster, the axis that is shared out is the slowest.
   tile::list<CrossAxis, max_pass_axes - 1> cross{};
   /// Where its shared memory and its twiddles start, in complex values.
   int shared_at = 0;
@@ -119,7 +119,7 @@ struct LineKernel {
                              along ? 32 : (32 % fft.lines == 0 ? 32 / fft.lines : 1));
   }
 
-  /// The partial sums of this many streams are interleaved, so that a warp writes one run.
+  /// The partial sums of this many accumulators are interleaved, so that a warp writes one run.
   TILEFFT_INLINE constexpr int interleaved_sums() const {
     const int last = fft.stages.size - 1;
     if (fft.stages[last].order == tile::thread_order::across_lines) return fft.lines;
@@ -159,8 +159,8 @@ struct PassKernel {
     return 8 * (wide ? Lane::count : narrow_lanes);
   }
 
-  /// How much of the last axis one block's slab holds.
-  TILEFFT_INLINE constexpr int slab() const {
+  /// How much of the last axis one block's share holds.
+  TILEFFT_INLINE constexpr int share_length() const {
     return (static_cast<int>(lines[lines.size - 1].form.source.window.extent()) + cluster - 1) /
            cluster;
   }
@@ -176,7 +176,7 @@ struct PassKernel {
   TILEFFT_INLINE constexpr int block_lines(int i) const {
     if (cluster == 1) return items * item_lines(i);
     if (i + 1 == lines.size) return (item_lines(i) + cluster - 1) / cluster;
-    return item_lines(i) / lines[i].cross[lines[i].cross.size - 1].length * slab();
+    return item_lines(i) / lines[i].cross[lines[i].cross.size - 1].length * share_length();
   }
 
   TILEFFT_INLINE constexpr int turns(int i) const {

@@ -1,10 +1,10 @@
 // A store that sends each element to the rank that owns it, so that a transform's last pass is also
 // its exchange.
 //
-// The planes that part the owners cut the results into a grid of cells. A table holds, in turn: for
-// each axis, where its list starts; for each axis that is cut, a list of what each index adds to
-// the place of its cell; and for each cell, the address of index 0 and the strides of all axes but
-// the last, whose elements are adjacent.
+// The planes that part the owners cut the results into a grid of cells. A table holds, in order:
+// for each axis, where its list starts; for each axis that is cut, a list of what each index adds
+// to the place of its cell; and for each cell, the address of index 0 and the strides of all axes
+// but the last, whose elements are adjacent.
 #pragma once
 
 #include "tilefft/tile/table.hpp"

@@ -1,8 +1,8 @@
 // The two kernels of a pass that sums. No line's spectrum reaches memory.
 //
-// In `sum_lines`, each of a block's lines is a stream: it transforms every so many of one item's
-// terms and adds them up in registers. `total_sums` then adds the streams of each item in a fixed
-// order, and writes the sink. line/arguments.hpp says how streams are numbered.
+// In `sum_lines`, each of a block's lines is an accumulator: it transforms every so many of one
+// item's terms and adds them up in registers. `total_sums` then adds the partial sums of each item
+// in a fixed order, and writes the sink. line/arguments.hpp says how accumulators are numbered.
 #pragma once
 
 #include "gpu/kernels/detrend.hpp"
@@ -13,7 +13,7 @@
 
 namespace tilefft::kernels {
 
-/// Where the streams keep their sums.
+/// Where the accumulators keep their sums.
 template <class Spec>
 struct PartialSums {
   using Real = RealOf<Spec>;
@@ -24,9 +24,9 @@ struct PartialSums {
 
   Stored* first;
 
-  TILEFFT_INLINE PartialSums(const SumArguments<Real>& arguments, long_index stream)
-      : first(static_cast<Stored*>(arguments.partial) + stream / interleave * interleave * length +
-              stream % interleave) {}
+  TILEFFT_INLINE PartialSums(const SumArguments<Real>& arguments, long_index accumulator)
+      : first(static_cast<Stored*>(arguments.partial) +
+              accumulator / interleave * interleave * length + accumulator % interleave) {}
 
   TILEFFT_INLINE tile::complex<Real> get(int k) const {
     return read_as<Real, Real>(reinterpret_cast<char*>(first + k * interleave), {!real, true});
@@ -37,7 +37,7 @@ struct PartialSums {
 };
 
 template <class Spec, class Block, class Callbacks>
-class SumStreams {
+class Accumulators {
   using Site = LineSite<Spec, 0, Block, Callbacks>;
   using Real = RealOf<Spec>;
   using Complex = tile::complex<Real>;
@@ -51,7 +51,7 @@ class SumStreams {
   static constexpr bool separates = Site::kernel.uses_mirror();
   static constexpr int lines_per_turn = twins ? 2 : 1;
 
-  struct Stream {
+  struct Accumulator {
     bool exists;
     long_index number;
     long_index first_term;
@@ -91,13 +91,13 @@ class SumStreams {
   };
 
  public:
-  TILEFFT_INLINE SumStreams(const BlockContext<Spec, Block, Callbacks>& context,
-                            const LineForm& form)
+  TILEFFT_INLINE Accumulators(const BlockContext<Spec, Block, Callbacks>& context,
+                              const LineForm& form)
       : context_(context),
         site_(context, 0),
         form_(form),
-        reading_(own_stream<typename Fft::input_distribution>()),
-        adding_(own_stream<typename Fft::output_distribution>()) {}
+        reading_(own_accumulator<typename Fft::input_distribution>()),
+        adding_(own_accumulator<typename Fft::output_distribution>()) {}
 
   TILEFFT_INLINE void run() const {
     const long_index step = arguments().parts * lines_per_turn;
@@ -128,9 +128,9 @@ class SumStreams {
  private:
   TILEFFT_INLINE const SumArguments<Real>& arguments() const { return context_.arguments; }
 
-  /// Streams that do not exist repeat the last, so that loads need no test.
+  /// Accumulators that do not exist repeat the last, so that loads need no test.
   template <class Distribution>
-  TILEFFT_INLINE Stream own_stream() const {
+  TILEFFT_INLINE Accumulator own_accumulator() const {
     const long_index count = arguments().batch.count * arguments().parts;
     const long_index own = long_index{context_.index} * Fft::lines +
                            Distribution::calculate_index(context_.block.thread())[0];
@@ -141,19 +141,20 @@ class SumStreams {
             arguments().batch.offsets_of(item)};
   }
 
-  /// `turn` is the first term that any stream takes at that time.
-  TILEFFT_INLINE bool has_term(const Stream& stream, long_index turn) const {
-    return turn + stream.first_term < arguments().terms.count;
+  /// A turn is known by the first term that any accumulator takes in it.
+  TILEFFT_INLINE bool has_term(const Accumulator& accumulator, long_index turn) const {
+    return turn + accumulator.first_term < arguments().terms.count;
   }
 
   /// So do terms that do not exist.
-  TILEFFT_INLINE Offsets locate(const Stream& stream, long_index turn) const {
+  TILEFFT_INLINE Offsets locate(const Accumulator& accumulator, long_index turn) const {
     const Batch& terms = arguments().terms;
-    const long_index term = has_term(stream, turn) ? turn + stream.first_term : terms.count - 1;
+    const long_index term =
+        has_term(accumulator, turn) ? turn + accumulator.first_term : terms.count - 1;
     if constexpr (Site::kernel.form.sum.scattered) {
-      return stream.item.plus(1, terms.offsets_of(term));
+      return accumulator.item.plus(1, terms.offsets_of(term));
     } else {
-      return stream.item.plus(term, terms.axes[0].stride);
+      return accumulator.item.plus(term, terms.axes[0].stride);
     }
   }
 
@@ -250,15 +251,15 @@ class SumStreams {
   const BlockContext<Spec, Block, Callbacks>& context_;
   Site site_;
   const LineForm& form_;
-  /// The thread's stream in the first stage, and in the last.
-  Stream reading_;
-  Stream adding_;
+  /// The thread's accumulator in the first stage, and in the last.
+  Accumulator reading_;
+  Accumulator adding_;
 };
 
 template <class Spec, class Block, class Callbacks>
 TILEFFT_INLINE void sum_lines(const BlockContext<Spec, Block, Callbacks>& context) {
   constexpr LineForm form = Spec::kernel.lines[0].form;
-  SumStreams<Spec, Block, Callbacks>(context, form).run();
+  Accumulators<Spec, Block, Callbacks>(context, form).run();
 }
 
 /// A block has `total_threads` threads, and as many values of shared memory.
@@ -280,10 +281,10 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
 
   RunningSum<Real> own;
   const long_index near = arguments.side_by_side;
-  const long_index first_stream = item / near * near * arguments.parts + item % near;
+  const long_index first_accumulator = item / near * near * arguments.parts + item % near;
   const auto part_of = [&](long_index part) {
     if (!exists || part >= arguments.parts) return Complex{};
-    const PartialSums<Spec> partial(arguments, first_stream + part * near);
+    const PartialSums<Spec> partial(arguments, first_accumulator + part * near);
     if (!form.sum.twins || !form.sum.quadratic) return partial.get(k);
     return partial.get(k) + conj(partial.get(k == 0 ? 0 : static_cast<int>(form.length) - k));
   };

@@ -1,4 +1,4 @@
-// The kernel that fits the trends of split lines, a line to a block, before their first part.
+// The kernel that fits the trends of four-step lines, a line to a block, before their first pass.
 #pragma once
 
 #include "gpu/kernels/line_site.hpp"

@@ -1,4 +1,4 @@
-// The twiddle between two parts of a split line: element k of a line times w^(start k).
+// The twiddle between two passes of a four-step transform: element k of a line times w^(start k).
 #pragma once
 
 #include "line/mapping.hpp"

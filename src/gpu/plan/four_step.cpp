@@ -48,7 +48,7 @@ class Factoring {
     Choice best;
     const auto consider = [&](Dims factors, double cost, long_index last) {
       if (last > longest_factor || last < 2) return;
-      cost = convolves ? 2 * cost + turning_cost(last) : cost + strided_cost(last, real);
+      cost = convolves ? 2 * cost + middle_cost(last) : cost + strided_cost(last, real);
       // Lines lie side by side along the outer factors, and too few of them waste sectors.
       cost +=
           (real ? 4.0 : 2.0) / static_cast<double>(factors[0]) + 2.0 / static_cast<double>(last);
@@ -84,16 +84,16 @@ class Factoring {
   bool fits_cluster(const Dims& factors, bool real) const {
     if (factors.size() != 2 || !has_butterflies(factors[0] * factors[1])) return false;
     const int blocks = hardware_.max_cluster;
-    const long_index slab = (factors[1] + blocks - 1) / blocks;
+    const long_index share = (factors[1] + blocks - 1) / blocks;
     const long_index rows = real ? factors[0] / 2 + 1 : factors[0];
-    const long_index values = (rows | 1) * slab + 16 * std::max(factors[0], factors[1]);
-    return blocks > 1 && slab * (blocks - 1) < factors[1] &&
+    const long_index values = (rows | 1) * share + 16 * std::max(factors[0], factors[1]);
+    return blocks > 1 && share * (blocks - 1) < factors[1] &&
            2 * values * value_bytes_ <= hardware_.block_shared_bytes;
   }
 
  private:
-  /// The share of a block's shared memory that one line takes.
-  double share_of(long_index factor) const {
+  /// The fraction of a block's shared memory that one line takes.
+  double fraction_of(long_index factor) const {
     const double padding = has_butterflies(factor) ? 1 : 2.2;
     return padding * static_cast<double>(factor * value_bytes_) / hardware_.block_shared_bytes;
   }
@@ -106,22 +106,23 @@ class Factoring {
 
   /// `ragged` runs do not start on a sector, and need twice as many lines side by side.
   double strided_cost(long_index factor, bool ragged = false) const {
-    if (share_of(factor) > 0.3) return HUGE_VAL;
-    const double share = share_of(factor) * (ragged ? 2.2 : 1);
-    return (1 + 1.5 * share + 15 * share * share) * (1 + arithmetic_cost(factor));
+    if (fraction_of(factor) > 0.3) return HUGE_VAL;
+    const double fraction = fraction_of(factor) * (ragged ? 2.2 : 1);
+    return (1 + 1.5 * fraction + 15 * fraction * fraction) * (1 + arithmetic_cost(factor));
   }
 
   /// Of the first or last pass of a convolution with a chirp.
   double chirping_cost(long_index factor) const {
-    const double share = share_of(factor);
-    if (share > 0.3) return HUGE_VAL;
-    return (0.85 + 2 * std::sqrt(std::max(share, 0.01))) * (1 + arithmetic_cost(factor) / 2);
+    const double fraction = fraction_of(factor);
+    if (fraction > 0.3) return HUGE_VAL;
+    return (0.85 + 2 * std::sqrt(std::max(fraction, 0.01))) * (1 + arithmetic_cost(factor) / 2);
   }
 
-  double turning_cost(long_index factor) const {
-    const double share = share_of(factor);
-    if (share > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
-    return (1.12 + 1.4 * share) * (1 + 3 * arithmetic_cost(factor));
+  /// Of the middle pass of a convolution, which has the product between two FFTs.
+  double middle_cost(long_index factor) const {
+    const double fraction = fraction_of(factor);
+    if (fraction > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
+    return (1.12 + 1.4 * fraction) * (1 + 3 * arithmetic_cost(factor));
   }
 
   int value_bytes_;
@@ -134,9 +135,9 @@ Mapping outer_mapping(const LineForm& form, const LineSide& side) {
 }
 
 /// The legs of one line, by the factor that they transform.
-class Splitter {
+class FourStep {
  public:
-  Splitter(const Leg& leg, const Dims& factors, const Chirp& chirp)
+  FourStep(const Leg& leg, const Dims& factors, const Chirp& chirp)
       : leg_(leg),
         factors_(factors),
         chirp_(chirp),
@@ -235,7 +236,7 @@ bool has_short_factors(long_index length, int value_bytes, const Hardware& hardw
   return !Factoring(value_bytes, hardware).best(length, false, true).factors.empty();
 }
 
-Route split_leg(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware) {
+Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware) {
   const Factoring factoring(value_bytes, hardware);
   const LineForm& form = leg.form;
   const bool real = leg.real_in || leg.real_out;
@@ -265,7 +266,7 @@ Route split_leg(const Leg& leg, bool strided, int value_bytes, const Hardware& h
                     leg.axis, form.length, choice.factors.size(), leg.before.size(),
                     wide_batch_axes + 2 - choice.factors.size()));
   }
-  Route route = Splitter(leg, choice.factors, chirp).route();
+  Route route = FourStep(leg, choice.factors, chirp).route();
   if (route.size() == 2 && !strided && !leg.real_out &&
       factoring.fits_cluster(choice.factors, real))
     return {{route[0][0], route[1][0]}};

@@ -1,10 +1,11 @@
-// Splits a line that one block cannot hold into two or three factors, each a leg of short lines.
+// The four-step method, for a line that one block cannot hold: two or three factors of its length,
+// each a leg of short lines.
 //
 // With N = N1 N2, element n1 N2 + n2 goes to result k1 + N1 k2: the first leg transforms over n1,
 // and the second over n2, after a twiddle. No leg only transposes. A real line starts with real
-// transforms, and so carries half the values of k1 from then on. C2R runs all that backwards, and a
-// convolution turns round on the last factor, so it never puts its spectrum in order. A length with
-// no such factors is a convolution with a chirp.
+// transforms, and so carries half the values of k1 from then on. C2R runs all that backwards. A
+// convolution does the last factor, the product and that factor's inverse in one middle pass, so it
+// never puts its spectrum in order. A length with no such factors is a convolution with a chirp.
 #pragma once
 
 #include "gpu/plan/hardware.hpp"
@@ -19,6 +20,6 @@ bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const H
 bool has_short_factors(long_index length, int value_bytes, const Hardware& hardware);
 
 /// The passes of a leg. If it is filtered, it must have short factors.
-Route split_leg(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware);
+Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware);
 
 }  // namespace tilefft

@@ -45,7 +45,8 @@ void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardw
   const bool strided = is_strided(problem, leg.axis);
   if (fits_one_block(form, strided, value_bytes, hardware)) return route.push_back({leg});
   if (!form.filtered || has_short_factors(form.length, value_bytes, hardware)) {
-    for (const auto& pass : split_leg(leg, strided, value_bytes, hardware)) route.push_back(pass);
+    for (const auto& pass : four_step_route(leg, strided, value_bytes, hardware))
+      route.push_back(pass);
     return;
   }
   // A chirp leaves no place to turn round, so the filter gets a pass of its own.

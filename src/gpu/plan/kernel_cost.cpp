@@ -20,7 +20,7 @@ constexpr int cache_line_bytes = 128;
 
 int warps_of(int threads) { return (threads + Hardware::warp - 1) / Hardware::warp; }
 
-SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& side, int lane) {
+SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& side, int operand) {
   SidePattern pattern;
   pattern.value_bytes = pattern.spacing = side.element_bytes() * (side.real && side.paired ? 2 : 1);
   pattern.line_bytes = static_cast<double>(side.window.count()) * side.element_bytes();
@@ -31,8 +31,8 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
   const Batch& lines = pass.sum().used && side_by_side_items(pass) == 1 ? pass.terms : pass.batch;
   const Offsets next_line = pass.apparent(pattern.covered ? pass.slots[leg.slot == 0 ? 1 : 0].stride
                                                           : lines.axes[0].stride);
-  const long_index along = std::abs(pass.apparent_along(leg)[lane]);
-  const long_index across = std::abs(next_line[lane]);
+  const long_index along = std::abs(pass.apparent_along(leg)[operand]);
+  const long_index across = std::abs(next_line[operand]);
   const bool interleaved = across != 0 && across < along;
   pattern.spacing = static_cast<int>(std::clamp<long_index>(
       interleaved ? across : along * (side.packing == Packing::pairs ? 2 : 1), pattern.value_bytes,
@@ -48,7 +48,7 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
   pattern.dense =
       side.contiguous && !side.is_stepped() && !side.map.is_used() &&
       side.window.wrapped.count == 0 && lines.axes.size == 1 &&
-      (lines.count == 1 || next_line[lane] == side.window.count() * side.element_bytes());
+      (lines.count == 1 || next_line[operand] == side.window.count() * side.element_bytes());
   pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
   pattern.adjacent =
       interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;

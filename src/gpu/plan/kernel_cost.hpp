@@ -24,7 +24,7 @@ struct SidePattern {
   double line_bytes = 0;
   /// Whether runs of neighbours can start inside a 32-byte sector, which makes a store slow.
   bool ragged = false;
-  /// The elements of a part of a split line are far apart, and runs under a cache line cost more.
+  /// The elements of a four-step pass are far apart, and runs under a cache line cost more.
   double short_run_waste = 0;
   /// Whether one block covers all the memory between its lines, as it does for a whole brick.
   bool covered = false;
@@ -84,7 +84,7 @@ Work loading_ahead(Work work, int turns);
 double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
                           const Hardware& hardware);
 
-/// What reading the slabs of other blocks adds.
+/// What reading the shares of other blocks adds.
 Work cluster_work(const PassKernel& kernel);
 
 /// The time that a block takes from start to end, if it never waits for a busy unit.

@@ -45,7 +45,7 @@ class BrickSearch {
   }
 
   void run(Ranking& ranking) {
-    // Bricks are put together up to this size, and those that are split are split down to it.
+    // Bricks are put together up to this size, and a cluster shares one out down to it.
     const int small_brick_bytes = hardware_.block_shared_bytes / 7;
     for (int items = 1; items == 1 || chip_bytes() <= small_brick_bytes / 2; items *= 2) {
       lay_out(items, 1);
@@ -55,11 +55,11 @@ class BrickSearch {
     lay_out(1, 1);
     // One block beats a cluster wherever the brick leaves it room to work.
     if (!ranking.best().empty() && chip_bytes() < 0.6 * hardware_.block_shared_bytes) return;
-    const long_index slabs = pass_.legs.back().form.source.window.extent();
+    const long_index extent = pass_.legs.back().form.source.window.extent();
     for (int cluster = 2; cluster <= hardware_.max_cluster && chip_bytes() > small_brick_bytes;
          cluster *= 2) {
       lay_out(1, cluster);
-      if (kernel_.slab() * (cluster - 1) < slabs) try_budgets(ranking);
+      if (kernel_.share_length() * (cluster - 1) < extent) try_budgets(ranking);
     }
   }
 
@@ -70,13 +70,13 @@ class BrickSearch {
     kernel_.items = items;
     kernel_.cluster = cluster;
     const int slots = static_cast<int>(pass_.slots.size());
-    const int split = cluster > 1 ? pass_.legs.back().slot : -1;
+    const int shared_out = cluster > 1 ? pass_.legs.back().slot : -1;
     int stride = 1;
     for (int slot = 0; slot < slots; ++slot) {
       std::int64_t length = 0;
       for (std::size_t i = 1; i < pass_.legs.size(); ++i)
         length = std::max(length, pass_.legs[i].lengths[slot]);
-      if (slot == split) length = kernel_.slab();
+      if (slot == shared_out) length = kernel_.share_length();
       kernel_.chip_strides[slot] = stride;
       stride *= static_cast<int>(slot == 0 ? length | 1 : length);
     }
@@ -87,7 +87,7 @@ class BrickSearch {
       auto& cross = kernel_.lines[i].cross = {};
       for (const bool slowest : {false, true}) {
         for (int slot = 0; slot < slots; ++slot) {
-          if (slot != leg.slot && (slot == split) == slowest)
+          if (slot != leg.slot && (slot == shared_out) == slowest)
             cross.push_back({slot, static_cast<int>(leg.lengths[slot])});
         }
       }

@@ -7,7 +7,8 @@
 namespace tilefft {
 namespace {
 
-/// What the model misses in convolutions and split lines, which are bound by their work on chip.
+/// What the model misses in convolutions and four-step passes, which are bound by their work on
+/// chip.
 double measured_weight(const LineKernel& line, int resident_blocks) {
   const tile::fft_shape& fft = line.fft;
 

@@ -1,4 +1,4 @@
-// Tries every way to share a line out, number of streams per block, and blocks per multiprocessor.
+// Tries every way to share a line out, accumulators per block, and blocks per multiprocessor.
 // Such a kernel writes almost nothing, so arithmetic and the wait for loads decide its time.
 #include "gpu/plan/kernel_search.hpp"
 
