@@ -137,6 +137,13 @@ struct LineKernel {
   }
 };
 
+/// How much of an axis of `extent` each block holds when a cluster of `blocks` shares it out. It is
+/// 0 if the last block would be left with nothing, and then no such cluster may be used.
+TILEFFT_INLINE constexpr long_index cluster_share(long_index extent, int blocks) {
+  const long_index share = (extent + blocks - 1) / blocks;
+  return share * (blocks - 1) < extent ? share : 0;
+}
+
 /// Of a block that adds up partial sums.
 inline constexpr int total_threads = 512;
 
@@ -161,8 +168,8 @@ struct PassKernel {
 
   /// How much of the last axis one block's share holds.
   TILEFFT_INLINE constexpr int share_length() const {
-    return (static_cast<int>(lines[lines.size - 1].form.source.window.extent()) + cluster - 1) /
-           cluster;
+    const long_index extent = lines[lines.size - 1].form.source.window.extent();
+    return static_cast<int>(cluster_share(extent, cluster));
   }
 
   /// The lines of axis `i` in one item.

@@ -84,11 +84,10 @@ class Factoring {
   bool fits_cluster(const Dims& factors, bool real) const {
     if (factors.size() != 2 || !has_butterflies(factors[0] * factors[1])) return false;
     const int blocks = hardware_.max_cluster;
-    const long_index share = (factors[1] + blocks - 1) / blocks;
+    const long_index share = cluster_share(factors[1], blocks);
     const long_index rows = real ? factors[0] / 2 + 1 : factors[0];
     const long_index values = (rows | 1) * share + 16 * std::max(factors[0], factors[1]);
-    return blocks > 1 && share * (blocks - 1) < factors[1] &&
-           2 * values * value_bytes_ <= hardware_.block_shared_bytes;
+    return blocks > 1 && share > 0 && 2 * values * value_bytes_ <= hardware_.block_shared_bytes;
   }
 
  private:

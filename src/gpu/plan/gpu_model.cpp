@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "gpu/kernels/pass_kernel.hpp"
 #include "gpu/plan/four_step.hpp"
 #include "line/tables/factorize.hpp"
 
@@ -101,21 +102,21 @@ Fit fit_of(std::span<const Leg> legs, const Problem& problem, const Hardware& ha
   }
   // Any of the other axes may be the one that is padded to an odd length.
   const int last = legs.back().axis;
-  const std::int64_t slabs = std::exchange(box[last], 0);
+  const std::int64_t extent = std::exchange(box[last], 0);
   double section = 1;
   for (const std::int64_t length : box) section *= static_cast<double>(length | 1);
   // Other blocks' memory is only fast when neighbouring threads read neighbouring values, so the
-  // axis that crosses the slabs must not be the fastest.
+  // axis that crosses the shares must not be the fastest.
   const auto is_faster = [&](const Leg& leg) {
     return std::abs(problem.output.strides[leg.axis]) < std::abs(problem.output.strides[last]);
   };
-  const bool can_split =
+  const bool can_share_out =
       last != legs.front().axis && std::any_of(legs.begin(), legs.end(), is_faster);
-  const int most = can_split ? hardware.max_cluster : 1;
+  const int most = can_share_out ? hardware.max_cluster : 1;
   for (int blocks = 1; blocks <= most; blocks *= 2) {
-    const std::int64_t slab = (slabs + blocks - 1) / blocks;
-    if (slab * (blocks - 1) >= slabs) break;
-    const double bytes = section * static_cast<double>(slab | 1) * problem.complex_bytes();
+    const std::int64_t share = cluster_share(extent, blocks);
+    if (share == 0) break;
+    const double bytes = section * static_cast<double>(share | 1) * problem.complex_bytes();
     if (bytes + least_turn_lines * longest * problem.complex_bytes() > hardware.block_shared_bytes)
       continue;
     return {blocks,

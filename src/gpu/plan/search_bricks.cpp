@@ -58,8 +58,9 @@ class BrickSearch {
     const long_index extent = pass_.legs.back().form.source.window.extent();
     for (int cluster = 2; cluster <= hardware_.max_cluster && chip_bytes() > small_brick_bytes;
          cluster *= 2) {
+      if (cluster_share(extent, cluster) == 0) break;
       lay_out(1, cluster);
-      if (kernel_.share_length() * (cluster - 1) < extent) try_budgets(ranking);
+      try_budgets(ranking);
     }
   }
 
