@@ -22,7 +22,7 @@ void precompile_candidates(const Job& job, const Settings& settings) {
   const Problem problem = make_problem(job.input, job.output, job.options);
   const Hardware hardware = hardware_of(settings.precompile);
   const Schedule schedule = make_schedule(problem, GpuModel(hardware));
-  for (const Pass& pass : schedule.sweeps[0].passes) {
+  for (const Pass& pass : schedule.loops[0].passes) {
     for (const PassKernel& kernel : varied_kernels(pass, hardware, settings.candidates)) {
       cuda_backend::fill_cache(cuda_backend::make_request(problem, kernel, hardware.architecture));
     }
@@ -38,7 +38,7 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   const Gpu::Current current(gpu);
   const Problem problem = make_problem(job.input, job.output, job.options);
   const Schedule schedule = make_schedule(problem, GpuModel(gpu.hardware()));
-  const std::vector<Pass>& passes = schedule.sweeps[0].passes;
+  const std::vector<Pass>& passes = schedule.loops[0].passes;
   // With room for any kernel's partial sums.
   const Memory scratch(schedule.scratch_bytes + (std::size_t{64} << 20), cuda());
   RunArrays arrays({job.input, nullptr, job.output}, {problem, job.options}, scratch.data());
@@ -70,7 +70,8 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
       kernels[i] = LoadedKernel::get(gpu, problem, kernel);
       bench.poison(job.output);
       run({});
-      if (!(bench.distance(job.output, expected) < (problem.is_double ? 1e-14 : 1e-5))) {
+      if (!(bench.distance(job.output, expected) <
+            (problem.compute == Scalar::float64 ? 1e-14 : 1e-5))) {
         throw Error(
             fmt::format("{}: {} disagrees with the first kernel", row.name, describe(kernel)));
       }

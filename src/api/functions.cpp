@@ -64,10 +64,10 @@ DType output_type(const View& input, const Options& options) {
   if (kind == Kind::dct || kind == Kind::dst) return working_type(input.dtype);
   if (kind == (options.filter ? Kind::r2c : Kind::c2r)) return real;
   const Dims shape = result_shape(input.shape, resolve_axes(input.shape, nullptr, options, kind));
-  LaneArrays lanes;
-  const ArrayContext context{real == DType::float64, input.device};
+  OperandArrays operands;
+  const ArrayContext context{scalar_of(real), input.device};
   const bool is_real =
-      resolve_steps(options.store, false, shape, false, context, lanes).chain.ends_real;
+      resolve_steps(options.store, false, shape, false, context, operands).chain.ends_real;
   return is_real ? real : complex_type_of(real);
 }
 

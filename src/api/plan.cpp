@@ -11,8 +11,8 @@ namespace tilefft {
 struct Plan::Bound : StepArrays {
   using StepArrays::StepArrays;
 
-  /// Of each lane's array or callback.
-  std::array<std::shared_ptr<const void>, Lane::count> owners;
+  /// Of each operand's array or callback.
+  std::array<std::shared_ptr<const void>, Operand::count> owners;
 };
 
 namespace {
@@ -43,10 +43,10 @@ Plan::Plan(const View& input, const View& second, const View& output, const Opti
 Plan::Plan(std::shared_ptr<const PlanState> state, const Options& options)
     : state_(std::move(state)) {
   Bound bound(state_->problem(), options);
-  for (const auto& [steps, lane] :
-       {std::pair{&options.load, Lane::load_index}, {&options.store, Lane::store_index}}) {
+  for (const auto& [steps, operand] :
+       {std::pair{&options.load, Operand::load_index}, {&options.store, Operand::store_index}}) {
     for (const Step& step : *steps) {
-      if (step.callback) bound.owners[lane] = step.callback;
+      if (step.callback) bound.owners[operand] = step.callback;
     }
   }
   bound_ = std::make_shared<const Bound>(std::move(bound));
@@ -56,9 +56,9 @@ Plan Plan::with(const Arrays& arrays) const {
   const Problem& problem = state_->problem();
   const auto bound = std::make_shared<Bound>(*bound_);
   const auto bind = [&](std::span<const View> views, int first, int most, const char* name) {
-    const auto lanes = std::span(problem.lanes).subspan(first, most);
-    const std::size_t planned =
-        std::ranges::count_if(lanes, [](const LaneArray& lane) { return lane.name != nullptr; });
+    const auto operands = std::span(problem.operands).subspan(first, most);
+    const std::size_t planned = std::ranges::count_if(
+        operands, [](const OperandArray& operand) { return operand.name != nullptr; });
     if (!views.empty() && views.size() != planned) {
       throw InvalidArgument(
           fmt::format("{}: it has {} arrays, but the plan was made with {}. Pass as many, or make "
@@ -71,9 +71,9 @@ Plan Plan::with(const Arrays& arrays) const {
       bound->owners[first++] = arrays.owner;
     }
   };
-  bind(arrays.load, Lane::load_index + 1, Lane::arrays_per_side, "load");
-  bind(arrays.store, Lane::store_index + 1, Lane::arrays_per_side, "store");
-  if (arrays.filter) bind({&*arrays.filter, 1}, Lane::filter, 1, "filter");
+  bind(arrays.load, Operand::load_index + 1, Operand::arrays_per_side, "load");
+  bind(arrays.store, Operand::store_index + 1, Operand::arrays_per_side, "store");
+  if (arrays.filter) bind({&*arrays.filter, 1}, Operand::filter, 1, "filter");
   bound->load.user = arrays.load_user.value_or(bound->load.user);
   bound->store.user = arrays.store_user.value_or(bound->store.user);
   Plan plan = *this;

@@ -54,8 +54,8 @@ PlanState::PlanState(const RunViews& views, const Options& options) : device(vie
   if (device == cpu()) {
     for (const Buffer buffer : {Buffer::input, Buffer::second, Buffer::output})
       check_host_pointer(arrays[buffer], name_of(buffer));
-    for (int lane = 0; lane < Lane::count; ++lane)
-      check_host_pointer(arrays.steps.lanes[lane], problem.lanes[lane].name);
+    for (int operand = 0; operand < Operand::count; ++operand)
+      check_host_pointer(arrays.steps.operands[operand], problem.operands[operand].name);
   }
   executor = backend_of(device).make_executor(problem, is_paired(problem, arrays));
   if (executor->direct.run != nullptr) usual.emplace(problem, views.input, views.output);
@@ -70,7 +70,7 @@ void PlanState::run(const RunViews& views, const StepArrays& steps, Stream strea
                     const Scratch& scratch) const {
   const Schedule& schedule = executor->schedule();
   const bool in_place = check_run(problem(), device, views, steps);
-  if (schedule.sweeps.empty()) return;
+  if (schedule.loops.empty()) return;
   if (schedule.writes_input && !in_place) {
     throw InvalidArgument(
         "output: it is apart from the input, but this plan was made in place and works in its "

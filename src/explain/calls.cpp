@@ -10,7 +10,7 @@ namespace {
 
 /// The type that a library would transform on this side.
 DType plain_type(const Side& side) {
-  const DType real = side.problem.is_double ? DType::float64 : DType::float32;
+  const DType real = real_type(side.problem.compute);
   const bool is_real =
       side.problem.is_trig() || side.problem.kind == (side.is_input ? Kind::r2c : Kind::c2r);
   return is_real ? real : complex_type_of(real);
@@ -24,7 +24,7 @@ std::vector<std::string> extras_of(const Side& side) {
   Dims rotated;
   for (const TransformAxis& axis : problem.axes) {
     if (side.is_whole(axis)) continue;
-    (side.window(axis).count() < side.length(axis) ? shortened : rotated).push_back(axis.axis);
+    (side.arc(axis).count() < side.length(axis) ? shortened : rotated).push_back(axis.axis);
   }
   const bool is_filtered = !side.is_input && problem.has_filter();
   if (is_filtered) extras.emplace_back("apply a filter and the inverse");
@@ -144,7 +144,7 @@ std::string PlainJob::misfit(int side) const {
 PlanMany PlainJob::arguments(const PlainAxis& howmany) const {
   PlanMany many{.howmany = howmany.n,
                 .kind = problem.kind,
-                .is_double = problem.is_double,
+                .is_double = problem.compute == Scalar::float64,
                 .direction = problem.direction,
                 .in_place = problem.in_place && obstacles[0].empty() && obstacles[1].empty()};
   for (const PlainAxis& axis : axes) many.n.push_back(axis.n);

@@ -22,7 +22,7 @@ void stage_what_does_not_fit(PlainJob& job) {
 }
 
 std::string type_of(const Problem& problem) {
-  if (!problem.is_double) return name_of(problem.kind);
+  if (problem.compute == Scalar::float32) return name_of(problem.kind);
   return problem.kind == Kind::c2c ? "Z2Z" : (problem.kind == Kind::r2c ? "D2Z" : "Z2D");
 }
 

@@ -19,16 +19,16 @@ constexpr std::int64_t longest_planned_line = 1 << 16;
 /// `method(i)` says how pass i is run.
 void add_passes(Explanation& explanation, const Schedule& schedule,
                 const std::function<std::string(std::size_t)>& method) {
-  if (schedule.sweeps.empty()) return;
+  if (schedule.loops.empty()) return;
   std::vector<PassSummary> passes;
-  for (const Pass& pass : schedule.sweeps[0].passes) {
+  for (const Pass& pass : schedule.loops[0].passes) {
     PassSummary summary{name_of(pass.source), name_of(pass.sink),   pass.bytes_moved(), {},
                         pass.terms.count,     method(passes.size())};
     for (const PassLeg& leg : pass.legs) {
       if (pass.slots[leg.slot].axis == no_axis) continue;
       const std::int64_t items = pass.batch.count * pass.terms.count * (pass.sum().crossed ? 2 : 1);
       summary.axes.push_back({pass.slots[leg.slot].axis, items * leg.item_lines(), leg.form.length,
-                              leg.form.source.window.count(), leg.form.sink.window.count(),
+                              leg.form.source.arc.count(), leg.form.sink.arc.count(),
                               leg.form.filtered});
     }
     passes.push_back(std::move(summary));
@@ -49,7 +49,7 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
                                     : make_schedule(problem, GpuModel(hardware));
     std::size_t work = 0;
     add_passes(explanation, schedule, [&](std::size_t i) {
-      const Pass& pass = schedule.sweeps[0].passes[i];
+      const Pass& pass = schedule.loops[0].passes[i];
       if (!quick) return describe(choose_kernel(paired ? pass : without_pairing(pass), hardware));
       const AnyLengthShape shape = any_length_shape(pass, hardware);
       work = std::max(work, work_bytes(pass, shape));
@@ -66,10 +66,10 @@ Explanation explain_long_lines(const Problem& problem) {
   Explanation explanation = explain_layout(problem, cpu());
   const Schedule schedule = make_schedule(problem, linewise_model());
   add_passes(explanation, schedule, [](std::size_t) { return "radices are chosen by the plan"; });
-  if (schedule.sweeps.empty()) return explanation;
+  if (schedule.loops.empty()) return explanation;
   // The CPU works between two buffers, each of a line at least.
   std::int64_t line_bytes = 0;
-  for (const Pass& pass : schedule.sweeps[0].passes) {
+  for (const Pass& pass : schedule.loops[0].passes) {
     line_bytes =
         std::max<std::int64_t>(line_bytes, pass.legs[0].form.core_length() * pass.complex_bytes());
   }

@@ -21,7 +21,7 @@ LibraryCall fftw_call(const Problem& problem) {
   const PlainJob job(problem);
   LibraryCall call = job.begin_call("FFTW");
   call.calls = 1;
-  const char* prefix = problem.is_double ? "fftw" : "fftwf";
+  const char* prefix = problem.compute == Scalar::float64 ? "fftw" : "fftwf";
   const char* kind =
       problem.kind == Kind::c2c ? "dft" : (problem.kind == Kind::r2c ? "dft_r2c" : "dft_c2r");
   const std::vector<PlainAxis> batch = job.merged_batch();

@@ -100,8 +100,8 @@ class MemoryMap {
       marks.insert(marks.end(), {reach, reach + 1, stride(axis)});
     }
     for (const TransformAxis& axis : side_.problem.axes) {
-      const Window& window = side_.window(axis);
-      for (const Run& run : {window.head, window.wrapped}) {
+      const Arc& arc = side_.arc(axis);
+      for (const Run& run : {arc.head, arc.wrapped}) {
         for (const std::int64_t at : {run.at + run.count - 1, run.at + run.count, run.at}) {
           marks.push_back(at * layout_.strides[axis.axis] - lowest_);
         }
@@ -200,10 +200,10 @@ class MemoryMap {
 };
 
 Figure strip_of(const Side& side, const TransformAxis& axis) {
-  const Window& window = side.window(axis);
+  const Arc& arc = side.arc(axis);
   const std::int64_t length = side.length(axis);
   Selection indices(length, room_for_columns(6, digits(length) + 2));
-  for (const std::int64_t edge : {window.index_end(), window.head.first, window.wrapped.count}) {
+  for (const std::int64_t edge : {arc.index_end(), arc.head.first, arc.wrapped.count}) {
     indices.offer(edge - 1);
     indices.offer(edge);
   }
@@ -213,15 +213,15 @@ Figure strip_of(const Side& side, const TransformAxis& axis) {
     grid.columns.push_back(index == Selection::elided ? "" : std::to_string(index));
     grid.rows[0].tiers[0].push_back(
         index == Selection::elided ? elided_cell()
-        : window.contains(index)   ? Cell{Mark::stored, fmt::format("[{}]", window.position(index))}
+        : arc.contains(index)      ? Cell{Mark::stored, fmt::format("[{}]", arc.position(index))}
         : side.is_input            ? Cell{Mark::zero, "0"}
                                    : Cell{Mark::cropped, "-"});
   }
-  const std::int64_t absent = length - window.count();
+  const std::int64_t absent = length - arc.count();
   if (absent == 0) return {fmt::format("The indices of axis {} are rotated:", axis.axis), grid};
   return {side.is_input
-              ? fmt::format("Axis {} is padded from {} to {}:", axis.axis, window.count(), length)
-              : fmt::format("Axis {} is cropped from {} to {}:", axis.axis, length, window.count()),
+              ? fmt::format("Axis {} is padded from {} to {}:", axis.axis, arc.count(), length)
+              : fmt::format("Axis {} is cropped from {} to {}:", axis.axis, length, arc.count()),
           grid};
 }
 
@@ -237,7 +237,7 @@ std::vector<Figure> figures_of(const Side& side) {
   std::vector<Figure> figures{is_empty ? Figure{"It has no elements.", {}}
                                        : MemoryMap(side).figure()};
   for (const TransformAxis& axis : side.problem.axes) {
-    const std::int64_t dropped = side.layout().shape[axis.axis] - side.window(axis).count();
+    const std::int64_t dropped = side.layout().shape[axis.axis] - side.arc(axis).count();
     if (dropped > 0) {
       figures[0].caption += fmt::format(" Axis {} drops {} of its {} values.", axis.axis, dropped,
                                         side.layout().shape[axis.axis]);

@@ -10,7 +10,7 @@ namespace {
 std::vector<Run> used_runs(const Side& side, std::int64_t axis) {
   for (const TransformAxis& transformed : side.problem.axes) {
     if (transformed.axis == axis) {
-      return {side.window(transformed).head, side.window(transformed).wrapped};
+      return {side.arc(transformed).head, side.arc(transformed).wrapped};
     }
   }
   return {{0, side.layout().shape[axis], 0}};

@@ -10,9 +10,7 @@ struct Side {
   bool is_input;
 
   const Layout& layout() const { return is_input ? problem.input : problem.output; }
-  const Window& window(const TransformAxis& axis) const {
-    return is_input ? axis.input : axis.output;
-  }
+  const Arc& arc(const TransformAxis& axis) const { return is_input ? axis.input : axis.output; }
 
   /// The indices that the axis has on this side, stored or not.
   std::int64_t length(const TransformAxis& axis) const {
@@ -22,7 +20,7 @@ struct Side {
   }
 
   /// Whether every index is stored, in order from position 0.
-  bool is_whole(const TransformAxis& axis) const { return window(axis).head.count == length(axis); }
+  bool is_whole(const TransformAxis& axis) const { return arc(axis).head.count == length(axis); }
 };
 
 inline Dims batch_axes(const Problem& problem) {

@@ -7,9 +7,9 @@
 namespace tilefft::explaining {
 namespace {
 
-/// A window that wraps starts below 0.
-std::int64_t start_of(const Window& window, std::int64_t length) {
-  return window.head.first - (window.wrapped.count > 0 ? length : 0);
+/// An arc that wraps starts below 0.
+std::int64_t start_of(const Arc& arc, std::int64_t length) {
+  return arc.head.first - (arc.wrapped.count > 0 ? length : 0);
 }
 
 std::string declare_view(const char* name, const char* pointer, const Layout& layout,
@@ -25,7 +25,7 @@ std::string declare_view(const char* name, const char* pointer, const Layout& la
 std::string spell(const ElementStep& step, const SideSteps& side) {
   switch (step.operation) {
     case Operation::scale: {
-      const std::complex<double> factor = side.factors[step.lane];
+      const std::complex<double> factor = side.factors[step.operand];
       return step.real ? fmt::format("scale({})", factor.real())
                        : fmt::format("scale({{{}, {}}})", factor.real(), factor.imag());
     }

@@ -31,7 +31,7 @@ TILEFFT_INLINE tile::complex<Real> real_if(bool is_real, const tile::complex<Rea
 
 template <class Index>
 TILEFFT_INLINE bool is_stored(const LineForm& form, const LineSide& side, Index index) {
-  return side.window.count() == form.length || side.window.contains(index);
+  return side.arc.count() == form.length || side.arc.contains(index);
 }
 
 template <class Real, class Memory>
@@ -83,14 +83,14 @@ struct LineReader {
   template <class Index>
   TILEFFT_INLINE Complex element(Index index) const {
     if (!is_stored(form, form.source, index)) return {0, 0};
-    return memory.fetch(form.source.window.position(index));
+    return memory.fetch(form.source.arc.position(index));
   }
 
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
     if (!form.source.is_stepped() && form.source.map.chirped == 0) return value;
     if (!is_stored(form, form.source, index)) return {0, 0};
-    return memory.prepare(form.source.window.position(index), value);
+    return memory.prepare(form.source.arc.position(index), value);
   }
 
   TILEFFT_INLINE Complex with_sign(const Complex& value) const {
@@ -156,12 +156,12 @@ struct LineWriter {
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
     if (!is_stored(form, form.sink, index)) return value;
-    return memory.prepare(form.sink.window.position(index), value);
+    return memory.prepare(form.sink.arc.position(index), value);
   }
 
   template <class Index>
   TILEFFT_INLINE void store(Index index, const Complex& value) const {
-    if (is_stored(form, form.sink, index)) memory.store(form.sink.window.position(index), value);
+    if (is_stored(form, form.sink, index)) memory.store(form.sink.arc.position(index), value);
   }
 };
 

@@ -1,5 +1,5 @@
 // The run-time part of a pass: pointers, strides, counts and factors.
-// It comes in two widths, because a launch pays for every byte: most passes need only two lanes
+// It comes in two widths, because a launch pays for every byte: most passes need only two operands
 // and a few batch axes. Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
@@ -10,47 +10,48 @@ namespace tilefft {
 
 /// The most axes that one pass transforms.
 inline constexpr int max_pass_axes = 3;
-inline constexpr int narrow_lanes = 2;
+inline constexpr int narrow_operands = 2;
 inline constexpr int narrow_batch_axes = 3;
 inline constexpr int wide_batch_axes = 16;
 
-/// A byte offset, or a byte stride, in each lane.
-template <int Lanes>
+/// A byte offset, or a byte stride, in each operand.
+template <int Operands>
 struct BasicOffsets {
-  long_index at[Lanes] = {};
+  long_index at[Operands] = {};
 
-  /// Lanes that are left out read as 0.
-  TILEFFT_INLINE constexpr long_index operator[](int lane) const {
-    return lane < Lanes ? at[lane] : 0;
+  /// Operands that are left out read as 0.
+  TILEFFT_INLINE constexpr long_index operator[](int operand) const {
+    return operand < Operands ? at[operand] : 0;
   }
 
   TILEFFT_INLINE constexpr BasicOffsets plus(long_index steps, const BasicOffsets& stride) const {
     BasicOffsets sum;
     TILEFFT_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) sum.at[lane] = at[lane] + steps * stride.at[lane];
+    for (int operand = 0; operand < Operands; ++operand)
+      sum.at[operand] = at[operand] + steps * stride.at[operand];
     return sum;
   }
 
   constexpr bool operator==(const BasicOffsets&) const = default;
 };
 
-template <int Lanes>
+template <int Operands>
 struct BasicBatchAxis {
   long_index length = 1;
-  BasicOffsets<Lanes> stride;
+  BasicOffsets<Operands> stride;
 };
 
 /// The items of a pass, numbered so that neighbours in number are near in memory. An item is a
 /// line, or a plane or a brick if the pass has several axes.
-template <int Lanes, int Axes>
+template <int Operands, int Axes>
 struct BasicBatch {
   long_index count = 1;
-  BasicOffsets<Lanes> origin;
+  BasicOffsets<Operands> origin;
   /// Fastest first, and never empty.
-  tile::list<BasicBatchAxis<Lanes>, Axes> axes;
+  tile::list<BasicBatchAxis<Operands>, Axes> axes;
 
-  TILEFFT_INLINE constexpr BasicOffsets<Lanes> offsets_of(long_index item) const {
-    BasicOffsets<Lanes> offsets = origin;
+  TILEFFT_INLINE constexpr BasicOffsets<Operands> offsets_of(long_index item) const {
+    BasicOffsets<Operands> offsets = origin;
     auto rest = static_cast<unsigned long long>(item);
     TILEFFT_NO_UNROLL
     for (int i = 0; i + 1 < axes.size; ++i) {
@@ -62,9 +63,9 @@ struct BasicBatch {
   }
 };
 
-using Offsets = BasicOffsets<Lane::count>;
-using BatchAxis = BasicBatchAxis<Lane::count>;
-using Batch = BasicBatch<Lane::count, wide_batch_axes>;
+using Offsets = BasicOffsets<Operand::count>;
+using BatchAxis = BasicBatchAxis<Operand::count>;
+using Batch = BasicBatch<Operand::count, wide_batch_axes>;
 
 /// The inverse is the forward transform between two conjugations, so one kernel serves both. The
 /// first pass of a job does the one, and the last does the other with the norm.
@@ -83,11 +84,11 @@ struct ChainArguments {
   unsigned char index_bits[17];
 };
 
-template <class Real, int Lanes, int Axes>
+template <class Real, int Operands, int Axes>
 struct BasicArguments {
-  using Offsets = BasicOffsets<Lanes>;
+  using Offsets = BasicOffsets<Operands>;
 
-  char* bases[Lanes];
+  char* bases[Operands];
   /// The twiddles, on a GPU.
   const tile::complex<Real>* table;
 
@@ -96,14 +97,14 @@ struct BasicArguments {
   bool backwards;
   /// Along each axis that the pass transforms.
   Offsets strides[max_pass_axes];
-  BasicBatch<Lanes, Axes> batch;
+  BasicBatch<Operands, Axes> batch;
 };
 
 template <class Real>
-using NarrowArguments = BasicArguments<Real, narrow_lanes, narrow_batch_axes>;
+using NarrowArguments = BasicArguments<Real, narrow_operands, narrow_batch_axes>;
 
 template <class Real>
-struct WideArguments : BasicArguments<Real, Lane::count, wide_batch_axes> {
+struct WideArguments : BasicArguments<Real, Operand::count, wide_batch_axes> {
   ChainArguments<Real> load;
   ChainArguments<Real> store;
 };

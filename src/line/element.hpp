@@ -16,19 +16,19 @@ TILEFFT_INLINE constexpr int bytes_of(Scalar scalar) {
   return scalar == Scalar::int8 ? 1 : 2;
 }
 
-/// A pass walks several arrays in step, each in a lane with its own strides. A callback's index is
-/// a lane too: a number with one bit field per axis, which strides can build like an address.
-struct Lane {
+/// A pass walks several arrays in step, its operands, each with its own strides. A callback's index
+/// is one too: a number with one bit field per axis, which strides can build like an address.
+struct Operand {
   static constexpr int source = 0;
   static constexpr int sink = 1;
   static constexpr int filter = 2;
-  /// A pass with no filter can use that lane for a second source, or for a table.
-  static constexpr int extra = filter;
+  /// The other input of a sum, or the trends that a four-step line subtracts.
+  static constexpr int second = 3;
   /// Each side has an index, and then its arrays.
   static constexpr int arrays_per_side = 2;
-  static constexpr int load_index = 3;
+  static constexpr int load_index = 4;
   static constexpr int store_index = load_index + 1 + arrays_per_side;
-  /// The index at which a part of a split line starts.
+  /// The index at which a part of a four-step line starts.
   static constexpr int start = store_index + 1 + arrays_per_side;
   static constexpr int count = start + 1;
 };
@@ -69,7 +69,7 @@ struct ElementStep {
   /// Whether the factor is real or, for a callback, the value.
   bool real = false;
   /// Of the array or the index. For a scale, which of the side's factors it is.
-  int lane = 0;
+  int operand = 0;
   /// Whether the array's stride along the line is one element.
   bool contiguous = false;
 };

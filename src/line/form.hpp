@@ -3,8 +3,8 @@
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
+#include "line/arc.hpp"
 #include "line/element.hpp"
-#include "line/window.hpp"
 
 namespace tilefft {
 
@@ -49,11 +49,12 @@ TILEFFT_INLINE constexpr Fraction reciprocal_of(long_index n) {
 }
 
 /// For a line whose elements are not simply those of its axis. Element i is point `start + step i`
-/// of the FFT of the whole axis, where `start` is in `Lane::start`. line/mapping.hpp does the rest.
+/// of the FFT of the whole axis, where `start` is in `Operand::start`. line/mapping.hpp does the
+/// rest.
 struct Mapping {
   /// The axis's length, or 0 for no mapping, and what is stored of it.
   long_index circle = 0;
-  Window window{};
+  Arc arc{};
   /// Of that FFT.
   long_index length = 0;
   Trig trig{};
@@ -70,7 +71,7 @@ struct Mapping {
   TILEFFT_INLINE constexpr bool is_used() const { return circle > 0; }
 };
 
-/// Result k of a part of a split line meets element `start + step k` of the filter.
+/// Result k of a part of a four-step line meets element `start + step k` of the filter.
 struct FilterMap {
   long_index step = 0;
   /// If the filter is half a spectrum: the length of the whole.
@@ -79,7 +80,7 @@ struct FilterMap {
 
 /// How one side of a line lies in memory.
 struct LineSide {
-  Window window;
+  Arc arc;
   Packing packing = Packing::plain;
   Scalar scalar = Scalar::float32;
   /// The elements are real.
@@ -152,7 +153,7 @@ struct LineForm {
 
   /// The complex values to write.
   TILEFFT_INLINE constexpr long_index result_count() const {
-    const long_index end = sink.window.index_end();
+    const long_index end = sink.arc.index_end();
     return sink.packing == Packing::pairs ? (end + 1) / 2 : end;
   }
 
@@ -171,8 +172,8 @@ struct LineForm {
 
   /// The core's points that can differ from 0, and the results that are needed of it.
   TILEFFT_INLINE constexpr long_index core_inputs() const {
-    return source.packing == Packing::plain && !filtered && source.window.count() > 0
-               ? source.window.index_end()
+    return source.packing == Packing::plain && !filtered && source.arc.count() > 0
+               ? source.arc.index_end()
                : core_length();
   }
   TILEFFT_INLINE constexpr long_index core_results() const {

@@ -95,7 +95,7 @@ struct MappedMemory {
     const Mapping& map = side.map;
     // A whole half spectrum needs no test either.
     const long_index all = map.halved > 0 && map.trig.type == 0 ? map.circle / 2 + 1 : map.circle;
-    return map.window.count() == all || map.window.contains(n);
+    return map.arc.count() == all || map.arc.contains(n);
   }
   TILEFFT_INLINE Complex root(long_index power) const {
     return root_from(side.roots, place.roots, power);
@@ -103,19 +103,19 @@ struct MappedMemory {
 
   TILEFFT_INLINE Complex read(long_index n) const {
     if (!is_stored(n)) return {0, 0};
-    const Window& window = side.map.window;
-    Complex value = memory.fetch(window.position(n));
+    const Arc& arc = side.map.arc;
+    Complex value = memory.fetch(arc.position(n));
     if (side.map.trend_terms > 0) {
-      const LineTrend<Real> line(window, false, side.map.trend_terms);
+      const LineTrend<Real> line(arc, false, side.map.trend_terms);
       TILEFFT_UNROLL
       for (int i = 0; i < trend_rounds; ++i) value = line.without(place.trends[i], n, value);
     }
-    return memory.prepare(window.position(n), value);
+    return memory.prepare(arc.position(n), value);
   }
 
   TILEFFT_INLINE void write(long_index n, const Complex& value) const {
     if (!is_stored(n)) return;
-    const long_index position = side.map.window.position(n);
+    const long_index position = side.map.arc.position(n);
     memory.store(position, memory.prepare(position, value));
   }
 
@@ -186,15 +186,15 @@ TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool
                                                       const typename Arguments::Offsets& line,
                                                       const tile::complex<Real>* roots) {
   const Trend<Real>* trend = nullptr;
-  if constexpr (sizeof(arguments.bases) > narrow_lanes * sizeof(char*)) {
+  if constexpr (sizeof(arguments.bases) > narrow_operands * sizeof(char*)) {
     if (form.source.map.trend_terms > 0)
-      trend =
-          reinterpret_cast<const Trend<Real>*>(arguments.bases[Lane::extra] + line[Lane::extra]);
+      trend = reinterpret_cast<const Trend<Real>*>(arguments.bases[Operand::second] +
+                                                   line[Operand::second]);
   }
   return {is_source ? form.source : form.sink,
           is_source,
           memory,
-          {line[Lane::start], roots + form.side_roots_at(is_source), trend, arguments.factors}};
+          {line[Operand::start], roots + form.side_roots_at(is_source), trend, arguments.factors}};
 }
 
 }  // namespace tilefft

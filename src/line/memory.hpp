@@ -160,14 +160,14 @@ struct SteppedMemory {
                                   [[maybe_unused]] long_index position,
                                   const Complex& value) const {
     if constexpr (Kind == Operation::scale) {
-      const Complex& factor = arguments.factors[step.lane];
+      const Complex& factor = arguments.factors[step.operand];
       return step.real ? scaled(value, factor.re) : value * factor;
     } else if constexpr (Kind == Operation::conjugate) {
       return conj(value);
     } else if constexpr (Kind == Operation::multiply) {
       const long_index bytes = step.real ? sizeof(Real) : sizeof(Complex);
-      const char* factor = bases[step.lane] + offsets[step.lane] +
-                           position * (step.contiguous ? bytes : strides[step.lane]);
+      const char* factor = bases[step.operand] + offsets[step.operand] +
+                           position * (step.contiguous ? bytes : strides[step.operand]);
       return step.real ? scaled(value, *reinterpret_cast<const Real*>(factor))
                        : value * *reinterpret_cast<const Complex*>(factor);
     } else if constexpr (Kind == Operation::magnitude) {
@@ -186,7 +186,7 @@ struct SteppedMemory {
       TILEFFT_UNROLL
       for (int n = 0; n < Picker::most_axes; ++n) {
         const long_index below_end =
-            offsets[step.lane] & ((1LL << arguments.index_bits[n + 1]) - 1);
+            offsets[step.operand] & ((1LL << arguments.index_bits[n + 1]) - 1);
         index[n] = n == axis ? position : below_end >> arguments.index_bits[n];
       }
       const Complex result = callback(value, index, arguments.user);

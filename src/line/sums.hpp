@@ -62,7 +62,7 @@ struct LineTerm {
     }
     if (!is_stored(form, form.sink, k)) return sum;
     const Complex value = form.sum.crossed ? conj(normed(first)) * normed(second) : normed(first);
-    return sum + steps.prepare(form.sink.window.position(k), value);
+    return sum + steps.prepare(form.sink.arc.position(k), value);
   }
 
  private:

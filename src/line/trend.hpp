@@ -56,12 +56,12 @@ class LineTrend {
 
  public:
   TILEFFT_INLINE constexpr explicit LineTrend(const LineSide& side)
-      : LineTrend(side.window, side.packing == Packing::pairs, side.chain.trend_terms) {}
+      : LineTrend(side.arc, side.packing == Packing::pairs, side.chain.trend_terms) {}
 
-  TILEFFT_INLINE constexpr LineTrend(const Window& window, bool pairs, int terms)
-      : window_(window), pairs_(pairs), sloped_(terms > 1) {
-    const Run runs[] = {window_.head, window_.wrapped};
-    const double count = window_.count() > 0 ? static_cast<double>(window_.count()) : 1;
+  TILEFFT_INLINE constexpr LineTrend(const Arc& arc, bool pairs, int terms)
+      : arc_(arc), pairs_(pairs), sloped_(terms > 1) {
+    const Run runs[] = {arc_.head, arc_.wrapped};
+    const double count = arc_.count() > 0 ? static_cast<double>(arc_.count()) : 1;
     double centre = 0;
     for (const Run& run : runs) centre += middle(run) * static_cast<double>(run.count) / count;
     double spread = 0;
@@ -92,8 +92,8 @@ class LineTrend {
   /// With 0 again where nothing is stored, for the next round.
   template <class Index>
   TILEFFT_INLINE Complex stored_part(Index k, const Complex& value) const {
-    return {window_.contains(pairs_ ? 2 * k : k) ? value.re : 0,
-            window_.contains(pairs_ ? 2 * k + 1 : k) ? value.im : 0};
+    return {arc_.contains(pairs_ ? 2 * k : k) ? value.re : 0,
+            arc_.contains(pairs_ ? 2 * k + 1 : k) ? value.im : 0};
   }
 
  private:
@@ -110,12 +110,12 @@ class LineTrend {
   template <class Index>
   TILEFFT_INLINE Complex times_distance(Index k, const Complex& value) const {
     const auto distance = [&](Index index) {
-      return static_cast<Real>(static_cast<Index>(window_.position(index))) - centre_;
+      return static_cast<Real>(static_cast<Index>(arc_.position(index))) - centre_;
     };
     return {value.re * distance(pairs_ ? 2 * k : k), value.im * distance(pairs_ ? 2 * k + 1 : k)};
   }
 
-  Window window_;
+  Arc arc_;
   bool pairs_;
   bool sloped_;
   Real centre_ = 0;

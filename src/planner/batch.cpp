@@ -14,7 +14,7 @@ std::vector<int> batch_order(const std::vector<BatchAxis>& axes, const Offsets& 
   };
   // A scattered write costs more than a scattered read, so the sink wins a tie.
   const auto side =
-      interleaves(Lane::source) && !interleaves(Lane::sink) ? Lane::source : Lane::sink;
+      interleaves(Operand::source) && !interleaves(Operand::sink) ? Operand::source : Operand::sink;
   // As an unsigned number less one, the zero stride of a broadcast sorts last.
   const auto distance = [&](const BatchAxis& axis) {
     return static_cast<unsigned long long>(std::abs(axis.stride[side])) - 1;

@@ -13,9 +13,9 @@
 
 namespace tilefft {
 
-/// A second input goes through the passes before the last in a scratch of its own. A split line
-/// waits in `parts`, and a sum of several chunks in `carried`. `chirp` belongs to the plan.
-enum class Buffer { input, output, scratch, second, second_scratch, parts, trends, carried, chirp };
+/// A second input goes through the passes before the last in a scratch of its own. A four-step line
+/// waits in `parts`, and a sum of several chunks in `carried`.
+enum class Buffer { input, output, scratch, second, second_scratch, parts, trends, carried };
 
 /// In their order within the scratch.
 inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scratch, Buffer::parts,
@@ -24,7 +24,7 @@ inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scra
 /// Something for each `Buffer`.
 template <class T>
 struct PerBuffer {
-  std::array<T, 9> values{};
+  std::array<T, 8> values{};
 
   T& operator[](Buffer buffer) { return values[static_cast<std::size_t>(buffer)]; }
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
@@ -64,7 +64,7 @@ struct PassLeg {
 
 /// It reads a whole item before writing any of it, so it can run in place.
 struct Pass {
-  bool is_double = false;
+  Scalar compute = Scalar::float32;
   Buffer source = Buffer::input;
   Buffer sink = Buffer::output;
   /// Fastest first.
@@ -72,8 +72,7 @@ struct Pass {
   std::vector<PassLeg> legs;
   PassFactors<double> factors;
   Batch batch;
-  /// What `Lane::extra` runs over, unless that is the job's filter.
-  Buffer extra = Buffer::second;
+  Buffer second = Buffer::second;
   /// If it sums: the lines of each item of `batch`, and the sum's factors (see `SumArguments`).
   Batch terms{};
   double shrink = 1;
@@ -82,7 +81,7 @@ struct Pass {
   Chirp chirp{};
   Dims chirp_factors{};
   /// The array's axes that `batch` runs over, slowest first, and their lengths. Empty if it sums,
-  /// or if its lines are split.
+  /// or if its lines take four steps.
   Dims batch_axes{};
   Dims batch_lengths{};
 
@@ -97,30 +96,33 @@ struct Pass {
     return slices;
   }
 
-  /// How far apart lines lie in memory, counting what `Lane::start` adds on a mapped side. A `sign`
-  /// of -1 takes that off again.
+  /// How far apart lines lie in memory, counting what `Operand::start` adds on a mapped side. A
+  /// `sign` of -1 takes that off again.
   Offsets apparent(Offsets stride, int sign = 1) const {
-    const long_index start = sign * stride[Lane::start];
+    const long_index start = sign * stride[Operand::start];
     if (source_side().map.is_used())
-      stride.at[Lane::source] += start * slots[legs.front().slot].stride[Lane::source];
+      stride.at[Operand::source] += start * slots[legs.front().slot].stride[Operand::source];
     if (sink_side().map.is_used())
-      stride.at[Lane::sink] += start * slots[legs.back().slot].stride[Lane::sink];
+      stride.at[Operand::sink] += start * slots[legs.back().slot].stride[Operand::sink];
     return stride;
   }
 
   /// The same for the elements of a line.
   Offsets apparent_along(const PassLeg& leg) const {
     Offsets stride = slots[leg.slot].stride;
-    stride.at[Lane::source] *= leg.form.source.map.step;
-    stride.at[Lane::sink] *= leg.form.sink.map.step;
+    stride.at[Operand::source] *= leg.form.source.map.step;
+    stride.at[Operand::sink] *= leg.form.sink.map.step;
     return stride;
   }
+
+  /// Whether its filter is the spectrum of its chirp, and not the job's.
+  bool filters_by_chirp() const { return chirp.padded > 0 && legs[0].form.filtered; }
 
   const Summation& sum() const { return legs.back().form.sum; }
 
   const LineSide& source_side() const { return legs.front().form.source; }
   const LineSide& sink_side() const { return legs.back().form.sink; }
-  int complex_bytes() const { return is_double ? 16 : 8; }
+  int complex_bytes() const { return 2 * bytes_of(compute); }
 
   /// Padding an empty axis leaves the passes before it with nothing to do.
   bool is_empty() const { return batch.count * legs.back().item_lines() == 0; }
@@ -143,7 +145,7 @@ struct Pass {
       const double all = static_cast<double>(map.step * leg.form.length) /
                          (map.halved > 0 && map.chirped == 0 ? 2 : 1);
       const double elements =
-          static_cast<double>(map.is_used() ? map.window.count() : side.window.count()) *
+          static_cast<double>(map.is_used() ? map.arc.count() : side.arc.count()) *
           (map.step > 1 ? static_cast<double>(leg.form.length) / all : 1);
       return static_cast<double>(leg.item_lines() * side.element_bytes()) * elements;
     };

@@ -9,22 +9,25 @@ namespace tilefft {
 /// Where a route's data lies.
 struct Placement {
   Route route;
+  /// As `PassModel::sums_twins`.
+  bool sums_twins;
   /// Where the array is before each pass, and after the last.
   std::vector<Buffer> stops;
   Dims fastest_first;
-  /// In bytes. Each split line lays out `Buffer::parts` for itself.
+  /// In bytes. Each four-step line lays out `Buffer::parts` for itself.
   PerBuffer<Dims> strides;
 };
 
 /// The type of the array between the legs of two axes.
 DType stop_type(const Problem& problem);
 
-/// Whether the first line is split and detrended, so that its trend takes a pass of its own.
+/// Whether the first line takes the four-step method and is detrended, so that its trend takes a
+/// pass of its own.
 bool fits_trend_first(const Problem& problem, const Route& route);
 
-/// Along one axis, in every lane. `with_filter` lets the job's filter take `Lane::extra`.
-Offsets lane_strides(const Problem& problem, std::int64_t axis, std::int64_t source,
-                     std::int64_t sink, std::int64_t extra, bool with_filter);
+/// Along one axis, in every operand.
+Offsets operand_strides(const Problem& problem, std::int64_t axis, std::int64_t source,
+                        std::int64_t sink, std::int64_t second);
 
 /// `chunk` has the extents of the batch axes.
 std::vector<Pass> make_passes(const Problem& problem, const Placement& placement,

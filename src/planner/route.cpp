@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "planner/pass_model.hpp"
-#include "planner/summation.hpp"
 
 namespace tilefft {
 namespace {
@@ -24,9 +23,9 @@ void make_trig(Leg& leg, const TransformAxis& axis, const Trig& trig) {
   const long_index length = trig.fft_length(count);
   leg.real_in = trig.type <= 2;
   leg.real_out = trig.type == 3;
-  const auto window = [&](bool half) { return whole_window(half ? length / 2 + 1 : length); };
+  const auto arc = [&](bool half) { return whole_arc(half ? length / 2 + 1 : length); };
   LineForm& form = leg.form =
-      form_of(length, window(leg.real_out), window(leg.real_in), leg.real_in, leg.real_out);
+      form_of(length, arc(leg.real_out), arc(leg.real_in), leg.real_in, leg.real_out);
   form.source.map = {count, axis.input, length, trig};
   form.sink.map = {count, axis.output, length, trig};
   if (trig.type == 2) form.sink.roots = root_table(4 * count, count / 2 + 1);
@@ -41,8 +40,8 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   Dims shape = problem.result_shape;
   for (const TransformAxis& axis : axes) shape[axis.axis] = axis.input.extent();
   std::vector<Leg> legs;
-  const auto add = [&](const TransformAxis& axis, const Window& from, const Window& to,
-                       bool real_in, bool real_out) {
+  const auto add = [&](const TransformAxis& axis, const Arc& from, const Arc& to, bool real_in,
+                       bool real_out) {
     legs.push_back({axis.axis, form_of(axis.length, from, to, real_in, real_out), shape, shape,
                     real_in, real_out});
     if (problem.is_trig()) make_trig(legs.back(), axis, problem.trig);
@@ -59,13 +58,13 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   }
 
   const auto spectrum = [&](const TransformAxis& axis) {
-    return whole_window(is_real(axis, Kind::r2c) ? axis.length / 2 + 1 : axis.length);
+    return whole_arc(is_real(axis, Kind::r2c) ? axis.length / 2 + 1 : axis.length);
   };
-  const TransformAxis& turn = axes.back();
+  const TransformAxis& middle = axes.back();
   for (auto axis = axes.begin(); axis + 1 != axes.end(); ++axis) {
     add(*axis, axis->input, spectrum(*axis), is_real(*axis, Kind::r2c), false);
   }
-  add(turn, turn.input, turn.output, is_real(turn, Kind::r2c), is_real(turn, Kind::r2c));
+  add(middle, middle.input, middle.output, is_real(middle, Kind::r2c), is_real(middle, Kind::r2c));
   legs.back().form.filtered = true;
   for (auto axis = axes.rbegin() + 1; axis != axes.rend(); ++axis) {
     add(*axis, spectrum(*axis), axis->output, false, is_real(*axis, Kind::r2c));
@@ -117,7 +116,7 @@ class Router {
     if (!problem_.sums()) return route;
     if (!best_sums_itself_) route.push_back({pointwise_leg(problem_.result_shape)});
     LineForm& last = route.back().back().form;
-    last = summing(problem_, last, route.size() == 1, model_);
+    if (model_.sums_twins()) last.source.packing = last.sink.packing = Packing::plain;
     return route;
   }
 
@@ -150,7 +149,7 @@ class Router {
 
 }  // namespace
 
-LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
+LineForm form_of(long_index length, const Arc& input, const Arc& output, bool real_in,
                  bool real_out) {
   LineForm form{length, {input}, {output}};
   form.real_result = real_out;
@@ -164,7 +163,7 @@ LineForm form_of(long_index length, const Window& input, const Window& output, b
 }
 
 Leg pointwise_leg(const Dims& shape) {
-  return {no_axis, {1, {whole_window(1)}, {whole_window(1)}}, shape, shape};
+  return {no_axis, {1, {whole_arc(1)}, {whole_arc(1)}}, shape, shape};
 }
 
 RootTable root_table(long_index period, long_index range) {

@@ -13,29 +13,30 @@
 
 namespace tilefft {
 
-/// A leg's place in a split line (see gpu/plan/four_step.hpp). Each factor is an axis of its own.
+/// A leg's place in a four-step line (see gpu/plan/four_step.hpp). Each factor is an axis of its
+/// own.
 struct LinePart {
   /// Empty if the line is whole.
   Dims factors{};
   /// What is kept of each between the legs, and which lies fastest then.
   Dims extents{};
   bool last_is_fastest = false;
-  /// The factor that this leg transforms, and what a step along each adds to `Lane::start`.
+  /// The factor that this leg transforms, and what a step along each adds to `Operand::start`.
   int index = 0;
   Dims starts{};
   bool begins = false;
   bool ends = false;
   Chirp chirp{};
 
-  bool is_split() const { return !factors.empty(); }
+  bool is_four_step() const { return !factors.empty(); }
   std::int64_t value_count() const { return checked_product(extents, "size"); }
 };
 
 /// One axis on the way from the input to the output. A convolution visits each axis twice, forward
-/// and back, but for the one that it turns round on.
+/// and back, but for the middle one, whose leg has the filter.
 struct Leg {
   int axis = 0;
-  /// Its windows, packing and filter. How its sides lie in memory is left to the schedule.
+  /// Only its mathematics: arcs, packing, mappings and filter. pass_builder.cpp makes the whole.
   LineForm form;
   /// The array before and after it.
   Dims before;
@@ -45,14 +46,14 @@ struct Leg {
   bool real_out = false;
   LinePart part{};
 
-  bool begins_axis() const { return !part.is_split() || part.begins; }
-  bool ends_axis() const { return !part.is_split() || part.ends; }
+  bool begins_axis() const { return !part.is_four_step() || part.begins; }
+  bool ends_axis() const { return !part.is_four_step() || part.ends; }
 };
 
-inline Window whole_window(long_index count) { return {{0, count, 0}, {}}; }
+inline Arc whole_arc(long_index count) { return {{0, count, 0}, {}}; }
 
 /// With both `real_in` and `real_out`, the leg is filtered.
-LineForm form_of(long_index length, const Window& input, const Window& output, bool real_in,
+LineForm form_of(long_index length, const Arc& input, const Arc& output, bool real_in,
                  bool real_out);
 
 /// Lines of one point, for a pass that only sums or filters.

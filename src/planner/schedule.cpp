@@ -27,7 +27,7 @@ class Scheduler {
   Scheduler(const Problem& problem, const PassModel& model)
       : problem_(problem),
         rank_(problem.input.shape.size()),
-        place_{choose_route(problem, model), {}, {}, {}},
+        place_{choose_route(problem, model), model.sums_twins(), {}, {}, {}},
         value_bytes_(problem.complex_bytes()) {
     for (int axis = 0; axis < rank_; ++axis) {
       for (Dims& strides : place_.strides.values) strides.push_back(0);
@@ -62,9 +62,9 @@ class Scheduler {
       const PerBuffer<Dims>& strides = place_.strides;
       return BatchAxis{
           problem_.result_shape[axis] / chunk[axis],
-          Offsets{}.plus(chunk[axis], lane_strides(problem_, axis, strides[Buffer::input][axis],
-                                                   strides[Buffer::output][axis],
-                                                   strides[Buffer::second][axis], true))};
+          Offsets{}.plus(chunk[axis], operand_strides(problem_, axis, strides[Buffer::input][axis],
+                                                      strides[Buffer::output][axis],
+                                                      strides[Buffer::second][axis]))};
     };
     std::vector<BatchAxis> rounds;
     std::vector<BatchAxis> loops;
@@ -76,12 +76,12 @@ class Scheduler {
     Batch chunks = make_batch(loops);
     if (ragged >= 0) {
       const BatchAxis whole = loop(ragged);
-      schedule_.sweeps.push_back(
+      schedule_.loops.push_back(
           {with_slowest(chunks, whole), make_passes(problem_, place_, chunk)});
       chunk[ragged] = problem_.result_shape[ragged] % chunk[ragged];
       chunks.origin = Offsets{}.plus(whole.length, whole.stride);
     }
-    schedule_.sweeps.push_back({chunks, make_passes(problem_, place_, chunk)});
+    schedule_.loops.push_back({chunks, make_passes(problem_, place_, chunk)});
     return schedule_;
   }
 
@@ -107,7 +107,7 @@ class Scheduler {
     }
     stops.push_back(Buffer::output);
 
-    // The first part of a plain split line can write where the line ends, and the others work
+    // The first part of a plain four-step line can write where the line ends, and the others work
     // there.
     for (std::size_t first = 0, end = 1; end < stops.size(); ++end) {
       if (stops[end] == Buffer::parts) continue;
@@ -115,7 +115,7 @@ class Scheduler {
       const Mapping& map = route[end - 1].back().form.sink.map;
       const bool is_plain = stops[end - 1] == Buffer::parts &&
                             !route[end - 1].back().part.last_is_fastest && map.halved == 0 &&
-                            map.trig.type == 0 && map.window.head.count == map.circle;
+                            map.trig.type == 0 && map.arc.head.count == map.circle;
       const bool is_apart =
           from != stops[end] &&
           (stops[end] == Buffer::scratch ||
@@ -237,15 +237,15 @@ Pass without_pairing(Pass pass) {
 
 std::int64_t Schedule::bytes_moved() const {
   std::int64_t bytes = 0;
-  for (const Sweep& sweep : sweeps) {
-    for (const Pass& pass : sweep.passes) bytes += sweep.chunks.count * pass.bytes_moved();
+  for (const ChunkLoop& loop : loops) {
+    for (const Pass& pass : loop.passes) bytes += loop.chunks.count * pass.bytes_moved();
   }
   return rounds.count * bytes;
 }
 
 std::int64_t Schedule::chunk_count() const {
   std::int64_t chunks = 0;
-  for (const Sweep& sweep : sweeps) chunks += sweep.chunks.count;
+  for (const ChunkLoop& loop : loops) chunks += loop.chunks.count;
   return rounds.count * chunks;
 }
 

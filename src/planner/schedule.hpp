@@ -10,17 +10,17 @@
 
 namespace tilefft {
 
-/// Passes that run on each of a set of equal chunks. In `chunks`, the source lane is the input and
-/// the sink lane the output. Chunks that add to the same sums come one after another.
-struct Sweep {
+/// Passes that run on each of a set of equal chunks. In `chunks`, the source operand is the input
+/// and the sink operand the output. Chunks that add to the same sums come one after another.
+struct ChunkLoop {
   Batch chunks;
   std::vector<Pass> passes;
 };
 
 struct Schedule {
   /// None for an empty batch, and a second one for a last, shorter chunk.
-  std::vector<Sweep> sweeps;
-  /// All the sweeps run for each of these in turn, so that a sum ends before the next begins.
+  std::vector<ChunkLoop> loops;
+  /// All the loops run for each of these in turn, so that a sum ends before the next begins.
   Batch rounds{1, {}, {BatchAxis{}}};
   /// In each sum.
   long_index term_count = 1;

@@ -7,7 +7,7 @@ namespace tilefft {
 namespace {
 
 bool is_quadratic(const Problem& problem) {
-  const auto& steps = problem.split_store.before_sum.steps;
+  const auto& steps = problem.around_sum.before_sum.steps;
   if (problem.second) return steps.size == 0;
   return steps.size == 1 && steps[0].operation == Operation::squared_magnitude;
 }
@@ -16,14 +16,14 @@ bool is_quadratic(const Problem& problem) {
 /// They must be summed anyway, since each one's rounding error and NaNs leak into the other.
 bool allows_twins(const Problem& problem) {
   const auto treats_both_alike = [&](const ElementStep& step) {
-    return step.real && is_constant_product(step, problem.lanes, problem.reduced);
+    return step.real && is_constant_product(step, problem.operands, problem.reduced);
   };
   const auto has_no_place = [](const ElementStep& step) {
     return step.operation != Operation::multiply && step.operation != Operation::callback &&
            step.operation != Operation::angle;
   };
   const auto& load = problem.load.chain.steps;
-  const auto& store = problem.split_store.before_sum.steps;
+  const auto& store = problem.around_sum.before_sum.steps;
   if (is_complex(problem.input.dtype) || problem.reduced.empty() ||
       !std::all_of(load.begin(), load.end(), treats_both_alike)) {
     return false;
@@ -34,18 +34,15 @@ bool allows_twins(const Problem& problem) {
 
 }  // namespace
 
-LineForm summing(const Problem& problem, LineForm form, bool reads_input, const PassModel& model) {
-  form.sum = {true,
-              problem.second.has_value(),
-              is_quadratic(problem),
-              is_quadratic(problem) && problem.scale != 1,
-              false,
-              false,
-              form.sink};
-  if (!model.sums_twins()) return form;
-  form.source.packing = form.sink.packing = form.sum.term.packing = Packing::plain;
-  form.sum.twins = reads_input && allows_twins(problem);
-  return form;
+Summation summation(const Problem& problem, const LineSide& term, bool may_twin,
+                    const Batch& terms) {
+  return {.used = true,
+          .crossed = problem.second.has_value(),
+          .quadratic = is_quadratic(problem),
+          .normed = is_quadratic(problem) && problem.scale != 1,
+          .twins = may_twin && allows_twins(problem),
+          .scattered = terms.axes.size > 1,
+          .term = term};
 }
 
 void set_sum_factors(const Problem& problem, Pass& pass) {
@@ -70,10 +67,10 @@ void set_sum_factors(const Problem& problem, Pass& pass) {
 }
 
 long_index side_by_side_items(const Pass& pass) {
-  const long_index term_stride = std::abs(pass.terms.axes[0].stride[Lane::source]);
+  const long_index term_stride = std::abs(pass.terms.axes[0].stride[Operand::source]);
   long_index items = 1;
   for (const BatchAxis& axis : pass.batch.axes) {
-    if (term_stride != 0 && std::abs(axis.stride[Lane::source]) >= term_stride) break;
+    if (term_stride != 0 && std::abs(axis.stride[Operand::source]) >= term_stride) break;
     items *= axis.length;
   }
   return items;

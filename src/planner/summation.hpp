@@ -2,12 +2,13 @@
 #pragma once
 
 #include "planner/pass.hpp"
-#include "planner/pass_model.hpp"
+#include "problem/problem.hpp"
 
 namespace tilefft {
 
-/// `form` as the line of the pass that sums. `reads_input` if that is the job's only pass.
-LineForm summing(const Problem& problem, LineForm form, bool reads_input, const PassModel& model);
+/// `may_twin` if the device takes twins, and the pass reads the job's input.
+Summation summation(const Problem& problem, const LineSide& term, bool may_twin,
+                    const Batch& terms);
 
 /// Fills in `sum_factors`, once the pass has its `factors`.
 void set_sum_factors(const Problem& problem, Pass& pass);

@@ -26,7 +26,7 @@ std::int64_t implied_real_length(int axis, std::int64_t bins, std::optional<std:
   return *output;
 }
 
-Window half_spectrum_input(const TransformAxis& axis, std::int64_t offset, std::int64_t stored) {
+Arc half_spectrum_input(const TransformAxis& axis, std::int64_t offset, std::int64_t stored) {
   const std::int64_t bins = axis.length / 2 + 1;
   if (offset < 0 || offset >= bins) {
     throw InvalidArgument(fmt::format(
@@ -49,20 +49,20 @@ std::int64_t shift_of(const std::vector<Step>& steps, const Options& options, st
   return shift;
 }
 
-Window cropped_output(const TransformAxis& axis, Crop crop, bool halved, const Options& options) {
+Arc cropped_output(const TransformAxis& axis, Crop crop, bool halved, const Options& options) {
   const std::int64_t length = halved ? axis.length / 2 + 1 : axis.length;
   const std::int64_t lowest = halved ? 0 : -length;
   if (crop.start < lowest || crop.start >= length || crop.stop <= crop.start ||
       crop.stop > (halved ? length : crop.start + length)) {
     throw InvalidArgument(fmt::format(
-        "crop: {}:{} is not a window of the {} results on axis {}. {}", crop.start, crop.stop,
+        "crop: {}:{} is not a range of the {} results on axis {}. {}", crop.start, crop.stop,
         length, axis.axis,
         halved ? fmt::format("A halved axis does not wrap: use 0 <= start < stop <= {}.", length)
                : fmt::format("Start from {} to {}, and stop 1 to {} later.", lowest, length - 1,
                              length)));
   }
   const std::int64_t shift = halved ? 0 : shift_of(options.store, options, length);
-  return window_on_circle(crop.start - shift, crop.stop - crop.start, length, options.fft_order);
+  return arc_on_circle(crop.start - shift, crop.stop - crop.start, length, options.fft_order);
 }
 
 /// Counted from 0 up.
@@ -163,8 +163,8 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
     const std::int64_t offset = options.offset.empty() ? 0 : options.offset[i];
     const std::int64_t shift = shift_of(options.load, options, axis.length);
     axis.input = halved_input ? half_spectrum_input(axis, offset, stored)
-                              : window_on_circle(offset % axis.length + shift, stored, axis.length,
-                                                 options.fft_order);
+                              : arc_on_circle(offset % axis.length + shift, stored, axis.length,
+                                              options.fft_order);
     const Crop everything{0, halved_output ? axis.length / 2 + 1 : axis.length};
     axis.output = cropped_output(axis, options.crop.empty() ? everything : options.crop[i],
                                  halved_output, options);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "line/window.hpp"
+#include "line/arc.hpp"
 #include "tilefft/options.hpp"
 
 namespace tilefft {
@@ -13,8 +13,8 @@ struct TransformAxis {
   int axis = 0;
   /// The logical length, which for a real transform is that of the real side.
   std::int64_t length = 0;
-  Window input;
-  Window output;
+  Arc input;
+  Arc output;
 };
 
 inline bool is_listed(const Dims& axes, std::int64_t axis) {

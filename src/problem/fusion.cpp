@@ -10,13 +10,13 @@ namespace {
 class ChainBuilder {
  public:
   ChainBuilder(bool is_load, const Dims& shape, bool real, const ArrayContext& context,
-               LaneArrays& lanes)
+               OperandArrays& operands)
       : is_load_(is_load),
         name_(is_load ? "load" : "store"),
-        index_lane_(is_load ? Lane::load_index : Lane::store_index),
+        index_operand_(is_load ? Operand::load_index : Operand::store_index),
         shape_(shape),
         context_(context),
-        lanes_(lanes) {
+        operands_(operands) {
     side_.chain.ends_real = real;
   }
 
@@ -24,7 +24,7 @@ class ChainBuilder {
 
   void add(const Step& step) {
     using Type = Step::Type;
-    if (step.type == Type::fftshift || step.type == Type::ifftshift) return;  // They move windows.
+    if (step.type == Type::fftshift || step.type == Type::ifftshift) return;  // They move arcs.
     if (step.type == Type::detrend) return detrend(step.trend);
     if (side_.chain.steps.size == max_steps) {
       refuse(fmt::format("more than {} steps. Combine some of them in a callback", max_steps));
@@ -79,19 +79,19 @@ class ChainBuilder {
     return {operation};
   }
 
-  ElementStep product(Operation operation, bool real, int lane) {
+  ElementStep product(Operation operation, bool real, int operand) {
     side_.chain.ends_real = side_.chain.ends_real && real;
-    return {operation, real, lane};
+    return {operation, real, operand};
   }
 
   ElementStep multiply(const View& array) {
-    if (++arrays_ > Lane::arrays_per_side) {
+    if (++arrays_ > Operand::arrays_per_side) {
       refuse(fmt::format("more than {} multiply steps. Multiply some of the arrays together first",
-                         Lane::arrays_per_side));
+                         Operand::arrays_per_side));
     }
-    lanes_[index_lane_ + arrays_] =
+    operands_[index_operand_ + arrays_] =
         broadcast_array(array, is_load_ ? "load: multiply" : "store: multiply", shape_, context_);
-    return product(Operation::multiply, !is_complex(array.dtype), index_lane_ + arrays_);
+    return product(Operation::multiply, !is_complex(array.dtype), index_operand_ + arrays_);
   }
 
   ElementStep callback(const std::shared_ptr<const Callback>& body) {
@@ -112,7 +112,7 @@ class ChainBuilder {
     side_.chain.touches_memory = !body->addresses_itself;
     side_.chain.rank = shape_.size();
 
-    LaneArray& index = lanes_[index_lane_];
+    OperandArray& index = operands_[index_operand_];
     index.name = name_;
     for (int axis = 0; axis < shape_.size(); ++axis) {
       const int first = side_.index_bits[axis];
@@ -125,15 +125,15 @@ class ChainBuilder {
       index.strides.push_back(std::int64_t{1} << first);
       side_.index_bits[axis + 1] = static_cast<unsigned char>(end);
     }
-    return {Operation::callback, side_.chain.ends_real, index_lane_};
+    return {Operation::callback, side_.chain.ends_real, index_operand_};
   }
 
   bool is_load_;
   const char* name_;
-  int index_lane_;
+  int index_operand_;
   const Dims& shape_;
   const ArrayContext& context_;
-  LaneArrays& lanes_;
+  OperandArrays& operands_;
   int arrays_ = 0;
   SideSteps side_;
 };
@@ -147,8 +147,8 @@ bool SideSteps::reads_output() const {
 }
 
 SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims& shape, bool real,
-                        const ArrayContext& context, LaneArrays& lanes) {
-  ChainBuilder builder(is_load, shape, real, context, lanes);
+                        const ArrayContext& context, OperandArrays& operands) {
+  ChainBuilder builder(is_load, shape, real, context, operands);
   for (const Step& step : steps) builder.add(step);
   return builder.side();
 }
@@ -161,13 +161,15 @@ bool turns_real(const std::vector<Step>& steps) {
   });
 }
 
-bool is_constant_product(const ElementStep& step, const LaneArrays& lanes, const Dims& reduced) {
+bool is_constant_product(const ElementStep& step, const OperandArrays& operands,
+                         const Dims& reduced) {
   if (step.operation != Operation::multiply) return step.operation == Operation::scale;
   return std::all_of(reduced.begin(), reduced.end(),
-                     [&](std::int64_t axis) { return lanes[step.lane].strides[axis] == 0; });
+                     [&](std::int64_t axis) { return operands[step.operand].strides[axis] == 0; });
 }
 
-SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims& reduced) {
+StepsAroundSum split_at_sum(const Chain& store, const OperandArrays& operands,
+                            const Dims& reduced) {
   if (!store.touches_memory) {
     throw InvalidArgument(
         "store: its callback does the writing, so there is nothing to sum. Clear "
@@ -179,12 +181,12 @@ SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims&
     if (operation == Operation::add_to_output && i + 1 < store.steps.size) {
       throw InvalidArgument("store: add_to_output runs once, on the sum. Put it last.");
     }
-    const bool commutes = is_constant_product(store.steps[i], lanes, reduced) ||
+    const bool commutes = is_constant_product(store.steps[i], operands, reduced) ||
                           operation == Operation::conjugate || operation == Operation::real_part ||
                           operation == Operation::add_to_output;
     if (!commutes) first_after = i + 1;
   }
-  SplitChain split;
+  StepsAroundSum split;
   split.before_sum.rank = store.rank;
   for (int i = 0; i < store.steps.size; ++i) {
     const ElementStep& step = store.steps[i];
@@ -198,10 +200,10 @@ SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims&
   return split;
 }
 
-LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
-                          const ArrayContext& context) {
-  LaneArray lane{name, checked_layout(array, name), {}};
-  const DType real = context.is_double ? DType::float64 : DType::float32;
+OperandArray broadcast_array(const View& array, const char* name, const Dims& shape,
+                             const ArrayContext& context) {
+  OperandArray operand{name, checked_layout(array, name), {}};
+  const DType real = real_type(context.compute);
   if (real_type_of(array.dtype) != real) {
     throw InvalidArgument(fmt::format(
         "{}: its type is {}, but the job works in {}. Make it {}.", name, name_of(array.dtype),
@@ -221,9 +223,9 @@ LaneArray broadcast_array(const View& array, const char* name, const Dims& shape
           "match or be 1.",
           name, to_string(array.shape), to_string(shape)));
     }
-    lane.strides.push_back(present ? lane.layout.byte_stride(axis - missing) : 0);
+    operand.strides.push_back(present ? operand.layout.byte_stride(axis - missing) : 0);
   }
-  return lane;
+  return operand;
 }
 
 }  // namespace tilefft

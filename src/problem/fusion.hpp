@@ -1,4 +1,4 @@
-// Checks the steps and the filter of a job, and gives each array that they read a lane.
+// Checks the steps and the filter of a job, and gives each array that they read an operand.
 #pragma once
 
 #include <array>
@@ -11,9 +11,9 @@
 
 namespace tilefft {
 
-/// What runs in one of the lanes past the source and the sink.
-struct LaneArray {
-  /// The argument that an error blames. Null for a lane that is not in use.
+/// What runs in one of the operands past the source and the sink.
+struct OperandArray {
+  /// The argument that an error blames. Null for an operand that is not in use.
   const char* name = nullptr;
   /// Empty for an index.
   Layout layout;
@@ -21,7 +21,7 @@ struct LaneArray {
   Dims strides;
 };
 
-using LaneArrays = std::array<LaneArray, Lane::count>;
+using OperandArrays = std::array<OperandArray, Operand::count>;
 
 struct SideSteps {
   Chain chain;
@@ -37,29 +37,30 @@ struct SideSteps {
 
 /// What an array of a step or a filter must agree with.
 struct ArrayContext {
-  bool is_double = false;
+  Scalar compute = Scalar::float32;
   Device device;
 };
 
 /// `shape` is the view's, and `real` says whether the values start out real.
 SideSteps resolve_steps(const std::vector<Step>& steps, bool is_load, const Dims& shape, bool real,
-                        const ArrayContext& context, LaneArrays& lanes);
+                        const ArrayContext& context, OperandArrays& operands);
 
 /// Whether any step turns the values real.
 bool turns_real(const std::vector<Step>& steps);
 
 /// The store steps of a job that sums over the axes `reduced`, in two parts. Those that commute
 /// with the sum, from the last one back, run only once.
-struct SplitChain {
+struct StepsAroundSum {
   Chain before_sum;
   Chain after_sum;
 };
-SplitChain split_at_sum(const Chain& store, const LaneArrays& lanes, const Dims& reduced);
+StepsAroundSum split_at_sum(const Chain& store, const OperandArrays& operands, const Dims& reduced);
 
 /// Whether a step is a product with a factor that is the same all along the axes `reduced`.
-bool is_constant_product(const ElementStep& step, const LaneArrays& lanes, const Dims& reduced);
+bool is_constant_product(const ElementStep& step, const OperandArrays& operands,
+                         const Dims& reduced);
 
-LaneArray broadcast_array(const View& array, const char* name, const Dims& shape,
-                          const ArrayContext& context);
+OperandArray broadcast_array(const View& array, const char* name, const Dims& shape,
+                             const ArrayContext& context);
 
 }  // namespace tilefft

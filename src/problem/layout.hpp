@@ -48,6 +48,17 @@ bool is_integer(DType type);
 DType real_type_of(DType type);
 /// The complex type with the same precision.
 DType complex_type_of(DType type);
+/// Of a compute type, which is float32 or float64.
+inline DType real_type(Scalar compute) {
+  return compute == Scalar::float64 ? DType::float64 : DType::float32;
+}
+
+/// Calls `use.operator()<Real>()` with the compute type.
+decltype(auto) with_real(Scalar compute, const auto& use) {
+  return compute == Scalar::float64 ? use.template operator()<double>()
+                                    : use.template operator()<float>();
+}
+
 /// Float for a narrow type, real or complex as that is.
 DType working_type(DType type);
 

@@ -52,24 +52,23 @@ Trig checked_trig(const Problem& problem, const Options& options) {
   return trig;
 }
 
-/// Returns whether the job works in double. Integers go with either precision.
-bool checked_precision(DType input, DType output) {
-  const bool is_double = scalar_of(is_integer(input) ? output : input) == Scalar::float64;
-  if (is_integer(output) || is_double != (scalar_of(output) == Scalar::float64)) {
-    const DType real = is_double ? DType::float64 : DType::float32;
+/// Integers go with either precision.
+Scalar checked_compute_type(DType input, DType output) {
+  const DType real = real_type_of(working_type(is_integer(input) ? output : input));
+  if (is_integer(output) || real != real_type_of(working_type(output))) {
     throw InvalidArgument(fmt::format("output: {} cannot hold the transform of {}. Make it {}.",
                                       name_of(output), name_of(input),
                                       name_of(is_complex(output) ? complex_type_of(real) : real)));
   }
-  return is_double;
+  return scalar_of(real);
 }
 
 void add_fusion(Problem& problem, const Options& options, Device device) {
-  const ArrayContext context{problem.is_double, device};
+  const ArrayContext context{problem.compute, device};
   const DType input = problem.input.dtype;
   const DType output = problem.output.dtype;
   problem.load = resolve_steps(options.load, true, problem.input.shape, !is_complex(input), context,
-                               problem.lanes);
+                               problem.operands);
   if ((problem.kind == Kind::r2c || problem.is_trig()) &&
       (is_complex(input) || !problem.load.chain.ends_real)) {
     throw InvalidArgument(fmt::format(
@@ -89,7 +88,7 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
   const bool real_result =
       problem.is_trig() || problem.kind == (options.filter ? Kind::r2c : Kind::c2r);
   problem.store = resolve_steps(options.store, false, problem.result_shape, real_result, context,
-                                problem.lanes);
+                                problem.operands);
   if (real_result ? is_complex(output) : !is_complex(output) && !problem.store.chain.ends_real) {
     throw InvalidArgument(
         fmt::format("output: {} cannot hold the {} results of this {} job. Make it {}.",
@@ -101,13 +100,13 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
   }
 
   if (problem.sums())
-    problem.split_store = split_at_sum(problem.store.chain, problem.lanes, problem.reduced);
+    problem.around_sum = split_at_sum(problem.store.chain, problem.operands, problem.reduced);
 
   if (!options.filter) return;
   Dims spectrum = problem.input.shape;
   for (const TransformAxis& axis : problem.axes) spectrum[axis.axis] = axis.length;
   if (real_result) spectrum[problem.axes.back().axis] = problem.axes.back().length / 2 + 1;
-  problem.lanes[Lane::filter] = broadcast_array(*options.filter, "filter", spectrum, context);
+  problem.operands[Operand::filter] = broadcast_array(*options.filter, "filter", spectrum, context);
   if (!is_complex(options.filter->dtype)) {
     throw InvalidArgument(fmt::format("filter: its type is {}. Make it {}.",
                                       name_of(options.filter->dtype),
@@ -204,7 +203,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.output = checked_layout(output, "output");
   if (second != nullptr) problem.second = checked_second(*second, input, options);
   problem.kind = checked_kind(input.dtype, output.dtype, options);
-  problem.is_double = checked_precision(input.dtype, output.dtype);
+  problem.compute = checked_compute_type(input.dtype, output.dtype);
   problem.direction = options.direction.value_or(problem.kind == Kind::c2r ? Direction::inverse
                                                                            : Direction::forward);
   const bool same_rank = input.shape.size() == output.shape.size();

@@ -13,7 +13,8 @@ struct Problem {
   std::optional<Layout> second;
   /// With a filter, R2C stands for a real convolution.
   Kind kind = Kind::c2c;
-  bool is_double = false;
+  /// The type of the arithmetic, whatever the arrays hold.
+  Scalar compute = Scalar::float32;
   Direction direction = Direction::forward;
   Trig trig;
   Effort effort = Effort::automatic;
@@ -30,8 +31,8 @@ struct Problem {
   SideSteps load;
   SideSteps store;
   /// Its chain, if the job sums.
-  SplitChain split_store;
-  LaneArrays lanes;
+  StepsAroundSum around_sum;
+  OperandArrays operands;
   std::size_t scratch_limit = 0;
   /// The layouts are `parts_of` the views that the job runs on.
   bool by_parts = false;
@@ -40,9 +41,9 @@ struct Problem {
   /// Whether they did when the job was described.
   bool in_place = false;
 
-  bool has_filter() const { return lanes[Lane::filter].name != nullptr; }
+  bool has_filter() const { return operands[Operand::filter].name != nullptr; }
   bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
-  int complex_bytes() const { return is_double ? 16 : 8; }
+  int complex_bytes() const { return 2 * bytes_of(compute); }
   bool is_trig() const { return trig.type != 0; }
   bool is_batch(std::int64_t axis) const {
     return std::none_of(axes.begin(), axes.end(),

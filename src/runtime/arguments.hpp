@@ -14,21 +14,21 @@ PassFactors<Real> narrowed(const PassFactors<double>& factors) {
           static_cast<Real>(factors.write_imaginary)};
 }
 
-template <class Real, int Lanes, int Axes>
-void fill_arguments(const Problem& problem, const Launch& launch,
-                    BasicArguments<Real, Lanes, Axes>& arguments) {
+template <class Real, int Operands, int Axes>
+void fill_arguments(const Launch& launch, BasicArguments<Real, Operands, Axes>& arguments) {
   const Pass& pass = launch.pass;
-  const auto copy = [](const Offsets& from, BasicOffsets<Lanes>& to) {
-    std::copy_n(from.at, Lanes, to.at);
+  const auto copy = [](const Offsets& from, BasicOffsets<Operands>& to) {
+    std::copy_n(from.at, Operands, to.at);
   };
-  for (int lane = narrow_lanes; lane < Lanes; ++lane) {
-    arguments.bases[lane] = static_cast<char*>(const_cast<void*>(launch.steps.lanes[lane]));
+  for (int operand = narrow_operands; operand < Operands; ++operand) {
+    arguments.bases[operand] =
+        static_cast<char*>(const_cast<void*>(launch.steps.operands[operand]));
   }
-  arguments.bases[Lane::source] = launch.source;
-  arguments.bases[Lane::sink] = launch.sink;
-  if constexpr (Lanes > narrow_lanes) {
-    if (pass.extra != Buffer::second || problem.second)
-      arguments.bases[Lane::extra] = pass.extra == Buffer::chirp ? launch.chirp : launch.extra;
+  arguments.bases[Operand::source] = launch.source;
+  arguments.bases[Operand::sink] = launch.sink;
+  if constexpr (Operands > narrow_operands) {
+    arguments.bases[Operand::second] = launch.second;
+    if (pass.filters_by_chirp()) arguments.bases[Operand::filter] = launch.chirp;
   }
   arguments.factors = narrowed<Real>(pass.factors);
   arguments.backwards = launch.backwards;
@@ -60,7 +60,7 @@ WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch)
   WideArguments<Real> arguments{{},
                                 chain_arguments<Real>(problem.load, launch.steps.load.user),
                                 chain_arguments<Real>(problem.store, launch.steps.store.user)};
-  fill_arguments(problem, launch, arguments);
+  fill_arguments(launch, arguments);
   return arguments;
 }
 

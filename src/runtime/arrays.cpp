@@ -8,9 +8,9 @@ namespace tilefft {
 namespace {
 
 void check_step_arrays(const Problem& problem, const StepArrays& steps, const void* output) {
-  for (int lane = 0; lane < Lane::count; ++lane) {
-    const LaneArray& array = problem.lanes[lane];
-    const void* data = steps.lanes[lane];
+  for (int operand = 0; operand < Operand::count; ++operand) {
+    const OperandArray& array = problem.operands[operand];
+    const void* data = steps.operands[operand];
     if (array.layout.elements == 0) continue;
     if (data == nullptr) {
       throw InvalidArgument(
@@ -41,28 +41,28 @@ void check_second(const Problem& problem, Device device, const View* second, con
 }  // namespace
 
 StepArrays::StepArrays(const Problem& problem, const Options& options) {
-  const auto bind_side = [&](const std::vector<Step>& steps, int lane, int rank) {
+  const auto bind_side = [&](const std::vector<Step>& steps, int operand, int rank) {
     BoundCallback callback;
     for (const Step& step : steps) {
-      if (step.type == Step::Type::multiply) bind(problem, ++lane, step.array);
+      if (step.type == Step::Type::multiply) bind(problem, ++operand, step.array);
       if (step.type == Step::Type::callback)
         callback = {step.callback.get(), step.callback->user, rank};
     }
     return callback;
   };
-  load = bind_side(options.load, Lane::load_index, problem.load.chain.rank);
-  store = bind_side(options.store, Lane::store_index, problem.store.chain.rank);
-  if (options.filter) bind(problem, Lane::filter, *options.filter);
+  load = bind_side(options.load, Operand::load_index, problem.load.chain.rank);
+  store = bind_side(options.store, Operand::store_index, problem.store.chain.rank);
+  if (options.filter) bind(problem, Operand::filter, *options.filter);
 }
 
-void StepArrays::bind(const Problem& problem, int lane, const View& array) {
-  const LaneArray& planned = problem.lanes[lane];
+void StepArrays::bind(const Problem& problem, int operand, const View& array) {
+  const OperandArray& planned = problem.operands[operand];
   check_view(planned.layout, array, planned.name, array.device, false);
   if (reinterpret_cast<std::uintptr_t>(array.data) % size_of(array.dtype) != 0) {
     throw InvalidArgument(fmt::format("{}: address {} is not a multiple of {}. Align the array.",
                                       planned.name, array.data, size_of(array.dtype)));
   }
-  lanes[lane] = array.data;
+  operands[operand] = array.data;
 }
 
 bool check_run(const Problem& problem, Device device, const RunViews& views,
@@ -103,8 +103,9 @@ void check_scratch(const Problem& problem, const RunArrays& arrays, const Scratc
   if (problem.load.chain.touches_memory && problem.second)
     check(*problem.second, arrays[Buffer::second], "second input");
   if (problem.store.chain.touches_memory) check(problem.output, arrays[Buffer::output], "output");
-  for (int lane = 0; lane < Lane::count; ++lane)
-    check(problem.lanes[lane].layout, arrays.steps.lanes[lane], problem.lanes[lane].name);
+  for (int operand = 0; operand < Operand::count; ++operand)
+    check(problem.operands[operand].layout, arrays.steps.operands[operand],
+          problem.operands[operand].name);
 }
 
 bool is_paired(const Problem& problem, const RunArrays& arrays) {

@@ -22,7 +22,7 @@ struct BoundCallback {
 
 /// What the steps and the filter read and call.
 struct StepArrays {
-  std::array<const void*, Lane::count> lanes{};
+  std::array<const void*, Operand::count> operands{};
   BoundCallback load;
   BoundCallback store;
 
@@ -30,8 +30,8 @@ struct StepArrays {
   /// Those of `options`, which must describe `problem`.
   StepArrays(const Problem& problem, const Options& options);
 
-  /// Checks that `array` has the layout of its lane.
-  void bind(const Problem& problem, int lane, const View& array);
+  /// Checks that `array` has the layout of its operand.
+  void bind(const Problem& problem, int operand, const View& array);
 };
 
 struct RunArrays : PerBuffer<char*> {

@@ -26,14 +26,14 @@ class Executor {
   /// What it holds on its device.
   virtual std::size_t table_bytes() const {
     std::size_t bytes = 0;
-    for (const Sweep& sweep : schedule_.sweeps) {
-      for (const Pass& pass : sweep.passes)
+    for (const ChunkLoop& loop : schedule_.loops) {
+      for (const Pass& pass : loop.passes)
         bytes = std::max<std::size_t>(bytes, pass.chirp.padded * pass.complex_bytes());
     }
     return bytes;
   }
 
-  /// How a pass of the first sweep is run.
+  /// How a pass of the first loop is run.
   virtual std::string describe(std::size_t pass) const = 0;
 
   /// The operands have been checked against the problem. If the scratch is null, the back end

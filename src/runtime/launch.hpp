@@ -8,16 +8,16 @@ namespace tilefft {
 
 /// One pass on one chunk.
 struct Launch {
-  /// Counts the passes of all sweeps.
+  /// Counts the passes of all loops.
   std::size_t index;
   const Pass& pass;
   const StepArrays& steps;
   char* source;
   char* sink;
-  /// Of the chunk, in each lane.
+  /// Of the chunk, in each operand.
   Offsets origin;
-  /// The start of `Pass::extra`, if the job has it.
-  char* extra;
+  /// The start of `Pass::second`, if the job has it.
+  char* second;
   /// For a pass that sums; see `SumArguments`. A back end's own scratch starts at `spare`.
   bool first;
   bool last;
@@ -30,7 +30,7 @@ struct Launch {
   char* chirp = nullptr;
 };
 
-/// The passes of a sweep, on one of its chunks.
+/// The passes of a loop, on one of its chunks.
 struct Chunk {
   const std::vector<Pass>& passes;
   /// `Launch::index` of the first.
@@ -44,18 +44,19 @@ struct Chunk {
   Launch launch(std::size_t which) const {
     const Pass& pass = passes[which];
     const PerBuffer<long_index> starts{
-        {start[Lane::source], start[Lane::sink], 0, start[Lane::extra]}};
+        {start[Operand::source], start[Operand::sink], 0, start[Operand::second]}};
     Offsets origin = start;
-    origin.at[Lane::source] = starts[pass.source];
-    origin.at[Lane::sink] = starts[pass.sink];
-    origin.at[Lane::extra] = starts[pass.extra];
+    origin.at[Operand::source] = starts[pass.source];
+    origin.at[Operand::sink] = starts[pass.sink];
+    origin.at[Operand::second] = starts[pass.second];
+    if (pass.filters_by_chirp()) origin.at[Operand::filter] = 0;
     return {index + which,
             pass,
             arrays.steps,
             arrays[pass.source],
             arrays[pass.sink],
             origin,
-            arrays[pass.extra],
+            arrays[pass.second],
             first,
             last,
             arrays[Buffer::carried],
@@ -73,15 +74,15 @@ void for_each_chunk(const Schedule& schedule, RunArrays& arrays, const Run& run)
   for (long_index round = 0; round < schedule.rounds.count; ++round) {
     const Offsets start = schedule.rounds.offsets_of(round);
     std::size_t index = 0;
-    for (const Sweep& sweep : schedule.sweeps) {
-      for (long_index chunk = 0; chunk < sweep.chunks.count; ++chunk) {
+    for (const ChunkLoop& loop : schedule.loops) {
+      for (long_index chunk = 0; chunk < loop.chunks.count; ++chunk) {
         const bool first = summed == 0;
-        summed += sweep.passes.back().terms.count;
+        summed += loop.passes.back().terms.count;
         if (summed == schedule.term_count) summed = 0;
-        run(Chunk{sweep.passes, index, arrays, start.plus(1, sweep.chunks.offsets_of(chunk)), first,
+        run(Chunk{loop.passes, index, arrays, start.plus(1, loop.chunks.offsets_of(chunk)), first,
                   summed == 0, scratch + schedule.scratch_bytes});
       }
-      index += sweep.passes.size();
+      index += loop.passes.size();
     }
   }
 }

@@ -244,14 +244,13 @@ class ConvolutionJobs {
     }
     const bool real =
         !is_complex(signal.dtype) && !is_complex(kernel.dtype) && !is_complex(output.dtype);
-    const bool is_double = scalar_of(output.dtype) == Scalar::float64;
     signal_job_ = convolution_job(signal, kernel.shape, real, options);
     kernel_job_ = {.axes = signal_job_.axes,
                    .size = signal_job_.size,
                    .kind = signal_job_.kind,
                    .scratch_limit = options.scratch_limit,
                    .workers = options.workers};
-    spectrum_ = View(nullptr, is_double ? DType::complex128 : DType::complex64,
+    spectrum_ = View(nullptr, complex_type_of(working_type(output.dtype)),
                      output_shape(kernel.shape, kernel_job_), {}, kernel.device);
     if (options.correlate && kernel.data != nullptr) {
       for (const std::int64_t axis : kernel_job_.axes) reverse_kernel(axis);

@@ -39,15 +39,15 @@ void take_medians(const View& spectra, const View& medians) {
 }
 
 void unwrap(const View& angles, int axis) {
-  constexpr double turn = 2 * std::numbers::pi;
+  constexpr double cycle = 2 * std::numbers::pi;
   auto* values = static_cast<double*>(angles.data);
   const std::int64_t stride = angles.strides[axis];
   const std::int64_t count = checked_product(angles.shape, "output");
   for (std::int64_t i = 0; i < count; ++i) {
     count_work(1);
     if (i / stride % angles.shape[axis] == 0) continue;
-    const double turns = (values[i] - values[i - stride]) / turn;
-    values[i] -= turn * std::copysign(std::ceil(std::abs(turns) - 0.5), turns);
+    const double cycles = (values[i] - values[i - stride]) / cycle;
+    values[i] -= cycle * std::copysign(std::ceil(std::abs(cycles) - 0.5), cycles);
   }
 }
 

@@ -10,7 +10,7 @@ namespace tilefft {
 /// is corrected for the bias of the median of a power, as SciPy's is.
 void take_medians(const View& spectra, const View& medians);
 
-/// Adds turns so that no step along `axis` is more than half of one, as numpy.unwrap does.
+/// Adds cycles so that no step along `axis` is more than half of one, as numpy.unwrap does.
 void unwrap(const View& angles, int axis);
 
 }  // namespace tilefft

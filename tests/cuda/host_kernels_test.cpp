@@ -66,8 +66,8 @@ TEST_P(HostKernels, MatchTheReference) {
         const PassKernel& kernel = chosen[launch.index];
         loading_ahead += kernel.lines[0].loads_ahead ? 1 : 0;
         clusters += kernel.cluster > 1 ? 1 : 0;
-        (kernel.is_double ? run_grid<double> : run_grid<float>)(kernel, problem, launch,
-                                                                GetParam());
+        (kernel.compute == Scalar::float64 ? run_grid<double>
+                                           : run_grid<float>)(kernel, problem, launch, GetParam());
       });
     });
   }
@@ -86,8 +86,8 @@ void run_at_any_length(const Job& job, const Hardware& hardware, FiberOrder orde
     const auto table = any_length_table<Real>(launch.pass.legs[0].form, shape);
     std::vector<char> work(work_bytes(launch.pass, shape), -1);
     launch.spare = work.data();
-    const auto arguments = any_length_arguments<Real>(problem, launch, shape,
-                                                      is_paired(problem, arrays), table.data());
+    const auto arguments =
+        any_length_arguments<Real>(launch, shape, is_paired(problem, arrays), table.data());
     for (int index = 0; index < shape.blocks; ++index) {
       std::vector<tile::complex<Real>> shared(shape.in_shared ? shape.block_values() : 0);
       run_block(
@@ -106,8 +106,9 @@ TEST_P(HostKernels, TheOneForAnyLengthMatchesTheReference) {
     Hardware hardware = hardware_of(90);
     if (seed % 3 == 0) hardware.block_shared_bytes = 0;
     expect_correct(job, cpu(), [&](const Job& placed) {
-      (problem_of(job).is_double ? run_at_any_length<double>
-                                 : run_at_any_length<float>)(placed, hardware, GetParam());
+      (problem_of(job).compute == Scalar::float64
+           ? run_at_any_length<double>
+           : run_at_any_length<float>)(placed, hardware, GetParam());
     });
   }
 }

@@ -15,8 +15,8 @@ int main(int argc, char** argv) {
     Problem problem = testing::problem_of(job);
     problem.in_place = job.in_place;
     const Hardware hardware = testing::hardware_for(job);
-    for (const Sweep& sweep : make_schedule(problem, GpuModel(hardware)).sweeps) {
-      for (const Pass& pass : sweep.passes) {
+    for (const ChunkLoop& loop : make_schedule(problem, GpuModel(hardware)).loops) {
+      for (const Pass& pass : loop.passes) {
         literals.insert(to_literal(testing::host_kernel_for(job, pass)));
       }
     }

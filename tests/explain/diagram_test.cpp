@@ -37,10 +37,10 @@ std::map<std::int64_t, std::multiset<Element>> elements_by_address(const explain
         element[0] = element[0] * layout.shape[axis] + position;
         continue;
       }
-      const Window& window = side.window(*transformed);
+      const Arc& arc = side.arc(*transformed);
       std::int64_t index = 0;
       while (index < transformed->length &&
-             !(window.contains(index) && window.position(index) == position))
+             !(arc.contains(index) && arc.position(index) == position))
         ++index;
       dropped = dropped || index == transformed->length;
       element.push_back(index);

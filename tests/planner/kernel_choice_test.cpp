@@ -17,7 +17,7 @@ PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
   const Hardware hardware = hardware_of(architecture);
   return choose_kernel(
       make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware))
-          .sweeps[0]
+          .loops[0]
           .passes[0],
       hardware);
 }
@@ -36,7 +36,7 @@ TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
     SCOPED_TRACE(to_string(job) + " on sm_" + std::to_string(hardware.architecture));
     const Schedule schedule =
         make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-    for (const Pass& pass : schedule.sweeps[0].passes) {
+    for (const Pass& pass : schedule.loops[0].passes) {
       const auto kernels = rank_kernels(pass, hardware, 1);
       ASSERT_EQ(kernels.size(), 1);
       const PassKernel& kernel = kernels[0];
@@ -66,7 +66,7 @@ TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
     SCOPED_TRACE(to_string(job));
     const Schedule schedule =
         make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-    for (const Pass& pass : schedule.sweeps[0].passes) {
+    for (const Pass& pass : schedule.loops[0].passes) {
       const PassKernel kernel = choose_kernel(pass, hardware);
       ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
       ASSERT_LE(kernel.shared_bytes(), hardware.block_shared_bytes);
@@ -83,7 +83,7 @@ TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
       const Job job = packed_job(DType::complex64, {3, length}, {.axes = {1}});
       const Schedule schedule =
           make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-      for (const Pass& pass : schedule.sweeps[0].passes)
+      for (const Pass& pass : schedule.loops[0].passes)
         EXPECT_LE(choose_kernel(pass, hardware).cluster, most) << length;
     }
   }

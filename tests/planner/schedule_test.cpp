@@ -17,7 +17,7 @@ TEST(Schedule, TakesAtMostOnePassPerAxisAndScratchOnlyForOutOfPlaceC2R) {
     const Job job = random_job(seed);
     SCOPED_TRACE(to_string(job));
     const Schedule schedule = schedule_of(job);
-    EXPECT_LE(schedule.sweeps[0].passes.size(), job.options.axes.size());
+    EXPECT_LE(schedule.loops[0].passes.size(), job.options.axes.size());
     EXPECT_TRUE(job.in_place || !schedule.writes_input);
     if (job.options.kind != Kind::c2r || job.in_place || job.options.axes.size() == 1) {
       EXPECT_EQ(schedule.scratch_bytes, 0);
@@ -28,16 +28,16 @@ TEST(Schedule, TakesAtMostOnePassPerAxisAndScratchOnlyForOutOfPlaceC2R) {
 TEST(Schedule, AMiddleAxisIsOnePassWhateverTheBatch) {
   const Schedule schedule =
       schedule_of(packed_job(DType::complex64, {1000000, 7, 7}, {.axes = {1}}));
-  ASSERT_EQ(schedule.sweeps.size(), 1);
-  EXPECT_EQ(schedule.sweeps[0].chunks.count, 1);
-  ASSERT_EQ(schedule.sweeps[0].passes.size(), 1);
-  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.count, 7000000);
+  ASSERT_EQ(schedule.loops.size(), 1);
+  EXPECT_EQ(schedule.loops[0].chunks.count, 1);
+  ASSERT_EQ(schedule.loops[0].passes.size(), 1);
+  EXPECT_EQ(schedule.loops[0].passes[0].batch.count, 7000000);
 }
 
 TEST(Schedule, AddressesPassThirtyTwoBits) {
   constexpr std::int64_t rows = (1 << 21) + 1;
   const Schedule schedule = schedule_of(packed_job(DType::complex64, {rows, 1024}, {.axes = {1}}));
-  EXPECT_EQ(schedule.sweeps[0].passes[0].batch.offsets_of(rows - 1)[Lane::sink],
+  EXPECT_EQ(schedule.loops[0].passes[0].batch.offsets_of(rows - 1)[Operand::sink],
             std::int64_t{1} << 34);
   EXPECT_EQ(schedule.bytes_moved(), 2 * rows * 1024 * 8);
 }
@@ -59,7 +59,7 @@ TEST(Schedule, ShrinksEarlyAndGrowsLate) {
       packed_job(DType::complex64, {8, 64, 64},
                  {.axes = {0, 1, 2}, .size = {64, 64, 64}, .crop = {{0, 64}, {0, 4}, {0, 64}}}));
   std::vector<int> order;
-  for (const Pass& pass : schedule.sweeps[0].passes) order.push_back(pass.slots[0].axis);
+  for (const Pass& pass : schedule.loops[0].passes) order.push_back(pass.slots[0].axis);
   EXPECT_THAT(order, ::testing::ElementsAre(1, 2, 0));
   EXPECT_EQ(schedule.scratch_bytes, 0);
 }
@@ -85,7 +85,7 @@ TEST(Schedule, AxesThatFitOnChipShareAPass) {
                          const std::optional<View>& filter = {}) {
     const Hardware hardware = hardware_of(architecture);
     return schedule_of(packed_job(DType::complex64, shape, {.filter = filter}), GpuModel(hardware))
-        .sweeps[0]
+        .loops[0]
         .passes.size();
   };
   EXPECT_EQ(passes({128, 128}, 90), 1);

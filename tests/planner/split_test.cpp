@@ -47,7 +47,7 @@ TEST_P(SplitLines, MatchTheReferenceInEveryKindOfJob) {
         random_job(seed, {true, part % 2 == 1, part / 2 % 2 == 1, part >= 6, part / 2 == 2});
     Problem problem = problem_of(job);
     problem.in_place = job.in_place;
-    const std::vector<Pass> passes = make_schedule(problem, GpuModel(hardware)).sweeps[0].passes;
+    const std::vector<Pass> passes = make_schedule(problem, GpuModel(hardware)).loops[0].passes;
     const auto any = [&](const auto& holds) {
       return std::any_of(passes.begin(), passes.end(), holds);
     };
@@ -55,7 +55,8 @@ TEST_P(SplitLines, MatchTheReferenceInEveryKindOfJob) {
         !any([](const Pass& pass) { return pass.source_side().map.step > 1; }))
       continue;
     ++seen[any([](const Pass& pass) { return pass.chirp.padded > 0; }) ? "chirp" : "factors"];
-    expect_correct(job, cpu(), problem.is_double ? run_passes<double> : run_passes<float>);
+    expect_correct(job, cpu(),
+                   problem.compute == Scalar::float64 ? run_passes<double> : run_passes<float>);
   }
   EXPECT_GE(seen["chirp"], 5);
   EXPECT_GE(seen["factors"], 5);
@@ -87,15 +88,15 @@ TEST(Splitting, APlainLineTakesTheFewestPassesAndNoScratch) {
   for (const auto& [length, passes] :
        {std::pair{1 << 14, 1}, {1 << 16, 1}, {1 << 20, 2}, {1000000, 2}, {1 << 26, 3}}) {
     const Schedule schedule = on_hopper(DType::complex64, {3, length});
-    EXPECT_EQ(schedule.sweeps[0].passes.size(), passes) << length;
+    EXPECT_EQ(schedule.loops[0].passes.size(), passes) << length;
     EXPECT_EQ(schedule.scratch_bytes, 0) << length;
     EXPECT_EQ(schedule.bytes_moved(), 3LL * length * 16 * passes) << length;
   }
 }
 
 TEST(Splitting, ALongPrimeTakesThreePassesAndAShortOneTakesOne) {
-  EXPECT_EQ(on_hopper(DType::complex64, {3, 1000003}).sweeps[0].passes.size(), 3);
-  EXPECT_EQ(on_hopper(DType::complex64, {3, 4099}).sweeps[0].passes.size(), 1);
+  EXPECT_EQ(on_hopper(DType::complex64, {3, 1000003}).loops[0].passes.size(), 3);
+  EXPECT_EQ(on_hopper(DType::complex64, {3, 4099}).loops[0].passes.size(), 1);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ from tilefft import steps
 from tilefft._engine.execute import execute
 from tilefft._engine.fusion import Fusion, PlacedFusion, PlacedStep
 from tilefft._engine.job import Request, crop_windows
-from tilefft._frameworks.torch_weights import Weight, Window, multiplications
+from tilefft._frameworks.torch_weights import Arc, Weight, multiplications
 
 _PAIRS = {"fft": "ifft", "rfft": "irfft", "hfft": "ihfft", "dct": "idct", "dst": "idst"}
 INVERSE = _PAIRS | {inverse: forward for forward, inverse in _PAIRS.items()}
@@ -73,7 +73,7 @@ class LinearMap:
             gaps.append(slice(first, first + self._shape[axis] - stored))
         return gaps
 
-    def _input_windows(self) -> list[Window]:
+    def _input_windows(self) -> list[Arc]:
         """Without the elements that do not fit."""
         offsets = self._placed.offset or (0,) * len(self._axes)
         if len(offsets) != len(self._axes):
@@ -86,19 +86,19 @@ class LinearMap:
                 start, room = offset, n // 2 + 1 - offset
             else:
                 start, room = (offset + _shift(self._placed.load, n)) % n, n
-            windows.append(Window(axis, start, min(self._shape[axis], room), n))
+            windows.append(Arc(axis, start, min(self._shape[axis], room), n))
         return windows
 
-    def _output_windows(self, y: torch.Tensor) -> list[Window]:
+    def _output_windows(self, y: torch.Tensor) -> list[Arc]:
         crops = crop_windows(self._request, self._size, self._placed) or [(0, 0)] * len(self._axes)
         windows = []
         for axis, (start, _), n in zip(self._axes, crops, self._size, strict=True):
             is_halved = self._request.family in ("rfft", "ihfft") and axis == self._axes[-1]
             shift = 0 if is_halved else _shift(self._placed.store, n)
-            windows.append(Window(axis, (start - shift) % n, y.shape[axis], n))
+            windows.append(Arc(axis, (start - shift) % n, y.shape[axis], n))
         return windows
 
-    def _adjoint_fusion(self, y: torch.Tensor, inputs: list[Window]) -> Fusion:
+    def _adjoint_fusion(self, y: torch.Tensor, inputs: list[Arc]) -> Fusion:
         placed, outputs = self._placed, self._output_windows(y)
         on_load, on_store = _corrections(self._request, inputs, outputs)
         load = multiplications(on_load, placed.fft_order, y)
@@ -124,7 +124,7 @@ def _shift(shifts: tuple[PlacedStep, ...], length: int) -> int:
 
 
 def _corrections(
-    request: Request, inputs: list[Window], outputs: list[Window]
+    request: Request, inputs: list[Arc], outputs: list[Arc]
 ) -> tuple[list[Weight], list[Weight]]:
     """The weights before and after the opposite transform that make it the adjoint."""
     if request.family in ("fft", "ifft"):
@@ -141,7 +141,7 @@ def _corrections(
     if orthogonal or request.type == 4 or (request.type == 1 and is_sine):
         return [], []
 
-    def at_ends(windows: list[Window], factor: float) -> list[Weight]:
+    def at_ends(windows: list[Arc], factor: float) -> list[Weight]:
         ends = (0, -1) if request.type == 1 else (-1,) if is_sine else (0,)
         return [Weight(w, tuple(end % w.length for end in ends), factor) for w in windows]
 

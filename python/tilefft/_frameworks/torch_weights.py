@@ -14,7 +14,7 @@ from tilefft import steps
 from tilefft._engine.cache import Cache
 
 
-class Window(NamedTuple):
+class Arc(NamedTuple):
     """The `stored` indices from `start` on, round an axis of `length`."""
 
     axis: int
@@ -24,9 +24,9 @@ class Window(NamedTuple):
 
 
 class Weight(NamedTuple):
-    """Along a window: `at_ends` at the indices `ends`, and `elsewhere` at the rest."""
+    """Along an arc: `at_ends` at the indices `ends`, and `elsewhere` at the rest."""
 
-    window: Window
+    arc: Arc
     ends: tuple[int, ...]
     at_ends: float
     elsewhere: float = 1.0

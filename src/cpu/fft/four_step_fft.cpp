@@ -93,10 +93,10 @@ class FourStepFft final : public LineFft<Real> {
     const auto run = [&](std::int64_t from, std::int64_t columns, std::int64_t factors) {
       first_.transform_here({source.from(0, from * value)}, columns, {own, 1, &ahead},
                             [&](Rows results, std::int64_t row, std::int64_t rows) {
-                              kernels_.turn(results, middle.from(from, row * value),
-                                            {rows, columns},
-                                            twiddles_.from(row * results.stride / value),
-                                            factors_.from(factors * rows_ + row));
+                              kernels_.transpose_twiddled(
+                                  results, middle.from(from, row * value), {rows, columns},
+                                  twiddles_.from(row * results.stride / value),
+                                  factors_.from(factors * rows_ + row));
                             });
     };
     run(column, count, tile);

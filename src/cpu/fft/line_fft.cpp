@@ -33,13 +33,13 @@ Way<Real> best_way(std::int64_t length, std::int64_t lines) {
     // A narrower set cannot win once a wider one is well filled.
     if (best.kernels != nullptr && length > 256 && best.first % best.kernels->width == 0) break;
     RadixChooser chooser(*kernels, length);
-    const double turn_cost = 0.6 * tile::detail::log2_of(width);
+    const double transpose_cost = 0.6 * tile::detail::log2_of(width);
     const auto vectors = [&](std::int64_t count) {
       return static_cast<double>(kernels->vectors_in(count));
     };
     if (kernels->has_butterfly(length) && length >= width) {
       const double cost = static_cast<double>(length) / (lines < width ? 1 : width) *
-                          (chooser.stage_cost(static_cast<int>(length)) - 1.3 + 2 * turn_cost);
+                          (chooser.stage_cost(static_cast<int>(length)) - 1.3 + 2 * transpose_cost);
       if (cost < best.cost) best = {cost, kernels, static_cast<int>(length)};
     }
     for (const int first : chooser.offered()) {
@@ -47,7 +47,7 @@ Way<Real> best_way(std::int64_t length, std::int64_t lines) {
       if (!kernels->has_butterfly(first) || first < width || columns < std::max(width, 2)) continue;
       double rest_cost = 0;
       std::vector<int> rest = chooser.radices_of(columns, 0, first * value_bytes<Real>, &rest_cost);
-      const double first_cost = chooser.stage_cost(first) + turn_cost +
+      const double first_cost = chooser.stage_cost(first) + transpose_cost +
                                 chooser.conflict_cost(first, columns * value_bytes<Real>);
       const double stages = vectors(columns) * first * first_cost +
                             vectors(first) * static_cast<double>(columns) * rest_cost;
@@ -120,7 +120,7 @@ std::unique_ptr<LineFft<Real>> best_odd_real_fft(const LineJob<Real>& job) {
 }  // namespace
 
 template <class Real>
-bool is_split(std::int64_t length) {
+bool is_four_step(std::int64_t length) {
   // In one piece it is there four times: input, output, twiddles and working space.
   return length * value_bytes<Real> >= cached_bytes() / 4;
 }
@@ -134,7 +134,7 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job) {
     return make_whole_fft(job, widest);
   const bool staged = has_stages(length);
   const Way<Real> way =
-      staged && !is_split<Real>(length) ? best_way<Real>(length, job.lines) : Way<Real>{};
+      staged && !is_four_step<Real>(length) ? best_way<Real>(length, job.lines) : Way<Real>{};
   if (length % 2 == 1 && length > 16 && length < longest_sum<Real>(true) &&
       sum_cost<Real>(length, true) < way.cost) {
     return make_direct_dft(job, true);
@@ -161,7 +161,7 @@ template std::unique_ptr<LineFft<float>> make_real_fft(const LineJob<float>&);
 template std::unique_ptr<LineFft<double>> make_real_fft(const LineJob<double>&);
 template std::unique_ptr<LineFft<float>> make_line_fft(const LineJob<float>&);
 template std::unique_ptr<LineFft<double>> make_line_fft(const LineJob<double>&);
-template bool is_split<float>(std::int64_t);
-template bool is_split<double>(std::int64_t);
+template bool is_four_step<float>(std::int64_t);
+template bool is_four_step<double>(std::int64_t);
 
 }  // namespace tilefft::cpu_backend

@@ -56,7 +56,7 @@ std::unique_ptr<LineFft<Real>> make_real_fft(const LineJob<Real>& job);
 
 /// Whether a line is taken in two trips, which threads can share.
 template <class Real>
-bool is_split(std::int64_t length);
+bool is_four_step(std::int64_t length);
 
 /// Conjugating before and after a transform inverts it. So any factors are met by a transform of
 /// direction `sign_of(factors)` whose input has these weights.

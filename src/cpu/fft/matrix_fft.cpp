@@ -61,7 +61,8 @@ class MatrixFft final : public LineFft<Real> {
         twiddles_(kernels.vectors_in(rest_.length()) * kernels.width * (first - 1)),
         source_bytes_(clip_of(job.inputs, rest_.length(), kernels.can_clip(first))),
         sink_bytes_(clip_of(job.results, first, rest_.can_clip_sink())),
-        turn_((clips_source() ? kernels.clipped : kernels.butterflies)[first].turning) {
+        transposing_stage_(
+            (clips_source() ? kernels.clipped : kernels.butterflies)[first].transposing) {
     const std::int64_t columns = rest_.length();
     const Real sign = job.factors.read_imaginary;
     const Roots roots(job.length);
@@ -108,7 +109,7 @@ class MatrixFft final : public LineFft<Real> {
     if (lines > 1 || finish_ == nullptr || work.ahead != nullptr ||
         (source_bytes_ | sink_bytes_) != 0)
       return transform_many(in, out, lines, work);
-    turn_(first_, in.first, work.space);
+    transposing_stage_(first_, in.first, work.space);
     finish_(second_, work.space, out.first);
   }
 
@@ -134,7 +135,7 @@ class MatrixFft final : public LineFft<Real> {
       const Clip sink{out[line], sink_bytes_, finish_ != nullptr ? out.stride : 0};
       first.in_clip = &source;
       second.out_clip = clips_sink() ? &sink : nullptr;
-      turn_(first, in[line], work.space);
+      transposing_stage_(first, in[line], work.space);
       if (finish_ != nullptr) {
         finish_(second, work.space, out[line]);
       } else {
@@ -152,7 +153,7 @@ class MatrixFft final : public LineFft<Real> {
   /// Of a line, if it is clipped.
   std::size_t source_bytes_;
   std::size_t sink_bytes_;
-  typename Kernels<Real>::Run turn_;
+  typename Kernels<Real>::Run transposing_stage_;
   Stage<Real> first_;
   /// If one stage is left it is called from here, for several lines `together_`.
   typename Kernels<Real>::Run finish_ = nullptr;

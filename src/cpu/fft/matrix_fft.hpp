@@ -1,8 +1,8 @@
 // The FFT of a line that stays in cache.
 //
 // The line is a matrix with as many rows as its first radix. One stage transforms the columns,
-// twiddles them and turns them in registers. What is left is a `ColumnFft` of the turned matrix,
-// so no trip through the line is only a move.
+// twiddles them and transposes them in registers. What is left is a `ColumnFft` of the transposed
+// matrix, so no trip through the line is only a move.
 #pragma once
 
 #include "cpu/fft/column_fft.hpp"

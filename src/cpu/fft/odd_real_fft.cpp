@@ -97,10 +97,10 @@ class OddRealFft final : public LineFft<Real> {
                      work.after(tile_bytes()));
     kernels_.untangle_rows(own, rows_, pairs);
     const Real* factors = factors_.from(index * bins_);
-    kernels_.turn(own, {middle[column], 2 * middle.stride}, {bins_, pairs}, twiddles_.from(0),
-                  factors);
-    kernels_.turn({own[rows_], -pitch}, {middle[column + 1], 2 * middle.stride}, {bins_, pairs},
-                  twiddles_.from(rows_ * pitch / value), factors);
+    kernels_.transpose_twiddled(own, {middle[column], 2 * middle.stride}, {bins_, pairs},
+                                twiddles_.from(0), factors);
+    kernels_.transpose_twiddled({own[rows_], -pitch}, {middle[column + 1], 2 * middle.stride},
+                                {bins_, pairs}, twiddles_.from(rows_ * pitch / value), factors);
   }
 
   /// Bin k + `rows_` j is in row j. Past the middle row they are the mirrors of those that no

@@ -13,7 +13,7 @@ template <class P, bool Twiddled>
   const int radix = stage.radix;
   const int half = radix / 2;
   const Weighted<P, max_prime_radix> weighted(stage);
-  const P turn = Twiddled ? P::of(1, -1) * stage.sign : weighted.turn();
+  const P signs = Twiddled ? P::of(1, -1) * stage.sign : weighted.signs();
   const auto run = [&](const char* from, char* to, const auto* twiddles) {
     const auto load = [&](int r) {
       const P value = P::load(from + r * stage.in.point);
@@ -49,8 +49,8 @@ template <class P, bool Twiddled>
       TILEFFT_UNROLL
       for (int i = 0; i < prime_block; ++i) {
         if (k + i > half) break;
-        store(k + i, first + even[i] + odd[i] * turn);
-        store(radix - k - i, first + even[i] - odd[i] * turn);
+        store(k + i, first + even[i] + odd[i] * signs);
+        store(radix - k - i, first + even[i] - odd[i] * signs);
       }
     }
   };
@@ -96,10 +96,10 @@ template <class P, int Vectors, bool IsComplex>
     for (int v = 0; v < Vectors; ++v) {
       const std::ptrdiff_t at = v + 1 < Vectors ? sums.first + v * P::bytes : sums.last;
       if constexpr (IsComplex) {
-        const P turned = totals[1][v].swapped() * sums.sign;
+        const P rotated_sum = totals[1][v].swapped() * sums.sign;
         const P weights = P::of(sums.weights);
-        ((totals[0][v] - turned * mirror) * weights).store(out + at);
-        ((totals[0][v] * mirror + turned) * weights)
+        ((totals[0][v] - rotated_sum * mirror) * weights).store(out + at);
+        ((totals[0][v] * mirror + rotated_sum) * weights)
             .reversed()
             .store(out + (sums.length + 1) * P::value_bytes - P::bytes - at);
       } else {
@@ -116,7 +116,7 @@ template <class P, int Radix>
   const auto& stage = *static_cast<const Stage<typename P::Real>*>(arguments);
   const Weighted<P, Radix> weighted(stage);
   butterfly<Radix>(
-      weighted.turn(), [&](int r) { return weighted.point(P::load(in + r * P::value_bytes)); },
+      weighted.signs(), [&](int r) { return weighted.point(P::load(in + r * P::value_bytes)); },
       [&](int k, const P& value) { weighted.result(value).store(out + k * P::value_bytes); });
 }
 

@@ -139,14 +139,14 @@ struct Kernels {
     /// The first stage of a line, with no steps. It multiplies results 1 and up by vectors of
     /// `twiddles`, and writes those of column c as a row at `places[c]`, whose last vector ends
     /// with the last result. The radix is at least the width.
-    Run turning;
+    Run transposing;
     /// Weights and transforms `groups` contiguous lines, one in each lane. Likewise.
     Run whole;
   } butterflies[max_cpu_radix + 1];
   /// Only the first two.
   Butterflies prime;
-  /// The first three, which heed the clips: `plain` both, `twiddled` the output's and `turning` the
-  /// input's. A set of width 1 has none.
+  /// The first three, which heed the clips: `plain` both, `twiddled` the output's and `transposing`
+  /// the input's. A set of width 1 has none.
   Butterflies clipped[max_cpu_radix + 1];
   /// One line of one butterfly, from a `Stage`. Null where there is none.
   decltype(Direct::run) lone[max_lone_radix + 1];
@@ -157,7 +157,7 @@ struct Kernels {
   void (*copy_rows)(Rows from, Rows to, Extent);
   void (*transpose)(Rows from, Rows to, Extent);
   /// The same after a product with `twiddles`, which lie like `from`, and a factor for each row.
-  void (*turn)(Rows from, Rows to, Extent, const Real* twiddles, const Real* factors);
+  void (*transpose_twiddled)(Rows from, Rows to, Extent, const Real* twiddles, const Real* factors);
   /// Between rows of complex values and their two parts, of which `im` may be null.
   void (*weave)(Rows re, Rows im, Rows values, Extent);
   void (*unweave)(Rows re, Rows im, Rows values, Extent);

@@ -52,8 +52,8 @@ template <class P>
 }
 
 template <class P, class Real = typename P::Real>
-[[gnu::flatten]] void turn(Rows from, Rows to, Extent extent, const Real* twiddles,
-                           const Real* factors) {
+[[gnu::flatten]] void transpose_twiddled(Rows from, Rows to, Extent extent, const Real* twiddles,
+                                         const Real* factors) {
   const Rows table(twiddles, from.stride);
   transpose_tiles<P>(from, to, extent, [&](const P& value, std::int64_t row, std::ptrdiff_t at) {
     return value.times_each(reinterpret_cast<const Real*>(table[row] + at))

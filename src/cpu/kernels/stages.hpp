@@ -74,10 +74,10 @@ class Weighted {
   explicit Weighted(const Stage<typename P::Real>& stage)
       : weights_(P::of(stage.weights)),
         // To conjugate the points is to conjugate the results of the other direction.
-        turn_(P::of(1, -1) *
-              (is_first || stage.weights.re == stage.weights.im ? stage.sign : -stage.sign)) {}
+        signs_(P::of(1, -1) *
+               (is_first || stage.weights.re == stage.weights.im ? stage.sign : -stage.sign)) {}
 
-  const P& turn() const { return turn_; }
+  const P& signs() const { return signs_; }
   P point(const P& value) const { return is_first ? value * weights_ : value; }
   P result(const P& value) const { return is_first ? value : value * weights_; }
 
@@ -85,13 +85,13 @@ class Weighted {
   static constexpr bool is_first = Radix == 8 || Radix == 16 || Radix == 32;
 
   P weights_;
-  P turn_;
+  P signs_;
 };
 
 template <class P, int Radix, bool Twiddled, bool Clipped>
 [[gnu::flatten]] void run_stage(const Stage<typename P::Real>& stage, const char* in, char* out) {
   const Weighted<P, Radix> weighted(stage);
-  const P turn = Twiddled ? P::of(1, -1) * stage.sign : weighted.turn();
+  const P signs = Twiddled ? P::of(1, -1) * stage.sign : weighted.signs();
   const std::ptrdiff_t in_point = stage.in.point;
   const std::ptrdiff_t out_point = stage.out.point;
   Clipper<P, Clipped && !Twiddled> source(stage.in_clip);
@@ -105,7 +105,7 @@ template <class P, int Radix, bool Twiddled, bool Clipped>
       for (int k = 0; k < Radix; ++k) sink.claim_if_held(claimed[k]);
     }
     butterfly<Radix>(
-        turn,
+        signs,
         [&](int r) {
           const P value = source.load(from[r]);
           if (!Twiddled) return weighted.point(value);
@@ -132,9 +132,9 @@ void for_each_tile(const Use& use) {
 }
 
 template <class P, int Radix, bool Clipped>
-[[gnu::flatten]] void run_turning_stage(const Stage<typename P::Real>& stage, const char* in,
-                                        char* out) {
-  const P turn = P::of(1, -1) * stage.sign;
+[[gnu::flatten]] void run_transposing_stage(const Stage<typename P::Real>& stage, const char* in,
+                                            char* out) {
+  const P signs = P::of(1, -1) * stage.sign;
   const std::ptrdiff_t point = stage.in.point;
   Clipper<P, Clipped> source(stage.in_clip);
   for (std::int64_t group = stage.groups; group > 0; --group) {
@@ -146,7 +146,7 @@ template <class P, int Radix, bool Clipped>
       const Points<Radix, const char> from(in + at, point);
       P results[Radix];
       butterfly<Radix>(
-          turn, [&](int r) { return source.load(from[r]); },
+          signs, [&](int r) { return source.load(from[r]); },
           [&](int k, const P& value) { results[k] = value; });
       char* rows[P::width];
       TILEFFT_UNROLL
@@ -195,7 +195,7 @@ template <class P, int Radix>
       for (int l = 0; l < P::width; ++l) values[first + l] = tile[l];
     });
     butterfly<Radix>(
-        weighted.turn(), [&](int r) { return weighted.point(values[r]); },
+        weighted.signs(), [&](int r) { return weighted.point(values[r]); },
         [&](int k, const P& value) { values[k] = weighted.result(value); });
     for_each_tile<P, Radix>([&](P(&tile)[P::width], int /*index*/, int first) {
       TILEFFT_UNROLL

@@ -17,7 +17,8 @@ consteval auto butterflies_of() {
   if constexpr (!Clipped || P::width > 1) {
     butterflies.plain = run_stage<P, Radix, false, Clipped>;
     butterflies.twiddled = run_stage<P, Radix, true, Clipped>;
-    if constexpr (Radix >= P::width) butterflies.turning = run_turning_stage<P, Radix, Clipped>;
+    if constexpr (Radix >= P::width)
+      butterflies.transposing = run_transposing_stage<P, Radix, Clipped>;
   }
   if constexpr (!Clipped && Radix >= P::width) butterflies.whole = run_whole_lines<P, Radix>;
   return butterflies;
@@ -35,7 +36,7 @@ consteval Kernels<Real> make_table() {
   table.prime.twiddled = run_prime_stage<P, true>;
   table.copy_rows = copy_rows<P>;
   table.transpose = transpose<P>;
-  table.turn = turn<P>;
+  table.transpose_twiddled = transpose_twiddled<P>;
   table.weave = weave<P, true>;
   table.unweave = weave<P, false>;
   table.fold_rows = fold_rows<P>;

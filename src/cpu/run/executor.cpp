@@ -46,19 +46,19 @@ class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const Problem& problem)
       : Executor(problem, make_schedule(problem, linewise_model())) {
-    if (schedule().sweeps.empty()) return;
-    const std::vector<Pass>& passes = schedule().sweeps[0].passes;
+    if (schedule().loops.empty()) return;
+    const std::vector<Pass>& passes = schedule().loops[0].passes;
     for (const Pass& pass : passes) check_tables_fit(pass);
     const std::size_t made_before = table_bytes_made;
     const int usable = usable_workers(problem.workers);
     for (const Pass& pass : passes) {
-      crew_.runners.push_back(problem.is_double ? make_runner<double>(pass)
-                                                : make_runner<float>(pass));
+      crew_.runners.push_back(
+          with_real(pass.compute, [&]<class Real>() { return make_runner<Real>(pass); }));
       crew_.workers.push_back(workers_for(pass, usable));
     }
     table_bytes_ = table_bytes_made - made_before;
-    for (const Sweep& sweep : schedule().sweeps)
-      work_bytes_ = std::max(work_bytes_, sweeps_.emplace_back(sweep.passes, crew_).work_bytes());
+    for (const ChunkLoop& loop : schedule().loops)
+      work_bytes_ = std::max(work_bytes_, loops_.emplace_back(loop.passes, crew_).work_bytes());
     if (passes.size() == 1 && schedule().chunk_count() == 1 && crew_.workers[0] == 1)
       shortcut_ = crew_.runners[0]->shortcut();
     if (shortcut_ == nullptr || work_bytes_ > stack_bytes) return;
@@ -88,7 +88,7 @@ class CpuExecutor final : public Executor {
     if (shortcut_ != nullptr)
       return shortcut_(*crew_.runners[0], arrays[Buffer::input], arrays[Buffer::output], space);
     for_each_chunk(schedule(), arrays, [&](const Chunk& chunk) {
-      sweeps_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
+      loops_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
     });
   }
 
@@ -101,7 +101,7 @@ class CpuExecutor final : public Executor {
 
   Crew crew_;
   /// They have the same lines, in different numbers.
-  std::vector<Slices> sweeps_;
+  std::vector<Slices> loops_;
   PassRunner::Shortcut shortcut_ = nullptr;
   std::ptrdiff_t work_bytes_ = 0;
   std::size_t table_bytes_ = 0;

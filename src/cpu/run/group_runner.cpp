@@ -10,7 +10,7 @@
 namespace tilefft::cpu_backend {
 namespace {
 
-/// A chirp is shorter where a window is, so the two cores around a filter differ.
+/// A chirp is shorter where an arc is, so the two cores around a filter differ.
 template <class Real>
 long_index buffer_length(const LineForm& form) {
   const auto padded = [&](bool second) {
@@ -45,7 +45,7 @@ long_index lines_in_tile(const Pass& pass, const Kernels<Real>& kernels) {
 /// Whether the elements of a strided side are the core's values, in one run of its rows.
 bool is_one_run(const LineSide& side) {
   return is_plain(side) && !side.real && side.packing == Packing::plain && !side.contiguous &&
-         side.window.wrapped.count == 0 && side.window.head.count > 0;
+         side.arc.wrapped.count == 0 && side.arc.head.count > 0;
 }
 
 }  // namespace
@@ -71,15 +71,15 @@ GroupRunner<Real>::GroupRunner(const Pass& pass, const Kernels<Real>& kernels)
       core_(make_core(pass, false)),
       second_core_(form().filtered ? make_core(pass, true) : Core{}),
       row_bytes_(kernels.vectors_in(most_ + spare_) * kernels.vector_bytes()) {
-  const auto is_direct = [&](int lane, const LineSide& side, bool can_clip) {
+  const auto is_direct = [&](int operand, const LineSide& side, bool can_clip) {
     // A clip takes the rows to lie in order, and apart.
     const bool are_apart =
-        pass.slots[0].stride[lane] >= pass.batch.axes[0].length * value_bytes<Real>;
+        pass.slots[0].stride[operand] >= pass.batch.axes[0].length * value_bytes<Real>;
     return core_.smooth && is_one_run(side) && (is_whole(form(), side) || (can_clip && are_apart));
   };
   const Core& last = form().filtered ? second_core_ : core_;
-  reads_ = is_direct(Lane::source, form().source, core_.columns().can_clip_source());
-  writes_ = is_direct(Lane::sink, form().sink, last.columns().can_clip_sink()) &&
+  reads_ = is_direct(Operand::source, form().source, core_.columns().can_clip_source());
+  writes_ = is_direct(Operand::sink, form().sink, last.columns().can_clip_sink()) &&
             !starts_with_real_sum(form());
   if (row_bytes_ > cache_line) row_bytes_ = skewed(row_bytes_);
   tile_bytes_ = aligned((buffer_length<Real>(form()) + 1) * row_bytes_);
@@ -97,13 +97,13 @@ auto GroupRunner<Real>::make_core(const Pass& pass, bool second) const -> Core {
     core.chirp.emplace(job, chirp_for(job), kernels_, most_ + spare_);
     return core;
   }
-  const auto stride = [&](int lane, const LineSide& side) {
-    return is_one_run(side) ? pass.slots[0].stride[lane] : 0;
+  const auto stride = [&](int operand, const LineSide& side) {
+    return is_one_run(side) ? pass.slots[0].stride[operand] : 0;
   };
   core.smooth.emplace(kernels_,
                       RadixChooser(kernels_, job.length)
-                          .radices_of(job.length, stride(Lane::source, form().source),
-                                      stride(Lane::sink, form().sink)),
+                          .radices_of(job.length, stride(Operand::source, form().source),
+                                      stride(Operand::sink, form().sink)),
                       most_ + spare_, sign_of(job.factors), weights_of(job.factors));
   return core;
 }
@@ -123,16 +123,16 @@ std::int64_t GroupRunner<Real>::vectors_stored() const {
 }
 
 template <class Real>
-Lookahead::Region GroupRunner<Real>::region_of(const Lines<Real>& lines, int lane,
+Lookahead::Region GroupRunner<Real>::region_of(const Lines<Real>& lines, int operand,
                                                long_index count) const {
-  const LineSide& side = lane == Lane::source ? form().source : form().sink;
+  const LineSide& side = operand == Operand::source ? form().source : form().sink;
   if (!is_plain(side)) return {};
-  const char* next = lines.address(lane, lines.count);
-  const long_index extent = side.window.extent();
+  const char* next = lines.address(operand, lines.count);
+  const long_index extent = side.arc.extent();
   if (side.contiguous)
-    return Lookahead::region(next, extent * side.element_bytes(), lines.between()[lane], count);
-  if (!are_adjacent(lines, lane, side)) return {};
-  return Lookahead::region(next, count * side.element_bytes(), lines.along()[lane], extent);
+    return Lookahead::region(next, extent * side.element_bytes(), lines.between()[operand], count);
+  if (!are_adjacent(lines, operand, side)) return {};
+  return Lookahead::region(next, count * side.element_bytes(), lines.along()[operand], extent);
 }
 
 template <class Real>
@@ -150,12 +150,12 @@ void GroupRunner<Real>::run_tiles(const Lines<Real>& all, Span items, const Work
   const Batch& batch = launch.pass.batch;
   const bool in_row = stays_in_row(batch, kernels_);
   const bool looks_ahead = !is_cached_ && work.ahead == nullptr && in_row;
-  const auto stays = [&](int lane, const LineSide& side) {
-    return stays_cached(side.window.count(), most_ * side.element_bytes(),
-                        launch.pass.slots[0].stride[lane]);
+  const auto stays = [&](int operand, const LineSide& side) {
+    return stays_cached(side.arc.count(), most_ * side.element_bytes(),
+                        launch.pass.slots[0].stride[operand]);
   };
-  const bool reads_ahead = looks_ahead && stays(Lane::source, form().source);
-  const bool writes_ahead = looks_ahead && stays(Lane::sink, form().sink);
+  const bool reads_ahead = looks_ahead && stays(Operand::source, form().source);
+  const bool writes_ahead = looks_ahead && stays(Operand::sink, form().sink);
   const long_index row = batch.axes[0].length;
   const long_index grain =
       in_row && row <= 8 * most_ && items.end - items.first >= 4 * row * work.workers ? row : most_;
@@ -167,8 +167,8 @@ void GroupRunner<Real>::run_tiles(const Lines<Real>& all, Span items, const Work
       if (!looks_ahead) return run_lines(lines, {own, 1, work.ahead});
       const long_index count = std::min(left, most_);
       const bool has_sink = writes_ahead && !writes_what_it_reads(launch, launch);
-      Lookahead ahead(reads_ahead ? region_of(lines, Lane::source, count) : Lookahead::Region{},
-                      has_sink ? region_of(lines, Lane::sink, count) : Lookahead::Region{},
+      Lookahead ahead(reads_ahead ? region_of(lines, Operand::source, count) : Lookahead::Region{},
+                      has_sink ? region_of(lines, Operand::sink, count) : Lookahead::Region{},
                       lines.count * vectors_stored());
       run_lines(lines, {own, 1, &ahead});
     });
@@ -181,11 +181,11 @@ void GroupRunner<Real>::run_lines(const Lines<Real>& lines, const Work& work) co
   const Work rest = work.after(tile_bytes_);
   const bool fills = lines.fill(kernels_.width);
   const long_index columns = std::max<long_index>(lines.count, kernels_.width);
-  const bool reads = reads_ && fills && are_adjacent(lines, Lane::source, form().source);
-  const bool writes = writes_ && fills && are_adjacent(lines, Lane::sink, form().sink);
-  const auto aim = [&](int lane, const LineSide& side, Side& own, Clip& clip) {
-    const Run& run = side.window.head;
-    own.rows = Rows(lines.address(lane), lines.along()[lane]).from(run.at - run.first);
+  const bool reads = reads_ && fills && are_adjacent(lines, Operand::source, form().source);
+  const bool writes = writes_ && fills && are_adjacent(lines, Operand::sink, form().sink);
+  const auto aim = [&](int operand, const LineSide& side, Side& own, Clip& clip) {
+    const Run& run = side.arc.head;
+    own.rows = Rows(lines.address(operand), lines.along()[operand]).from(run.at - run.first);
     if (run.count == form().length) return;
     clip.begin = own.rows[run.first];
     clip.bytes = run.count * own.rows.stride;
@@ -194,8 +194,8 @@ void GroupRunner<Real>::run_lines(const Lines<Real>& lines, const Work& work) co
   Side from{tile};
   Side to{tile};
   Clip clips[2];
-  if (reads) aim(Lane::source, form().source, from, clips[0]);
-  if (writes) aim(Lane::sink, form().sink, to, clips[1]);
+  if (reads) aim(Operand::source, form().source, from, clips[0]);
+  if (writes) aim(Operand::sink, form().sink, to, clips[1]);
 
   if (!reads) gather(lines, tile, rest.space);
   if (form().filtered) {
@@ -216,18 +216,19 @@ void GroupRunner<Real>::scatter(const Lines<Real>& lines, Rows tile, char* stagi
   const long_index columns = lines.count;
   if (sink.packing == Packing::folded) {
     std::memcpy(tile[length], tile[0], row_bytes_);
-    const bool folds_out =
-        fills && is_plain(sink) && is_whole(form(), sink) && are_adjacent(lines, Lane::sink, sink);
+    const bool folds_out = fills && is_plain(sink) && is_whole(form(), sink) &&
+                           are_adjacent(lines, Operand::sink, sink);
     kernels_.fold_rows(
-        tile, folds_out ? Rows(lines.address(Lane::sink), lines.along()[Lane::sink]) : tile, length,
-        folds_out ? columns : kernels_.vectors_in(columns) * kernels_.width, &sides_.roots()->re, 1,
+        tile, folds_out ? Rows(lines.address(Operand::sink), lines.along()[Operand::sink]) : tile,
+        length, folds_out ? columns : kernels_.vectors_in(columns) * kernels_.width,
+        &sides_.roots()->re, 1,
         is_plain(sink) ? Weights<Real>{factors_.write_real, factors_.write_imaginary}
                        : Weights<Real>{});
     if (folds_out) return;
   } else if (starts_with_real_sum(form())) {
     for (long_index line = 0; line < lines.count; ++line) value_at<Real>(tile, 0, line).im = 0;
   }
-  if (is_plain(sink)) return move_tile(kernels_, lines, Lane::sink, sink, tile);
+  if (is_plain(sink)) return move_tile(kernels_, lines, Operand::sink, sink, tile);
   auto* values = reinterpret_cast<tile::complex<Real>*>(staging);
   for (long_index line = 0; line < lines.count; ++line) {
     for (long_index k = 0; k < form().result_count(); ++k)
@@ -246,18 +247,18 @@ void GroupRunner<Real>::gather(const Lines<Real>& lines, Rows tile, char* stagin
   if (!is_plain(side)) {
     auto* values = reinterpret_cast<tile::complex<Real>*>(staging);
     for (long_index line = 0; line < lines.count; ++line) {
-      sides_.read(*lines.arguments, lines.place(line), Lane::source, {lines.launch.steps.load},
+      sides_.read(*lines.arguments, lines.place(line), Operand::source, {lines.launch.steps.load},
                   values);
       for (long_index k = 0; k < form().core_length(); ++k)
         value_at<Real>(tile, k, line) = values[k];
     }
     return;
   }
-  // A row that holds one real of the window and one outside it is cleared too.
+  // A row that holds one real of the arc and one outside it is cleared too.
   const int each = side.packing == Packing::pairs ? 2 : 1;
-  clear(side.window.wrapped.count / each, (side.window.head.first + each - 1) / each);
-  clear(side.window.index_end() / each, element_count(form(), side) / each);
-  move_tile(kernels_, lines, Lane::source, side, tile);
+  clear(side.arc.wrapped.count / each, (side.arc.head.first + each - 1) / each);
+  clear(side.arc.index_end() / each, element_count(form(), side) / each);
+  move_tile(kernels_, lines, Operand::source, side, tile);
   unpack(tile, lines.count);
 }
 
@@ -283,12 +284,12 @@ void GroupRunner<Real>::unpack(Rows tile, long_index columns) const {
 template <class Real>
 void GroupRunner<Real>::filter(const Lines<Real>& lines, Rows tile, char* staging) const {
   const long_index length = form().core_length();
-  const Rows factors(lines.arguments->bases[Lane::filter] + lines.first[Lane::filter],
-                     lines.along()[Lane::filter]);
+  const Rows factors(lines.arguments->bases[Operand::filter] + lines.first[Operand::filter],
+                     lines.along()[Operand::filter]);
   const bool is_simple = lines.in_row && !form().real_result;
-  if (is_simple && lines.between()[Lane::filter] == 0)
+  if (is_simple && lines.between()[Operand::filter] == 0)
     return kernels_.multiply_rows(tile, {length, lines.count}, factors, {}, {1, -1});
-  if (is_simple && lines.between()[Lane::filter] == value_bytes<Real>) {
+  if (is_simple && lines.between()[Operand::filter] == value_bytes<Real>) {
     for (long_index k = 0; k < length; ++k) {
       Real* row = reinterpret_cast<Real*>(tile[k]);
       kernels_.multiply_line(row, row, lines.count, reinterpret_cast<Real*>(factors[k]), {},

@@ -39,7 +39,7 @@ class GroupRunner final : public PassRunner {
 
   const LineForm& form() const { return sides_.form(); }
   Core make_core(const Pass& pass, bool second) const;
-  Lookahead::Region region_of(const Lines<Real>& lines, int lane, long_index count) const;
+  Lookahead::Region region_of(const Lines<Real>& lines, int operand, long_index count) const;
 
   void run_tiles(const Lines<Real>& all, Span items, const Work& work) const;
   void run_lines(const Lines<Real>& lines, const Work& work) const;

@@ -22,20 +22,19 @@ bool can_copy_in(const LineSide& side) {
                       chain.steps[0].real && chain.steps[0].contiguous;
   return is_interleaved(side) && side.real &&
          (side.scalar == Scalar::float32 || side.scalar == Scalar::float64) &&
-         chain.trend_terms < 2 && (chain.steps.size == 0 || tapers) &&
-         side.window.wrapped.count == 0;
+         chain.trend_terms < 2 && (chain.steps.size == 0 || tapers) && side.arc.wrapped.count == 0;
 }
 
 /// Whether its bytes are the first values of the line, and no others.
 bool is_start_of_line(const LineSide& side) {
-  const Run& head = side.window.head;
+  const Run& head = side.arc.head;
   return is_interleaved(side) && !side.is_stepped() && head.first == 0 && head.at == 0 &&
-         head.count > 0 && side.window.wrapped.count == 0;
+         head.count > 0 && side.arc.wrapped.count == 0;
 }
 
 bool is_start_of_core(const LineSide& side) {
   return is_start_of_line(side) && side.packing != Packing::folded &&
-         (!side.real || side.window.head.count % 2 == 0);
+         (!side.real || side.arc.head.count % 2 == 0);
 }
 
 template <class Real>
@@ -97,7 +96,7 @@ LinePipeline<Real>::LinePipeline(const Pass& pass)
   if (sink_ == Way::copied && is_start_of_core(sink) &&
       (second_fft_ ? second_fft_ : fft_)->clips_sink())
     sink_ = Way::in_place;
-  const long_index kept = sink.window.head.count;
+  const long_index kept = sink.arc.head.count;
   if (sink_ == Way::copied && sink.packing == Packing::folded && is_start_of_line(sink) &&
       kept > kernels_.width && kept <= form().core_length() / 2 + 1) {
     sink_ = Way::in_place;
@@ -112,7 +111,7 @@ void LinePipeline<Real>::try_real_fft(const Pass& pass, long_index lines, Real n
   const long_index bins = form().length / 2 + 1;
   if (form().filtered || form().fits_trend || source.map.is_used() || source.is_twiddled()) return;
   if (source.real && (source.chain.steps.size == 0 || source.chain.ends_real) &&
-      (form().halves() || sink.window.index_end() <= bins)) {
+      (form().halves() || sink.arc.index_end() <= bins)) {
     // A fold gives twice the bins, which the factors allow for.
     const Real gain = norm * (form().halves() ? 2 : 1);
     fft_ = make_real_fft<Real>(
@@ -125,7 +124,7 @@ void LinePipeline<Real>::try_real_fft(const Pass& pass, long_index lines, Real n
   if (!is_real_) return;
   if (source_ != Way::general && !source.is_stepped() && is_whole(form(), source))
     source_ = Way::in_place;
-  if (sink_ != Way::general && sink.window.head.count == (sink.real ? form().length : bins))
+  if (sink_ != Way::general && sink.arc.head.count == (sink.real ? form().length : bins))
     sink_ = Way::in_place;
 }
 
@@ -134,7 +133,7 @@ bool LinePipeline<Real>::shares_lines(int workers) const {
   if (workers == 1) return false;
   const long_index turns = (line_count_ + workers - 1) / workers;
   const bool leaves_idle = 4 * line_count_ < 3 * turns * workers;
-  return leaves_idle ? is_split<Real>(form().core_length()) : line_bytes_ >= largest_own_bytes;
+  return leaves_idle ? is_four_step<Real>(form().core_length()) : line_bytes_ >= largest_own_bytes;
 }
 
 template <class Real>
@@ -144,13 +143,13 @@ std::ptrdiff_t LinePipeline<Real>::work_bytes(int workers) const {
 }
 
 template <class Real>
-void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int lane,
+void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int operand,
                                  Real* values) const {
   const LineSide& side = form().source;
   const int parts = side.real ? 1 : 2;
-  const Real* first = as_reals<Real>(lines.address(lane, line));
-  const Run& head = side.window.head;
-  const Run& wrapped = side.window.wrapped;
+  const Real* first = as_reals<Real>(lines.address(operand, line));
+  const Run& head = side.arc.head;
+  const Run& wrapped = side.arc.wrapped;
   if (side.real && side.packing == Packing::plain && !is_real_) {
     if (!is_whole(form(), side)) std::fill_n(values, 2 * form().length, Real{0});
     for (const Run& run : {head, wrapped})
@@ -178,7 +177,7 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
   }
   const Real* taper = nullptr;
   if (side.chain.steps.size > 0) {
-    const int array = side.chain.steps[0].lane;
+    const int array = side.chain.steps[0].operand;
     taper = as_reals<Real>(lines.arguments->bases[array] + lines.first[array] +
                            line * lines.between()[array]) +
             head.at;
@@ -191,14 +190,14 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
 }
 
 template <class Real>
-Rows LinePipeline<Real>::read(const Lines<Real>& lines, int lane, const Work& work) const {
-  if (source_ == Way::in_place) return {lines.address(lane), lines.between()[lane]};
+Rows LinePipeline<Real>::read(const Lines<Real>& lines, int operand, const Work& work) const {
+  if (source_ == Way::in_place) return {lines.address(operand), lines.between()[operand]};
   const Rows values(work.space, line_bytes_);
   for (long_index line = 0; line < lines.count; ++line) {
     if (source_ == Way::copied) {
-      copy_in(lines, line, lane, as_reals<Real>(values[line]));
+      copy_in(lines, line, operand, as_reals<Real>(values[line]));
     } else {
-      sides_.read(*lines.arguments, lines.place(line), lane, {lines.launch.steps.load},
+      sides_.read(*lines.arguments, lines.place(line), operand, {lines.launch.steps.load},
                   reinterpret_cast<tile::complex<Real>*>(values[line]));
       Real* const reals = as_reals<Real>(values[line]);
       const bool has_gaps = is_real_ && form().source.packing == Packing::plain;
@@ -244,20 +243,21 @@ template <class Real>
 void LinePipeline<Real>::filter(const Lines<Real>& lines, long_index line, Real* values) const {
   const Offsets place = lines.place(line);
   const bool is_simple = form().filter_map.step == 0 && form().halves() == form().real_result;
-  if (!is_simple || lines.along()[Lane::filter] != value_bytes<Real>)
+  if (!is_simple || lines.along()[Operand::filter] != value_bytes<Real>)
     return sides_.filter(*lines.arguments, place, reinterpret_cast<tile::complex<Real>*>(values));
   const bool folds = form().halves();
   if (folds) kernels_.fold_to_bins({values, 0}, {values, 0}, 1, fold(), true, {});
-  kernels_.multiply_line(values, values, form().core_length() + (folds ? 1 : 0),
-                         as_reals<Real>(lines.arguments->bases[Lane::filter] + place[Lane::filter]),
-                         {}, {1, -1});
+  kernels_.multiply_line(
+      values, values, form().core_length() + (folds ? 1 : 0),
+      as_reals<Real>(lines.arguments->bases[Operand::filter] + place[Operand::filter]), {},
+      {1, -1});
   if (folds) kernels_.fold_to_pairs(values, values, fold(), 1);
 }
 
 template <class Real>
-void LinePipeline<Real>::transform(const Lines<Real>& lines, int lane, Rows results,
+void LinePipeline<Real>::transform(const Lines<Real>& lines, int operand, Rows results,
                                    const Work& work) const {
-  const Rows in = read(lines, lane, work);
+  const Rows in = read(lines, operand, work);
   if (form().fits_trend) return;
   if (!form().filtered) return transform_unfiltered(in, results, lines.count, work);
   const Rows values(work.space, line_bytes_);
@@ -272,13 +272,13 @@ void LinePipeline<Real>::add_squares(const Lines<Real>& lines, Real* sums, const
   const Rows values(work.space, line_bytes_);
   const long_index half = form().core_length();
   if (form().sink.packing == Packing::folded && !is_real_ && form().result_count() > half / 2) {
-    fft_->transform(read(lines, Lane::source, work), values, lines.count,
+    fft_->transform(read(lines, Operand::source, work), values, lines.count,
                     work.after(values_bytes()));
     for (long_index line = 0; line < lines.count; ++line)
       kernels_.fold_to_squares(as_reals<Real>(values[line]), sums, fold());
     return;
   }
-  transform(lines, Lane::source, values, work);
+  transform(lines, Operand::source, values, work);
   for (long_index line = 0; line < lines.count; ++line)
     kernels_.add_squares(as_reals<Real>(values[line]), sums, 2 * form().result_count());
 }
@@ -287,7 +287,7 @@ template <class Real>
 void LinePipeline<Real>::copy_out(Rows results, Rows sink, long_index count) const {
   const LineSide& side = form().sink;
   const int parts = side.real ? 1 : 2;
-  for (const Run& run : {side.window.head, side.window.wrapped}) {
+  for (const Run& run : {side.arc.head, side.arc.wrapped}) {
     const Rows to = sink.from(0, run.at * side.element_bytes());
     const Rows from = results.from(0, run.first * side.element_bytes());
     if (run.count == 0) continue;
@@ -305,9 +305,9 @@ void LinePipeline<Real>::copy_out(Rows results, Rows sink, long_index count) con
 
 template <class Real>
 void LinePipeline<Real>::run(const Lines<Real>& lines, const Work& work) const {
-  const Rows sink(lines.address(Lane::sink), lines.between()[Lane::sink]);
+  const Rows sink(lines.address(Operand::sink), lines.between()[Operand::sink]);
   const Rows results = sink_ == Way::in_place ? sink : Rows(work.space, line_bytes_);
-  transform(lines, Lane::source, results, work);
+  transform(lines, Operand::source, results, work);
   if (sink_ == Way::general) {
     for (long_index line = 0; line < lines.count; ++line) {
       sides_.write(*lines.arguments, lines.arguments->factors, lines.place(line),

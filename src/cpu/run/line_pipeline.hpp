@@ -42,7 +42,7 @@ class LinePipeline {
 
   void run(const Lines<Real>& lines, const Work& work) const;
   /// From the source or the second input to the results, which may be at the start of `work`.
-  void transform(const Lines<Real>& lines, int lane, Rows results, const Work& work) const;
+  void transform(const Lines<Real>& lines, int operand, Rows results, const Work& work) const;
   void transform_unfiltered(Rows in, Rows results, long_index count, const Work& work) const;
   /// Adds the square of each real of the results.
   void add_squares(const Lines<Real>& lines, Real* sums, const Work& work) const;
@@ -57,8 +57,8 @@ class LinePipeline {
   void try_real_fft(const Pass& pass, long_index lines, Real norm);
 
   /// Where the lines' elements lie side by side: in the source, or at the start of `work`.
-  Rows read(const Lines<Real>& lines, int lane, const Work& work) const;
-  void copy_in(const Lines<Real>& lines, long_index line, int lane, Real* values) const;
+  Rows read(const Lines<Real>& lines, int operand, const Work& work) const;
+  void copy_in(const Lines<Real>& lines, long_index line, int operand, Real* values) const;
   Rows unfold(Rows in, long_index count, const Work& work) const;
   void filter(const Lines<Real>& lines, long_index line, Real* values) const;
   void copy_out(Rows results, Rows sink, long_index count) const;

@@ -6,7 +6,7 @@ template <class Real>
 LineRunner<Real>::LineRunner(const Pass& pass) : pipeline_(pass) {
   if (pass.batch.axes.size > 1 || pass.bytes_moved() > cached_bytes()) return;
   const Offsets& between = pass.batch.axes[0].stride;
-  row_strides_ = {between[Lane::source], between[Lane::sink]};
+  row_strides_ = {between[Operand::source], between[Operand::sink]};
 }
 
 template <class Real>

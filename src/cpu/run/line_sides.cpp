@@ -6,14 +6,15 @@
 namespace tilefft::cpu_backend {
 namespace {
 
-/// Calls `use(memory)` with the line of lane `lane`.
+/// Calls `use(memory)` with the line of `operand`.
 template <class Real, class Use>
 void with_memory(const LineForm& form, const WideArguments<Real>& arguments, const Offsets& line,
-                 int lane, const HostCallback& callback, const tile::complex<Real>* roots,
+                 int operand, const HostCallback& callback, const tile::complex<Real>* roots,
                  const Use& use) {
-  const bool is_sink = lane == Lane::sink;
+  const bool is_sink = operand == Operand::sink;
   const PlainMemory<Real> plain{is_sink ? form.sink : form.source,
-                                arguments.bases[lane] + line[lane], arguments.strides[0][lane]};
+                                arguments.bases[operand] + line[operand],
+                                arguments.strides[0][operand]};
   if (!plain.side.is_stepped() && !plain.side.map.is_used()) return use(plain);
   const auto stepped = make_stepped<AnySide>(plain, form, arguments, line, 0,
                                              is_sink ? arguments.store : arguments.load, callback);
@@ -44,7 +45,7 @@ Trend<Real> subtract_trend(const LineForm& form, tile::complex<Real>* values) {
 
 template <class Real>
 std::array<Trend<Real>, trend_rounds> detrend(const LineForm& form, tile::complex<Real>* values) {
-  const Run& head = form.source.window.head;
+  const Run& head = form.source.arc.head;
   const auto sample = [&](int i) {
     return values[(head.first + head.count * i / 3) / (form.halves() ? 2 : 1)];
   };
@@ -69,10 +70,10 @@ LineSides<Real>::LineSides(const LineForm& form) : form_(form) {
 }
 
 template <class Real>
-void LineSides<Real>::read(const WideArguments<Real>& arguments, const Offsets& line, int lane,
+void LineSides<Real>::read(const WideArguments<Real>& arguments, const Offsets& line, int operand,
                            const HostCallback& callback, Complex* values) const {
   std::array<Trend<Real>, trend_rounds> fits;
-  with_memory(form_, arguments, line, lane, callback, roots(),
+  with_memory(form_, arguments, line, operand, callback, roots(),
               [&]<class Memory>(const Memory& memory) {
                 const LineReader<Real, Memory> reader{form_, memory, arguments.factors, roots()};
                 const long_index length = form_.core_length();
@@ -89,7 +90,7 @@ template <class Real>
 void LineSides<Real>::write(const WideArguments<Real>& arguments, const PassFactors<Real>& factors,
                             const Offsets& line, const HostCallback& callback,
                             const Complex* results) const {
-  with_memory(form_, arguments, line, Lane::sink, callback, roots(),
+  with_memory(form_, arguments, line, Operand::sink, callback, roots(),
               [&]<class Memory>(const Memory& memory) {
                 const LineWriter<Real, Memory> writer{form_, memory, factors};
                 const long_index count = form_.result_count();
@@ -105,8 +106,9 @@ template <class Real>
 void LineSides<Real>::filter(const WideArguments<Real>& arguments, const Offsets& line,
                              Complex* values) const {
   const long_index length = form_.core_length();
-  const LineFilter<Real> product{form_, arguments.bases[Lane::filter] + line[Lane::filter],
-                                 arguments.strides[0][Lane::filter], roots(), line[Lane::start]};
+  const LineFilter<Real> product{form_, arguments.bases[Operand::filter] + line[Operand::filter],
+                                 arguments.strides[0][Operand::filter], roots(),
+                                 line[Operand::start]};
   for (long_index k = 0; 2 * k <= length; ++k) {
     const long_index other = k == 0 ? 0 : length - k;
     const Complex value = values[k];

@@ -1,6 +1,6 @@
-// Reads and writes one line element by element, through the planner's definition of every window,
+// Reads and writes one line element by element, through the planner's definition of every arc,
 // step and mapping. The runners have quicker ways for the common sides, and come here for the rest.
-// That includes the passes of a GPU's split lines, which the tests run on the CPU.
+// That includes the passes of a GPU's four-step lines, which the tests run on the CPU.
 #pragma once
 
 #include <vector>
@@ -30,14 +30,14 @@ inline bool is_plain(const LineSide& side) {
   return !side.is_stepped() && !side.map.is_used() && !side.is_twiddled();
 }
 
-/// The elements of a side with no window.
+/// The elements of a side with no arc.
 inline long_index element_count(const LineForm& form, const LineSide& side) {
   const bool half = side.packing == Packing::folded || side.packing == Packing::mirrored;
   return half ? form.length / 2 + 1 : form.length;
 }
 
 inline bool is_whole(const LineForm& form, const LineSide& side) {
-  return side.window.head.count == element_count(form, side) && side.window.head.at == 0;
+  return side.arc.head.count == element_count(form, side) && side.arc.head.at == 0;
 }
 
 template <class Real>
@@ -52,7 +52,7 @@ class LineSides {
   const Complex* roots() const { return roots_.data(); }
 
   /// Gives the core's input or, if the pass only fits a trend, the fits.
-  void read(const WideArguments<Real>& arguments, const Offsets& line, int lane,
+  void read(const WideArguments<Real>& arguments, const Offsets& line, int operand,
             const HostCallback& callback, Complex* values) const;
 
   /// Takes results that are already folded.
@@ -65,7 +65,7 @@ class LineSides {
  private:
   Complex twiddle(bool is_source, const Offsets& line, long_index k) const {
     return root_from((is_source ? form_.source : form_.sink).roots,
-                     roots_.data() + form_.side_roots_at(is_source), line[Lane::start] * k);
+                     roots_.data() + form_.side_roots_at(is_source), line[Operand::start] * k);
   }
 
   LineForm form_;

@@ -61,10 +61,11 @@ struct Lines {
     return in_row ? first.plus(line, between()) : origin.plus(1, batch.offsets_of(item + line));
   }
   /// Of the source, the sink or the second input.
-  char* address(int lane, long_index line = 0) const {
-    char* base =
-        lane == Lane::source ? launch.source : (lane == Lane::sink ? launch.sink : launch.extra);
-    return base + (in_row ? first[lane] + line * between()[lane] : place(line)[lane]);
+  char* address(int operand, long_index line = 0) const {
+    char* base = operand == Operand::source
+                     ? launch.source
+                     : (operand == Operand::sink ? launch.sink : launch.second);
+    return base + (in_row ? first[operand] + line * between()[operand] : place(line)[operand]);
   }
 
   /// Takes `items` in turn, `most` at a time, and calls `visit(more)` with the count of those that
@@ -107,7 +108,7 @@ void with_arguments_if(bool needed, const Problem& problem, const Launch& launch
 inline bool writes_what_it_reads(const Launch& reader, const Launch& writer) {
   const LineSide& source = reader.pass.source_side();
   const LineSide& sink = writer.pass.sink_side();
-  return reader.source == writer.sink && source.window.count() >= sink.window.count();
+  return reader.source == writer.sink && source.arc.count() >= sink.arc.count();
 }
 
 /// The part of a pass's factors that its core applies: what no fold or general side does.
@@ -131,13 +132,12 @@ LineJob<Real> core_job(const LineForm& form, PassFactors<Real> factors, long_ind
   }
   const bool is_first = !second;
   const bool is_last = second || !form.filtered;
-  // Of a window of reals, the pairs that hold any.
+  // Of an arc of reals, the pairs that hold any.
   const auto end_of = [&](const LineSide& side, bool counts) {
     const bool is_core = side.packing == Packing::plain || side.packing == Packing::pairs;
-    if (!counts || !is_core || side.map.is_used() || side.window.count() == 0)
+    if (!counts || !is_core || side.map.is_used() || side.arc.count() == 0)
       return form.core_length();
-    return side.packing == Packing::pairs ? (side.window.index_end() + 1) / 2
-                                          : side.window.index_end();
+    return side.packing == Packing::pairs ? (side.arc.index_end() + 1) / 2 : side.arc.index_end();
   };
   return {form.core_length(), factors, lines, end_of(form.source, is_first),
           end_of(form.sink, is_last)};

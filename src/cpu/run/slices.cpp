@@ -17,12 +17,12 @@ std::int64_t own_slices(const Pass& pass) {
 }
 
 /// From the start of one side, to some items and past them. It is empty if they do not fill it.
-Span bytes_of(const Pass& pass, int lane, Span items) {
-  const LineSide& side = lane == Lane::source ? pass.source_side() : pass.sink_side();
-  const long_index count = (side.map.is_used() ? side.map.window : side.window).extent();
-  const long_index first = pass.batch.offsets_of(items.first)[lane];
-  const long_index end = pass.batch.offsets_of(items.end - 1)[lane] +
-                         (count - 1) * pass.slots[0].stride[lane] + side.element_bytes();
+Span bytes_of(const Pass& pass, int operand, Span items) {
+  const LineSide& side = operand == Operand::source ? pass.source_side() : pass.sink_side();
+  const long_index count = (side.map.is_used() ? side.map.arc : side.arc).extent();
+  const long_index first = pass.batch.offsets_of(items.first)[operand];
+  const long_index end = pass.batch.offsets_of(items.end - 1)[operand] +
+                         (count - 1) * pass.slots[0].stride[operand] + side.element_bytes();
   const long_index filled = (items.end - items.first) * count * side.element_bytes();
   return {first, end <= first || end - first > 3 * filled / 2 ? first : end};
 }
@@ -36,15 +36,15 @@ Span items_of(const Pass& pass, Span slices, std::int64_t count) {
 /// For what some of `count` slices bring in from memory, and take out to it.
 Lookahead lookahead_for(const Launch& reader, const Launch& writer, Span slices, std::int64_t count,
                         std::int64_t vectors) {
-  const auto region_of = [&](const Launch& launch, int lane, const char* base) {
-    const Span bytes = bytes_of(launch.pass, lane, items_of(launch.pass, slices, count));
-    return Lookahead::region(base + launch.origin[lane] + bytes.first, bytes.end - bytes.first, 0,
-                             1);
+  const auto region_of = [&](const Launch& launch, int operand, const char* base) {
+    const Span bytes = bytes_of(launch.pass, operand, items_of(launch.pass, slices, count));
+    return Lookahead::region(base + launch.origin[operand] + bytes.first, bytes.end - bytes.first,
+                             0, 1);
   };
   if (slices.first == slices.end) return {{}, {}, vectors};
-  const Lookahead::Region source = region_of(reader, Lane::source, reader.source);
+  const Lookahead::Region source = region_of(reader, Operand::source, reader.source);
   const bool is_known = source.rows > 0 && writes_what_it_reads(reader, writer);
-  return {source, is_known ? Lookahead::Region{} : region_of(writer, Lane::sink, writer.sink),
+  return {source, is_known ? Lookahead::Region{} : region_of(writer, Operand::sink, writer.sink),
           vectors};
 }
 
@@ -101,7 +101,7 @@ auto Slices::make_nest(const std::vector<Pass>& passes, std::size_t first, std::
   if (last == first + 1 && is_small && nest.grain < nest.slices &&
       passes[first].sink == Buffer::scratch && passes[first].source != Buffer::scratch) {
     const std::int64_t each = passes[first].batch.count / nest.slices;
-    const Span span = bytes_of(passes[first], Lane::sink, {0, nest.grain * each});
+    const Span span = bytes_of(passes[first], Operand::sink, {0, nest.grain * each});
     nest.is_passed = span.end > span.first;
     passing_bytes_ = std::max(passing_bytes_, aligned(span.end - span.first));
   }
@@ -126,10 +126,10 @@ bool Slices::pass_on(const Problem& problem, const Chunk& chunk, const Nest& nes
   Launch writer = chunk.launch(nest.first);
   Launch reader = chunk.launch(nest.last);
   const Span written = items_of(writer.pass, slices, nest.slices);
-  const Span bytes = bytes_of(writer.pass, Lane::sink, written);
+  const Span bytes = bytes_of(writer.pass, Operand::sink, written);
   if (bytes.end == bytes.first || bytes.end - bytes.first > passing_bytes_) return false;
   writer.sink = reader.source = work.space;
-  writer.origin.at[Lane::sink] = reader.origin.at[Lane::source] = -bytes.first;
+  writer.origin.at[Operand::sink] = reader.origin.at[Operand::source] = -bytes.first;
   const Work rest{work.space + passing_bytes_, 1, work.ahead};
   crew_.runners[nest.first]->run(problem, writer, written, rest);
   crew_.runners[nest.last]->run(problem, reader, items_of(reader.pass, slices, nest.slices), rest);

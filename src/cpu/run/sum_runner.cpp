@@ -9,11 +9,11 @@ namespace {
 template <class Real>
 Lookahead::Region source_after(const Lines<Real>& lines, const LineSide& side, long_index count) {
   if (!side.contiguous) return {};
-  const std::ptrdiff_t bytes = side.window.extent() * side.element_bytes();
-  const std::ptrdiff_t hop = lines.between()[Lane::source];
+  const std::ptrdiff_t bytes = side.arc.extent() * side.element_bytes();
+  const std::ptrdiff_t hop = lines.between()[Operand::source];
   const std::ptrdiff_t shared = hop > 0 ? std::max<std::ptrdiff_t>(bytes - hop, 0) : 0;
-  return Lookahead::region(lines.address(Lane::source, lines.count) + shared, bytes - shared, hop,
-                           count);
+  return Lookahead::region(lines.address(Operand::source, lines.count) + shared, bytes - shared,
+                           hop, count);
 }
 
 }  // namespace
@@ -24,8 +24,8 @@ void SumRunner<Real>::add_terms(const Lines<Real>& lines, Complex* sums, Rows se
   const LineForm& form = pipeline_.form();
   if (sums_squares(form)) return pipeline_.add_squares(lines, &sums->re, work);
   const Rows firsts(work.space, pipeline_.line_bytes());
-  if (form.sum.crossed) pipeline_.transform(lines, Lane::extra, seconds, work);
-  pipeline_.transform(lines, Lane::source, firsts, work);
+  if (form.sum.crossed) pipeline_.transform(lines, Operand::second, seconds, work);
+  pipeline_.transform(lines, Operand::source, firsts, work);
   const HostCallback store{lines.launch.steps.store};
   for (long_index line = 0; line < lines.count; ++line) {
     const Offsets place = lines.place(line);

@@ -9,13 +9,13 @@ template <class Real>
 struct TileMove {
   const Kernels<Real>& kernels;
   const Lines<Real>& lines;
-  int lane;
+  int operand;
   const LineSide& side;
   Rows tile;
-  bool gathers = lane == Lane::source;
+  bool gathers = operand == Operand::source;
 
   void adjacent(const Run& run) const {
-    const Rows memory = Rows(lines.address(lane), lines.along()[lane]).from(run.at);
+    const Rows memory = Rows(lines.address(operand), lines.along()[operand]).from(run.at);
     const auto weave = gathers ? kernels.weave : kernels.unweave;
     if (side.packing == Packing::pairs) {
       return weave({memory[0], 2 * memory.stride}, {memory[1], 2 * memory.stride},
@@ -28,16 +28,17 @@ struct TileMove {
   }
 
   void contiguous(const Run& run, int each) const {
-    const Rows memory(lines.address(lane) + run.at * side.element_bytes(), lines.between()[lane]);
+    const Rows memory(lines.address(operand) + run.at * side.element_bytes(),
+                      lines.between()[operand]);
     const Rows own = tile.from(run.first / each);
     gathers ? kernels.transpose(memory, own, {lines.count, run.count / each})
             : kernels.transpose(own, memory, {run.count / each, lines.count});
   }
 
   void one_by_one(const Run& run) const {
-    const std::ptrdiff_t stride = lines.along()[lane];
+    const std::ptrdiff_t stride = lines.along()[operand];
     for (long_index line = 0; line < lines.count && run.count > 0; ++line) {
-      char* at = lines.address(lane, line) + run.at * stride;
+      char* at = lines.address(operand, line) + run.at * stride;
       const auto own = [&](long_index k) { return &value_at<Real>(tile, k, line); };
       const auto each = [&](const auto& move) {
         for (long_index k = run.first; k < run.first + run.count; ++k, at += stride)
@@ -66,18 +67,18 @@ struct TileMove {
 }  // namespace
 
 template <class Real>
-void move_tile(const Kernels<Real>& kernels, const Lines<Real>& lines, int lane,
+void move_tile(const Kernels<Real>& kernels, const Lines<Real>& lines, int operand,
                const LineSide& side, Rows tile) {
-  const TileMove<Real> move{kernels, lines, lane, side, tile};
+  const TileMove<Real> move{kernels, lines, operand, side, tile};
   const int each = side.packing == Packing::pairs ? 2 : 1;
   const bool fills = lines.fill(kernels.width);
-  for (const Run& run : {side.window.head, side.window.wrapped}) {
+  for (const Run& run : {side.arc.head, side.arc.wrapped}) {
     if (run.count == 0) continue;
     // Whole rows of the tile, between up to two reals that fill half a row.
     const long_index before = run.first % each;
     const long_index rows = (run.count - before) / each;
     const Run middle{run.first + before, rows * each, run.at + before};
-    if (rows > 0 && fills && are_adjacent(lines, lane, side)) {
+    if (rows > 0 && fills && are_adjacent(lines, operand, side)) {
       move.adjacent(middle);
     } else if (rows >= kernels.width && fills && side.contiguous && (!side.real || each == 2)) {
       move.contiguous(middle, each);

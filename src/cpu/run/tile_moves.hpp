@@ -11,13 +11,13 @@ tile::complex<Real>& value_at(Rows tile, long_index k, long_index line) {
 }
 
 template <class Real>
-bool are_adjacent(const Lines<Real>& lines, int lane, const LineSide& side) {
-  return lines.between()[lane] == side.element_bytes();
+bool are_adjacent(const Lines<Real>& lines, int operand, const LineSide& side) {
+  return lines.between()[operand] == side.element_bytes();
 }
 
-/// The side's window: from the source to the tile, or from the tile to the sink.
+/// The side's arc: from the source to the tile, or from the tile to the sink.
 template <class Real>
-void move_tile(const Kernels<Real>& kernels, const Lines<Real>& lines, int lane,
+void move_tile(const Kernels<Real>& kernels, const Lines<Real>& lines, int operand,
                const LineSide& side, Rows tile);
 
 }  // namespace tilefft::cpu_backend

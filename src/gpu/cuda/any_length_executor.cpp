@@ -14,14 +14,14 @@ class AnyLengthExecutor final : public GpuExecutor {
   AnyLengthExecutor(const Problem& problem, const Gpu& gpu)
       : GpuExecutor(problem, make_schedule(problem, linewise_model()), gpu),
         kernel_(
-            lasting_module(gpu, any_length_request(problem.is_double, gpu.hardware().architecture))
+            lasting_module(gpu, any_length_request(problem.compute, gpu.hardware().architecture))
                 .kernel("tilefft_pass", gpu.hardware().block_shared_bytes)) {
-    for (const Sweep& sweep : schedule().sweeps) {
-      for (const Pass& pass : sweep.passes) {
+    for (const ChunkLoop& loop : schedule().loops) {
+      for (const Pass& pass : loop.passes) {
         const AnyLengthShape& shape = shapes_.emplace_back(any_length_shape(pass, gpu.hardware()));
         work_bytes_ = std::max(work_bytes_, work_bytes(pass, shape));
-        // Every sweep has the same lines, in different numbers.
-        if (tables_.size() < sweep.passes.size())
+        // Every loop has the same lines, in different numbers.
+        if (tables_.size() < loop.passes.size())
           tables_.push_back(upload_table(gpu, any_length_table<Real>(pass.legs[0].form, shape)));
       }
     }
@@ -30,7 +30,7 @@ class AnyLengthExecutor final : public GpuExecutor {
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + work_bytes_; }
 
   std::string describe(std::size_t pass) const override {
-    return tilefft::describe(shapes_[pass], schedule().sweeps[0].passes[pass].legs[0].form);
+    return tilefft::describe(shapes_[pass], schedule().loops[0].passes[pass].legs[0].form);
   }
 
  private:
@@ -40,7 +40,7 @@ class AnyLengthExecutor final : public GpuExecutor {
       const AnyLengthShape& shape = shapes_[launch.index];
       const Table& table = tables_[launch.index % tables_.size()];
       if (captured) keep_forever(table);
-      auto arguments = any_length_arguments<Real>(problem(), launch, shape, paired, table.get());
+      auto arguments = any_length_arguments<Real>(launch, shape, paired, table.get());
       launch_kernel(kernel_, shape.blocks, shape.lines * shape.line_threads,
                     shape.in_shared ? shape.block_values() * launch.pass.complex_bytes() : 0, 1,
                     &arguments, stream);
@@ -56,8 +56,9 @@ class AnyLengthExecutor final : public GpuExecutor {
 }  // namespace
 
 std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, const Gpu& gpu) {
-  if (problem.is_double) return std::make_unique<AnyLengthExecutor<double>>(problem, gpu);
-  return std::make_unique<AnyLengthExecutor<float>>(problem, gpu);
+  return with_real(problem.compute, [&]<class Real>() -> std::unique_ptr<Executor> {
+    return std::make_unique<AnyLengthExecutor<Real>>(problem, gpu);
+  });
 }
 
 }  // namespace tilefft::cuda_backend

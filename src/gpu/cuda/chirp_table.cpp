@@ -34,8 +34,9 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   const Table parameters = allocate_table(gpu, sizeof(kernels::ChirpTableArguments));
   const std::optional<Problem> job = chirp_job(chirp);
   if (!job) {
-    return pass.is_double ? upload_table(gpu, scrambled_chirp_spectrum<double>(chirp, factors))
-                          : upload_table(gpu, scrambled_chirp_spectrum<float>(chirp, factors));
+    return with_real(pass.compute, [&]<class Real>() {
+      return upload_table(gpu, scrambled_chirp_spectrum<Real>(chirp, factors));
+    });
   }
   Table table = allocate_table(gpu, chirp.padded * pass.complex_bytes());
   const kernels::ChirpTableArguments given{
@@ -44,7 +45,7 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
       chirp.results,
       chirp.padded,
       {factors[0], factors[1], factors.size() > 2 ? factors[2] : 1},
-      pass.is_double,
+      pass.compute == Scalar::float64,
       table.get()};
   gpu.upload(parameters.get(), &given, sizeof(given));
   const auto executor = gpu.make_executor(*job, true);

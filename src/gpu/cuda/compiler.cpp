@@ -181,8 +181,9 @@ CompileRequest request_for(std::string_view header, const std::string& definitio
 
 }  // namespace
 
-CompileRequest any_length_request(bool is_double, int architecture) {
-  return request_for("any_length.cuh", is_double ? "REAL=double" : "REAL=float", architecture);
+CompileRequest any_length_request(Scalar compute, int architecture) {
+  return request_for("any_length.cuh", compute == Scalar::float64 ? "REAL=double" : "REAL=float",
+                     architecture);
 }
 
 CompileRequest direct_sum_request(DType type, int architecture) {

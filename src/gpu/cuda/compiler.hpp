@@ -24,7 +24,7 @@ struct CompileRequest {
 CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture);
 
 /// For the kernel whose length is a run-time value.
-CompileRequest any_length_request(bool is_double, int architecture);
+CompileRequest any_length_request(Scalar compute, int architecture);
 
 CompileRequest direct_sum_request(DType type, int architecture);
 

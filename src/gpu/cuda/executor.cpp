@@ -21,12 +21,12 @@
 namespace tilefft::cuda_backend {
 namespace {
 
-/// One kernel for each pass of each sweep.
+/// One kernel for each pass of each loop.
 std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
                                        bool paired) {
   std::vector<PassKernel> kernels;
-  for (const Sweep& sweep : schedule.sweeps) {
-    for (const Pass& pass : sweep.passes) {
+  for (const ChunkLoop& loop : schedule.loops) {
+    for (const Pass& pass : loop.passes) {
       kernels.push_back(choose_kernel(paired ? pass : without_pairing(pass), hardware));
       check_grid(pass, kernels.back());
     }
@@ -37,8 +37,8 @@ std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware&
 /// One for each chirp of the job.
 std::vector<const Pass*> chirped_passes(const Schedule& schedule) {
   std::vector<const Pass*> passes;
-  if (schedule.sweeps.empty()) return passes;
-  for (const Pass& pass : schedule.sweeps[0].passes) {
+  if (schedule.loops.empty()) return passes;
+  for (const Pass& pass : schedule.loops[0].passes) {
     const auto is_alike = [&](const Pass* other) { return other->chirp == pass.chirp; };
     if (pass.chirp.padded > 0 && std::none_of(passes.begin(), passes.end(), is_alike))
       passes.push_back(&pass);
@@ -49,7 +49,7 @@ std::vector<const Pass*> chirped_passes(const Schedule& schedule) {
 /// Only a pass of several legs is ever dealt among a cluster.
 bool may_take_clusters(const Schedule& schedule) {
   const auto has_legs = [](const Pass& pass) { return pass.legs.size() > 1; };
-  return !schedule.sweeps.empty() && std::ranges::any_of(schedule.sweeps[0].passes, has_legs);
+  return !schedule.loops.empty() && std::ranges::any_of(schedule.loops[0].passes, has_legs);
 }
 
 Hardware hardware_in(const Gpu& gpu, CUcontext context) {
@@ -83,7 +83,7 @@ class CompiledExecutor final : public GpuExecutor {
     if (!problem.sums()) return;
     // The scratch must serve either alignment.
     reserve_partial_sums(chosen);
-    reserve_partial_sums(choose_kernels(schedule(), hardware, !paired));
+    reserve_partial_sums(other_choice());
   }
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
@@ -132,8 +132,8 @@ class CompiledExecutor final : public GpuExecutor {
 
   void reserve_partial_sums(const std::vector<PassKernel>& kernels) {
     auto kernel = kernels.begin();
-    for (const Sweep& sweep : schedule().sweeps) {
-      for (const Pass& pass : sweep.passes)
+    for (const ChunkLoop& loop : schedule().loops) {
+      for (const Pass& pass : loop.passes)
         partial_bytes_ = std::max(partial_bytes_,
                                   grid_of(pass, *kernel++, gpu().multiprocessors()).partial_bytes);
     }
@@ -146,12 +146,17 @@ class CompiledExecutor final : public GpuExecutor {
     return nullptr;
   }
 
+  /// For the alignment that was not planned.
+  const std::vector<PassKernel>& other_choice() const {
+    if (other_choice_.empty())
+      other_choice_ = choose_kernels(schedule(), hardware_, !planned_paired_);
+    return other_choice_;
+  }
+
   const Kernels& kernels_for(const RunArrays& arrays) const {
     if (is_paired(problem(), arrays) == planned_paired_) return planned_;
     const std::lock_guard lock(preparing_);
-    if (other_.empty())
-      other_ = LoadedKernel::get_each(gpu(), problem(),
-                                      choose_kernels(schedule(), hardware_, !planned_paired_));
+    if (other_.empty()) other_ = LoadedKernel::get_each(gpu(), problem(), other_choice());
     return other_;
   }
 
@@ -162,6 +167,7 @@ class CompiledExecutor final : public GpuExecutor {
   std::vector<std::pair<Chirp, Table>> chirps_;
   Kernels planned_;
   mutable std::mutex preparing_;
+  mutable std::vector<PassKernel> other_choice_;
   mutable Kernels other_;
   /// For parts of the GPU, by their largest cluster and by whether the run is in place.
   mutable std::map<std::pair<int, bool>, std::unique_ptr<const CompiledExecutor>> fitted_;
@@ -169,7 +175,7 @@ class CompiledExecutor final : public GpuExecutor {
 
 bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
   if (runs_at_any_length(problem))
-    return fill_cache(any_length_request(problem.is_double, hardware.architecture));
+    return fill_cache(any_length_request(problem.compute, hardware.architecture));
   const Schedule schedule = make_schedule(problem, GpuModel(hardware));
   bool stored =
       fill_cache_with(problem, choose_kernels(schedule, hardware, paired), hardware.architecture);

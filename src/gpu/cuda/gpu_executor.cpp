@@ -17,11 +17,11 @@ void GpuExecutor::run(RunArrays& arrays, Stream stream) const {
   }
   if (job.store.chain.touches_memory)
     check_reachable(arrays, Buffer::output, job.output.lowest, job.output.end, captured);
-  for (int lane = 0; lane < Lane::count; ++lane) {
-    const LaneArray& array = job.lanes[lane];
+  for (int operand = 0; operand < Operand::count; ++operand) {
+    const OperandArray& array = job.operands[operand];
     if (array.layout.elements > 0)
-      gpu_.check_reachable(static_cast<const char*>(arrays.steps.lanes[lane]), array.layout.lowest,
-                           array.layout.end, array.name, captured);
+      gpu_.check_reachable(static_cast<const char*>(arrays.steps.operands[operand]),
+                           array.layout.lowest, array.layout.end, array.name, captured);
   }
   char*& scratch = arrays[Buffer::scratch];
   if (scratch != nullptr)

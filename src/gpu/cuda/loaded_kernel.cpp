@@ -71,8 +71,9 @@ LoadedKernel::LoadedKernel(const Gpu& gpu, const PassKernel& kernel, const Compi
       module_(gpu, request),
       function_(module_.kernel("tilefft_pass", kernel.shared_bytes())),
       total_(kernel.sums() ? module_.kernel("tilefft_total", 0) : nullptr),
-      table_(kernel.is_double ? upload_table(gpu, kernel_table<double>(kernel))
-                              : upload_table(gpu, kernel_table<float>(kernel))) {}
+      table_(with_real(kernel.compute, [&]<class Real>() {
+        return upload_table(gpu, kernel_table<Real>(kernel));
+      })) {}
 
 void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream stream) const {
   const LaunchGrid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
@@ -82,11 +83,9 @@ void LoadedKernel::launch(const Problem& problem, const Launch& launch, CUstream
     if (total_ != nullptr)
       launch_kernel(total_, grid.total_blocks, total_threads, 0, 1, arguments, stream);
   };
-  if (kernel_.is_double) {
-    with_arguments<double>(problem, launch, kernel_, grid, table_.get(), start);
-  } else {
-    with_arguments<float>(problem, launch, kernel_, grid, table_.get(), start);
-  }
+  with_real(kernel_.compute, [&]<class Real>() {
+    with_arguments<Real>(problem, launch, kernel_, grid, table_.get(), start);
+  });
 }
 
 void check_grid(const Pass& pass, const PassKernel& kernel) {

@@ -42,8 +42,8 @@ class StandIns {
     arrays[Buffer::output] = place(problem.output);
     if (problem.second) arrays[Buffer::second] = place(*problem.second);
     arrays[Buffer::scratch] = reserve(schedule.scratch_bytes);
-    for (int lane = 0; lane < Lane::count; ++lane)
-      arrays.steps.lanes[lane] = place(problem.lanes[lane].layout);
+    for (int operand = 0; operand < Operand::count; ++operand)
+      arrays.steps.operands[operand] = place(problem.operands[operand].layout);
   }
 
   char* reserve(std::size_t bytes) {
@@ -101,8 +101,8 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
   };
 
   std::size_t index = 0;
-  for (const Sweep& sweep : schedule.sweeps) {
-    for (const Pass& pass : sweep.passes) {
+  for (const ChunkLoop& loop : schedule.loops) {
+    for (const Pass& pass : loop.passes) {
       const auto candidates =
           varied_kernels(paired ? pass : without_pairing(pass), hardware, candidate_count);
       const auto lines = static_cast<std::uint64_t>(pass.batch.count * pass.terms.count);

@@ -38,7 +38,7 @@ class AnyLengthLine {
     const Complex* filter = roots + form.root_count();
     const Complex* chirp = filter + shape_.padded;
 
-    const LineReader<Real, PlainMemory<Real>> reader{form, memory(form.source, Lane::source),
+    const LineReader<Real, PlainMemory<Real>> reader{form, memory(form.source, Operand::source),
                                                      arguments_.factors, roots};
     for_each(shape_.padded, [&](int k) {
       const Complex value = exists && k < length ? reader(k) : Complex{};
@@ -51,7 +51,7 @@ class AnyLengthLine {
         for_each(shape_.padded, [&](int k) { data_[k] = conj(data_[k] * filter[k]); });
     }
     if (chirped) for_each(length, [&](int k) { data_[k] = conj(data_[k]) * chirp[k]; });
-    const LineWriter<Real, PlainMemory<Real>> writer{form, memory(form.sink, Lane::sink),
+    const LineWriter<Real, PlainMemory<Real>> writer{form, memory(form.sink, Operand::sink),
                                                      arguments_.factors};
     for_each(exists ? static_cast<int>(form.result_count()) : 0, [&](int k) {
       writer.write(

@@ -31,7 +31,7 @@ struct AnyLengthShape {
 
 /// Its table holds every root of `padded`, then the line's roots, and then any chirp's tables.
 template <class Real>
-struct AnyLengthArguments : BasicArguments<Real, narrow_lanes, wide_batch_axes> {
+struct AnyLengthArguments : BasicArguments<Real, narrow_operands, wide_batch_axes> {
   LineForm form;
   AnyLengthShape shape;
   tile::complex<Real>* work;

@@ -35,7 +35,7 @@ TILEFFT_INLINE void twiddle_lines([[maybe_unused]] const Group& group,
                  : Site::kernel.last_fft().stages[Site::kernel.fft.stages.size - 1].radix;
     constexpr long_index roots_at = Site::kernel.form.side_roots_at(IsSource);
     const long_index start =
-        group.template own_place<typename Tile::StaticTileDistribution>()[Lane::start];
+        group.template own_place<typename Tile::StaticTileDistribution>()[Operand::start];
     twiddle_tile<side.roots, radix>(group.block, values, start, group.fold_roots() + roots_at);
   }
 }

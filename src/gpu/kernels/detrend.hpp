@@ -61,7 +61,7 @@ TILEFFT_INLINE void sum_over_line(const Block& block, Complex (&values)[Count], 
 template <class Site, class Real = typename Site::Real>
 struct KnownTrend {
   static constexpr bool is_padded =
-      Site::kernel.form.source.window.count() <
+      Site::kernel.form.source.arc.count() <
       Site::kernel.fft.length() * (Site::kernel.form.halves() ? 2 : 1);
 
   TILEFFT_FOLD_FIRST static Trend<Real> add(Trend<Real> sums, int k, tile::complex<Real> value) {

@@ -31,7 +31,7 @@ struct Spec {
 
 using Real = RealOf<Spec>;
 using Complex = tile::complex<Real>;
-using Pair = Choice<Spec::kernel.is_double, double2, float2>::type;
+using Pair = Choice<Spec::kernel.compute == Scalar::float64, double2, float2>::type;
 constexpr int threads = Spec::kernel.thread_count();
 constexpr Chain load_chain = Spec::kernel.lines[0].form.source.chain;
 constexpr Chain store_chain =

@@ -23,7 +23,7 @@ struct Choice<false, A, B> {
 };
 
 template <class Spec>
-using RealOf = typename Choice<Spec::kernel.is_double, double, float>::type;
+using RealOf = typename Choice<Spec::kernel.compute == Scalar::float64, double, float>::type;
 
 template <class Spec>
 using ArgumentsOf = typename Choice<Spec::kernel.sums(), SumArguments<RealOf<Spec>>,
@@ -122,12 +122,12 @@ class LineSite {
       place = place.plus(index(in_item), context_.arguments.strides[axis.slot]);
       chip += index(on_chip) * chip_stride<axis.slot>;
     });
-    if (reads_chip) place.at[Lane::source] = chip;
-    if (writes_chip) place.at[Lane::sink] = chip;
+    if (reads_chip) place.at[Operand::source] = chip;
+    if (writes_chip) place.at[Operand::sink] = chip;
     return place;
   }
 
-  template <int Source = Lane::source>
+  template <int Source = Operand::source>
   TILEFFT_INLINE auto reader(const LineForm& form, const Place& place, const Complex* roots) const {
     if constexpr (is_involved(kernel.form.source)) {
       return SteppedLine<Source>{*this, place, roots};
@@ -138,7 +138,7 @@ class LineSite {
 
   TILEFFT_INLINE auto writer(const LineForm& form, const Place& place) const {
     if constexpr (is_involved(kernel.form.sink)) {
-      return SteppedLine<Lane::sink>{*this, place, nullptr};
+      return SteppedLine<Operand::sink>{*this, place, nullptr};
     } else {
       return line_writer(form, place);
     }
@@ -148,11 +148,11 @@ class LineSite {
                                          const Complex* roots) const {
     // A chirp's spectrum is packed, and a constant stride costs no address arithmetic. It also lets
     // the compiler start the loads early, for which the longest lines have no registers.
-    constexpr bool of_chirp = kernel.form.source.is_twiddled() &&
-                              kernel.form.filter_map.step == 0 &&
-                              (Spec::kernel.is_double || kernel.form.length < 8192);
-    return {form, context_.arguments.bases[Lane::filter] + place[Lane::filter],
-            of_chirp ? value_bytes : strides()[Lane::filter], roots, place[Lane::start]};
+    constexpr bool of_chirp =
+        kernel.form.source.is_twiddled() && kernel.form.filter_map.step == 0 &&
+        (Spec::kernel.compute == Scalar::float64 || kernel.form.length < 8192);
+    return {form, context_.arguments.bases[Operand::filter] + place[Operand::filter],
+            of_chirp ? value_bytes : strides()[Operand::filter], roots, place[Operand::start]};
   }
 
   /// An axis that takes all its lines at once reuses the brick's memory, so in a cluster it must
@@ -223,7 +223,7 @@ class LineSite {
   }
 
   TILEFFT_INLINE auto line_writer(const LineForm& form, const Place& place) const {
-    const auto line = mapped<Lane::sink>(form, place);
+    const auto line = mapped<Operand::sink>(form, place);
     using Writer = LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>;
     if constexpr (kernel.form.sum.used) {
       return Writer{form, line, context_.arguments.sum_factors};
@@ -234,7 +234,7 @@ class LineSite {
 
   template <int Side>
   TILEFFT_INLINE auto mapped(const LineForm& form, const Place& place) const {
-    constexpr bool is_source = Side != Lane::sink;
+    constexpr bool is_source = Side != Operand::sink;
     if constexpr ((is_source ? kernel.form.source : kernel.form.sink).map.is_used()) {
       constexpr int roots_at = kernel.fold_roots_at();
       return make_mapped(form, is_source, memory<Side>(form, place), context_.arguments, place,
@@ -246,7 +246,7 @@ class LineSite {
 
   template <int Side>
   TILEFFT_INLINE auto memory(const LineForm& form, const Place& place) const {
-    constexpr bool is_source = Side != Lane::sink;
+    constexpr bool is_source = Side != Operand::sink;
     const LineSide& side = is_source ? form.source : form.sink;
     const auto& arguments = context_.arguments;
     if constexpr (is_source ? reads_chip : writes_chip) {

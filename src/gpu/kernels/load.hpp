@@ -39,7 +39,7 @@ struct StagedSourceWindow {
 /// Brings the lines into shared memory.
 template <class Group>
 TILEFFT_INLINE void load_staged(const Group& group) {
-  using Run = FlatRun<Group, Lane::source, Group::length>;
+  using Run = FlatRun<Group, Operand::source, Group::length>;
   const auto first = group.site.locate(0);
   if constexpr (Group::shares_offsets) group.block.sync();
   const auto read = [&](int count) {

@@ -148,7 +148,7 @@ TILEFFT_INLINE constexpr long_index cluster_share(long_index extent, int blocks)
 inline constexpr int total_threads = 512;
 
 struct PassKernel {
-  bool is_double = false;
+  Scalar compute = Scalar::float32;
   /// Whether it takes `WideArguments`.
   bool wide = false;
   tile::list<LineKernel, max_pass_axes> lines{};
@@ -161,14 +161,14 @@ struct PassKernel {
   int resident_blocks = 1;
 
   TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
-  TILEFFT_INLINE constexpr int complex_bytes() const { return is_double ? 16 : 8; }
+  TILEFFT_INLINE constexpr int complex_bytes() const { return 2 * bytes_of(compute); }
   TILEFFT_INLINE constexpr int offsets_bytes() const {
-    return 8 * (wide ? Lane::count : narrow_lanes);
+    return 8 * (wide ? Operand::count : narrow_operands);
   }
 
   /// How much of the last axis one block's share holds.
   TILEFFT_INLINE constexpr int share_length() const {
-    const long_index extent = lines[lines.size - 1].form.source.window.extent();
+    const long_index extent = lines[lines.size - 1].form.source.arc.extent();
     return static_cast<int>(cluster_share(extent, cluster));
   }
 

@@ -12,7 +12,8 @@ struct FlatRun {
   using Site = typename Group::Site;
   using Place = typename Group::Place;
 
-  static constexpr Staging staging = Side == Lane::source ? Site::kernel.load : Site::kernel.store;
+  static constexpr Staging staging =
+      Side == Operand::source ? Site::kernel.load : Site::kernel.store;
   static constexpr int size = Group::lines * Count;
   static constexpr int threads = Group::FirstFft::thread_count;
   static constexpr int per_thread = (size + threads - 1) / threads;
@@ -42,10 +43,10 @@ struct FlatRun {
   /// The place of the line that value `i` belongs to. `first` is that of line 0.
   TILEFFT_INLINE static Place place(const Group& group, int i, Place first) {
     constexpr LineSide side =
-        Side == Lane::source ? Site::kernel.form.source : Site::kernel.form.sink;
+        Side == Operand::source ? Site::kernel.form.source : Site::kernel.form.sink;
     const auto x = point(i);
     if constexpr (staging.dense) {
-      constexpr long_index line_bytes = side.window.count() * side.element_bytes();
+      constexpr long_index line_bytes = side.arc.count() * side.element_bytes();
       constexpr int value_bytes = side.element_bytes() * (side.packing == Packing::pairs ? 2 : 1);
       // Spelled so that the index cancels from the value's address.
       first.at[Side] += line_bytes == Count * value_bytes ? (long_index{i} - x[1]) * value_bytes

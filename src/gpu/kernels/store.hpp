@@ -51,7 +51,7 @@ TILEFFT_INLINE void store_staged(const Group& group) {
   const LineForm& form = group.form;
   const Complex* shared = group.shared;
   constexpr int count = static_cast<int>(Group::Site::kernel.form.result_count());
-  using Run = FlatRun<Group, Lane::sink, count>;
+  using Run = FlatRun<Group, Operand::sink, count>;
   constexpr tile::shared_layout layout = Run::staging.layout;
   const auto first = group.site.locate(0);
   const auto writer = [&](int i) { return group.site.writer(form, Run::place(group, i, first)); };

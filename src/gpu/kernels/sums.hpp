@@ -104,19 +104,19 @@ class Accumulators {
     const long_index count = arguments().terms.count;
     Spectra sums{};
     Lines next{};
-    if constexpr (Site::kernel.loads_ahead) next = fetch<Lane::source>(0);
+    if constexpr (Site::kernel.loads_ahead) next = fetch<Operand::source>(0);
     long_index turn = 0;
     do {
       const bool is_first = turn == 0;
       TILEFFT_NO_UNROLL
       for (int i = 0; i < terms_between_settling && turn < count; ++i, turn += step) {
-        const Lines fetched = Site::kernel.loads_ahead ? next : fetch<Lane::source>(turn);
+        const Lines fetched = Site::kernel.loads_ahead ? next : fetch<Operand::source>(turn);
         if constexpr (Site::kernel.prefetches) prefetch(turn + step);
         const Lines lines = finish(turn, fetched);
-        if constexpr (Site::kernel.loads_ahead) next = fetch<Lane::source>(turn + step);
+        if constexpr (Site::kernel.loads_ahead) next = fetch<Operand::source>(turn + step);
         const Spectra first = transform(lines);
         if constexpr (crossed) {
-          add(sums, turn, first, transform(finish(turn, fetch<Lane::extra>(turn))));
+          add(sums, turn, first, transform(finish(turn, fetch<Operand::second>(turn))));
         } else {
           add(sums, turn, first, first);
         }
@@ -158,7 +158,7 @@ class Accumulators {
     }
   }
 
-  template <int Source = Lane::source>
+  template <int Source = Operand::source>
   TILEFFT_INLINE auto reader(long_index turn) const {
     return site_.template reader<Source>(form_, locate(reading_, turn), nullptr);
   }
@@ -173,7 +173,7 @@ class Accumulators {
 
   TILEFFT_INLINE void prefetch(long_index turn) const {
     constexpr int threads = Site::kernel.fft.threads_per_line(0);
-    constexpr int bytes = static_cast<int>(Site::kernel.form.source.window.extent()) *
+    constexpr int bytes = static_cast<int>(Site::kernel.form.source.arc.extent()) *
                           Site::kernel.form.source.element_bytes();
     const int own = 128 * Fft::input_distribution::calculate_index(context_.block.thread())[1];
     TILEFFT_UNROLL
@@ -182,9 +182,9 @@ class Accumulators {
       TILEFFT_UNROLL
       for (int at = 0; at < bytes; at += 128 * threads) {
         if (own + at >= bytes) continue;
-        Block::prefetch(arguments().bases[Lane::source] + place[Lane::source] + own + at);
+        Block::prefetch(arguments().bases[Operand::source] + place[Operand::source] + own + at);
         if (crossed)
-          Block::prefetch(arguments().bases[Lane::extra] + place[Lane::extra] + own + at);
+          Block::prefetch(arguments().bases[Operand::second] + place[Operand::second] + own + at);
       }
     }
   }
@@ -240,12 +240,12 @@ class Accumulators {
 
   TILEFFT_INLINE void settle_into_memory(Spectra& sums, bool is_first) const {
     if (!adding_.exists) return;
-    const TotalsWindow window{{arguments(), adding_.number}, is_first};
-    Spectra totals = tile::load_tile(context_.block, window);
+    const TotalsWindow kept{{arguments(), adding_.number}, is_first};
+    Spectra totals = tile::load_tile(context_.block, kept);
     TILEFFT_UNROLL
     for (int d = 0; d < Spectra::kThreadElementSpaceSize; ++d)
       settle(totals.thread_buf_[d], sums.thread_buf_[d], arguments().shrink);
-    tile::store_tile(context_.block, window, totals);
+    tile::store_tile(context_.block, kept, totals);
   }
 
   const BlockContext<Spec, Block, Callbacks>& context_;
@@ -268,15 +268,14 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
   using Real = RealOf<Spec>;
   using Complex = tile::complex<Real>;
   constexpr LineForm form = Spec::kernel.lines[0].form;
-  constexpr Window window = form.sink.window;
+  constexpr Arc arc = form.sink.arc;
   const SumArguments<Real>& arguments = context.arguments;
   const int thread = context.block.thread();
   const int columns = total_threads / arguments.adders;
   const long_index element = long_index{context.index} * columns + thread % columns;
-  const long_index item = element / window.count();
-  const long_index nth = element % window.count();
-  const auto k =
-      static_cast<int>(nth + (nth < window.head.count ? window.head.first : -window.head.count));
+  const long_index item = element / arc.count();
+  const long_index nth = element % arc.count();
+  const auto k = static_cast<int>(nth + (nth < arc.head.count ? arc.head.first : -arc.head.count));
   const bool exists = item < arguments.batch.count;
 
   RunningSum<Real> own;

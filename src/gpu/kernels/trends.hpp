@@ -57,7 +57,7 @@ TILEFFT_INLINE void fit_trends(const BlockContext<Spec, Block, Callbacks>& conte
     constexpr LineTrend<Real> line(Site::kernel.form.source);
     return line.stored_part(k, line.without(first, k, sample(k)));
   };
-  constexpr Run head = form.source.window.head;
+  constexpr Run head = form.source.arc.head;
   TrendGauge<Real> gauge;
   for (int i = 0; i < 4; ++i) {
     const long_index k = head.first + head.count * (i * threads + block.thread()) / (4 * threads);
@@ -68,7 +68,7 @@ TILEFFT_INLINE void fit_trends(const BlockContext<Spec, Block, Callbacks>& conte
                                  : Trend<Real>{};
   if (block.thread() > 0) return;
   auto* fits =
-      reinterpret_cast<Trend<Real>*>(context.arguments.bases[Lane::sink] + place[Lane::sink]);
+      reinterpret_cast<Trend<Real>*>(context.arguments.bases[Operand::sink] + place[Operand::sink]);
   fits[0] = first;
   fits[1] = second;
 }

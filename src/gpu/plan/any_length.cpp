@@ -23,7 +23,7 @@ constexpr long_index most_scratch_blocks = 32;
 
 bool runs_at_any_length(const Problem& problem) {
   const auto is_plain = [](const Layout& layout, const SideSteps& side) {
-    return !LineSide{.window = {}, .scalar = scalar_of(layout.dtype), .chain = side.chain}
+    return !LineSide{.arc = {}, .scalar = scalar_of(layout.dtype), .chain = side.chain}
                 .is_stepped();
   };
   if (problem.effort != Effort::automatic && problem.effort != Effort::quick) return false;

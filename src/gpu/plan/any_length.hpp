@@ -12,7 +12,7 @@
 namespace tilefft {
 
 /// Whether the job's effort asks for that kernel, and the kernel can do the job: floats or doubles,
-/// with any windows but no steps, filter or sum.
+/// with any arcs but no steps, filter or sum.
 bool runs_at_any_length(const Problem& problem);
 
 AnyLengthShape any_length_shape(const Pass& pass, const Hardware& hardware);
@@ -34,12 +34,11 @@ std::vector<tile::complex<Real>> any_length_table(const LineForm& form,
 }
 
 template <class Real>
-AnyLengthArguments<Real> any_length_arguments(const Problem& problem, const Launch& launch,
-                                              const AnyLengthShape& shape, bool paired,
-                                              const void* table) {
+AnyLengthArguments<Real> any_length_arguments(const Launch& launch, const AnyLengthShape& shape,
+                                              bool paired, const void* table) {
   AnyLengthArguments<Real> arguments{
       {}, launch.pass.legs[0].form, shape, reinterpret_cast<tile::complex<Real>*>(launch.spare)};
-  fill_arguments(problem, launch, arguments);
+  fill_arguments(launch, arguments);
   if (!paired) arguments.form.source.paired = arguments.form.sink.paired = false;
   arguments.table = static_cast<const tile::complex<Real>*>(table);
   return arguments;

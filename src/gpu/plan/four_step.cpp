@@ -130,7 +130,7 @@ class Factoring {
 
 Mapping outer_mapping(const LineForm& form, const LineSide& side) {
   if (side.map.is_used()) return side.map;
-  return {.circle = form.length, .window = side.window, .length = form.length};
+  return {.circle = form.length, .arc = side.arc, .length = form.length};
 }
 
 /// The legs of one line, by the factor that they transform.
@@ -179,9 +179,9 @@ class FourStep {
     Leg leg = leg_;
     const long_index factor = factors_[index];
     const bool real = real_ && index == 0;
-    const Window half = whole_window(real ? factor / 2 + 1 : factor);
-    leg.form = form_of(factor, there ? whole_window(factor) : half,
-                       there ? half : whole_window(factor), real && there, real && back);
+    const Arc half = whole_arc(real ? factor / 2 + 1 : factor);
+    leg.form = form_of(factor, there ? whole_arc(factor) : half, there ? half : whole_arc(factor),
+                       real && there, real && back);
     leg.part = {.factors = factors_,
                 .extents = factors_,
                 .index = index,
@@ -243,8 +243,8 @@ Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardw
   Chirp chirp;
   if (!form.filtered && (!has_butterflies(form.length) || choice.factors.empty())) {
     constexpr long_index shortest_padded = 1024;
-    const long_index inputs = std::max<long_index>(form.source.window.index_end(), 1);
-    const long_index results = form.sink.window.index_end();
+    const long_index inputs = std::max<long_index>(form.source.arc.index_end(), 1);
+    const long_index results = form.sink.arc.index_end();
     const auto [padded, other] =
         factoring.best_padded(std::max(inputs + results - 1, shortest_padded));
     if (other.cost < choice.cost * static_cast<double>(form.length) / (real ? 2 : 1)) {

@@ -38,8 +38,8 @@ bool is_strided(const Problem& problem, int axis) {
   return has_faster(problem.input) || has_faster(problem.output);
 }
 
-/// Appends the passes of a leg, which is split if it must be.
-void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
+/// Appends the passes of a leg, by the four-step method if it must be.
+void add_passes(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
   const int value_bytes = problem.complex_bytes();
   LineForm form = leg.form;
   form.source.chain.trend_terms = problem.load.chain.trend_terms;
@@ -50,20 +50,20 @@ void add_split(Route& route, const Leg& leg, const Problem& problem, const Hardw
       route.push_back(pass);
     return;
   }
-  // A chirp leaves no place to turn round, so the filter gets a pass of its own.
-  const Window spectrum = whole_window(leg.real_in ? form.length / 2 + 1 : form.length);
+  // A chirp leaves no middle pass, so the filter gets a pass of its own.
+  const Arc spectrum = whole_arc(leg.real_in ? form.length / 2 + 1 : form.length);
   Dims shape = leg.before;
   shape[leg.axis] = spectrum.count();
-  add_split(route,
-            {leg.axis, form_of(form.length, form.source.window, spectrum, leg.real_in, false),
-             leg.before, shape, leg.real_in, false},
-            problem, hardware);
+  add_passes(route,
+             {leg.axis, form_of(form.length, form.source.arc, spectrum, leg.real_in, false),
+              leg.before, shape, leg.real_in, false},
+             problem, hardware);
   route.push_back({pointwise_leg(shape)});
   route.back()[0].form.filtered = true;
-  add_split(route,
-            {leg.axis, form_of(form.length, spectrum, form.sink.window, false, leg.real_out), shape,
-             leg.after, false, leg.real_out},
-            problem, hardware);
+  add_passes(route,
+             {leg.axis, form_of(form.length, spectrum, form.sink.arc, false, leg.real_out), shape,
+              leg.after, false, leg.real_out},
+             problem, hardware);
 }
 
 /// How many of the layout's axes, from the fastest on, the legs transform.
@@ -151,14 +151,14 @@ double GpuModel::cost_of(const Problem& problem, const LegGroup& group) const {
 Route GpuModel::passes_of(const Problem& problem, const std::vector<Leg>& legs) const {
   if (legs.size() > 1) return {legs};
   Route route;
-  add_split(route, legs[0], problem, hardware_);
+  add_passes(route, legs[0], problem, hardware_);
   return route;
 }
 
 /// A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
 bool GpuModel::has_room_to_sum(const Problem& problem, long_index length) const {
   const long_index real_bytes = length * problem.complex_bytes() / 2;
-  const int reals = (problem.second ? 4 : 2) + (problem.split_store.before_sum.ends_real ? 1 : 2);
+  const int reals = (problem.second ? 4 : 2) + (problem.around_sum.before_sum.ends_real ? 1 : 2);
   return has_butterflies(length) && 2 * real_bytes <= hardware_.block_shared_bytes &&
          reals * real_bytes <= Hardware::registers * 3;
 }

@@ -26,12 +26,11 @@ LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocesso
   grid.partial_bytes = grid.blocks * kernel.items * line.fft.length() * kernel.complex_bytes() /
                        (pass.sum().term.chain.ends_real ? 2 : 1);
 
-  // A warp should read at least a 32-byte sector of each stream.
+  // A warp should read at least a 32-byte sector of each accumulator.
   const unsigned most = total_threads / std::max(8 / line.interleaved_sums(), 1);
   const auto wanted = static_cast<unsigned>(divided_up(grid.parts, 4));
   grid.adders = static_cast<int>(std::bit_floor(std::min(wanted, most)));
-  grid.total_blocks =
-      divided_up(items * pass.sink_side().window.count(), total_threads / grid.adders);
+  grid.total_blocks = divided_up(items * pass.sink_side().arc.count(), total_threads / grid.adders);
   return grid;
 }
 

@@ -15,8 +15,8 @@ struct LaunchGrid {
   std::size_t partial_bytes = 0;
 };
 
-/// The streams of a sum fill the GPU once, so their partial sums take less memory than its
-/// registers do, unless there are so many items that each gets only a few streams.
+/// The accumulators of a sum fill the GPU once, so their partial sums take less memory than its
+/// registers do, unless there are so many items that each gets only a few accumulators.
 LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors);
 
 /// Calls `use(address)` with the arguments of a GPU kernel. `table` is its twiddles.
@@ -35,7 +35,7 @@ void with_arguments(const Problem& problem, const Launch& launch, const PassKern
     finish(arguments);
   } else {
     NarrowArguments<Real> arguments{};
-    fill_arguments(problem, launch, arguments);
+    fill_arguments(launch, arguments);
     finish(arguments);
   }
 }

@@ -54,8 +54,7 @@ std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
                                      std::size_t count) {
   if (pass.legs[0].form.fits_trend) {
     constexpr int threads = 512;
-    return {
-        {pass.is_double, true, {LineKernel{pass.legs[0].form, {threads, {tile::fft_stage{}}}}}}};
+    return {{pass.compute, true, {LineKernel{pass.legs[0].form, {threads, {tile::fft_stage{}}}}}}};
   }
   Ranking ranking(count);
   (pass.sum().used         ? search_sums

@@ -23,7 +23,7 @@ int warps_of(int threads) { return (threads + Hardware::warp - 1) / Hardware::wa
 SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& side, int operand) {
   SidePattern pattern;
   pattern.value_bytes = pattern.spacing = side.element_bytes() * (side.real && side.paired ? 2 : 1);
-  pattern.line_bytes = static_cast<double>(side.window.count()) * side.element_bytes();
+  pattern.line_bytes = static_cast<double>(side.arc.count()) * side.element_bytes();
   if (side.on_chip) return pattern;
 
   // A brick's lines lie along its fastest other axis, and single lines along the batch's.
@@ -46,9 +46,9 @@ SidePattern side_pattern(const Pass& pass, const PassLeg& leg, const LineSide& s
         pattern.ragged || side.map.halved > 0 || side.map.chirped > 0 ? 0.3 : 0.12;
   }
   pattern.dense =
-      side.contiguous && !side.is_stepped() && !side.map.is_used() &&
-      side.window.wrapped.count == 0 && lines.axes.size == 1 &&
-      (lines.count == 1 || next_line[operand] == side.window.count() * side.element_bytes());
+      side.contiguous && !side.is_stepped() && !side.map.is_used() && side.arc.wrapped.count == 0 &&
+      lines.axes.size == 1 &&
+      (lines.count == 1 || next_line[operand] == side.arc.count() * side.element_bytes());
   pattern.order = interleaved ? thread_order::across_lines : thread_order::along_lines;
   pattern.adjacent =
       interleaved ? static_cast<int>(std::min<long_index>(along / across, max_adjacent)) : 1;
@@ -104,9 +104,9 @@ double cache_cycles(const Work& work, int resident_blocks) {
 }
 
 /// What bank conflicts add to Rader's gather and scatter. Threads across lines have none.
-double permutation_trips(const LineKernel& line, bool is_double) {
+double permutation_trips(const LineKernel& line, Scalar compute) {
   if (line.method != Method::rader || line.fft.stages.size == 1) return 0;
-  const int lanes = is_double ? 8 : 16;
+  const int lanes = 64 / bytes_of(compute);
   const int side_by_side =
       line.fft.stages[0].order == thread_order::across_lines ? std::min(line.fft.lines, lanes) : 1;
   return std::log2(1.0 * lanes / side_by_side);
@@ -133,8 +133,8 @@ int registers_allowed(int threads, int blocks) {
 
 LegPattern pattern_of(const Pass& pass, std::size_t leg) {
   const PassLeg& at = pass.legs[leg];
-  return {side_pattern(pass, at, at.form.source, Lane::source),
-          side_pattern(pass, at, at.form.sink, Lane::sink)};
+  return {side_pattern(pass, at, at.form.source, Operand::source),
+          side_pattern(pass, at, at.form.sink, Operand::sink)};
 }
 
 Work Work::then(const Work& other, int turns) const {
@@ -145,7 +145,7 @@ Work Work::then(const Work& other, int turns) const {
           std::max(registers, other.registers)};
 }
 
-Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
+Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
              const Hardware& hardware) {
   const tile::fft_shape& fft = line.fft;
   const LineForm& form = line.form;
@@ -157,7 +157,7 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
                                    fft.threads_per_line(cores > 1 ? 0 : last), true);
   const int exchanges = cores * last + (line.load.used ? 1 : 0) + (line.store.used ? 1 : 0);
   const double values = 1.0 * fft.lines * fft.length();
-  const double tile_cycles = values * (is_double ? 16 : 8) / cache_line_bytes;
+  const double tile_cycles = values * (2 * bytes_of(compute)) / cache_line_bytes;
 
   Work work;
   work.threads = fft.thread_count();
@@ -170,29 +170,29 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
   const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
                        (line.method == Method::butterflies ? 0 : 1);
   if (line.method == Method::bluestein) work.cache += tile_cycles;
-  work.cache += tile_cycles * permutation_trips(line, is_double);
+  work.cache += tile_cycles * permutation_trips(line, compute);
   work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
-                    (is_double ? hardware.double_slowdown : 1);
+                    (compute == Scalar::float64 ? hardware.double_slowdown : 1);
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
   for (const tile::fft_stage& stage : fft.stages) {
     work.data_registers =
-        std::max(work.data_registers, stage.radix * stage.butterflies * (is_double ? 4 : 2));
+        std::max(work.data_registers, stage.radix * stage.butterflies * bytes_of(compute) / 2);
   }
   // Each value that a thread folds and writes lengthens the tail of its block.
-  if (form.sink.packing == Packing::folded && !is_double)
+  if (form.sink.packing == Packing::folded && compute == Scalar::float32)
     work.memory *= 1 + 0.0015 * std::clamp(work.data_registers - 16, 0, 16);
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
   work.registers =
-      work.data_registers + (is_double ? 32 : 24) + (plain ? 0 : 8) +
+      work.data_registers + (compute == Scalar::float64 ? 32 : 24) + (plain ? 0 : 8) +
       (form.filtered && form.halves() ? 8 : 0) +
       ((form.source.is_twiddled() && !form.source.on_chip) || form.sink.is_twiddled() ? 4 : 0);
   return work;
 }
 
-Work summing_work(const LineKernel& line, const SidePattern& source, bool is_double,
+Work summing_work(const LineKernel& line, const SidePattern& source, Scalar compute,
                   const Hardware& hardware) {
   const tile::fft_shape& fft = line.fft;
   const Summation& sum = line.form.sum;
@@ -202,7 +202,7 @@ Work summing_work(const LineKernel& line, const SidePattern& source, bool is_dou
   const int sources = cores * (sum.twins ? 2 : 1);
   const Traffic load = traffic_of(source, {}, fft.lines, fft.threads_per_line(0), false);
   const double tile_cycles =
-      1.0 * fft.lines * fft.length() * (is_double ? 16 : 8) / cache_line_bytes;
+      1.0 * fft.lines * fft.length() * (2 * bytes_of(compute)) / cache_line_bytes;
   const double warp_values = 1.0 * fft.lines * fft.length() / Hardware::warp;
   const int trend_groups =
       chain.trend_terms == 0 ? 0 : fft.threads_per_line(0) / line.shuffled_threads();
@@ -217,8 +217,9 @@ Work summing_work(const LineKernel& line, const SidePattern& source, bool is_dou
                cores * tile_cycles * (2.4 * exchanges + 0.5 * chain.steps.size) +
                cores * warps * chain.trend_terms * std::min(trend_groups, 32) +
                (line.uses_mirror() ? tile_cycles : 0);
-  work.arithmetic = cores * (arithmetic_of(fft) * (is_double ? hardware.double_slowdown : 1) +
-                             warp_values * (1 + chain.trend_terms) + 20 * warps);
+  work.arithmetic =
+      cores * (arithmetic_of(fft) * (compute == Scalar::float64 ? hardware.double_slowdown : 1) +
+               warp_values * (1 + chain.trend_terms) + 20 * warps);
   work.latency = cores * ((line.loads_ahead  ? 100
                            : line.prefetches ? 900
                                              : 1200) +
@@ -226,14 +227,14 @@ Work summing_work(const LineKernel& line, const SidePattern& source, bool is_dou
   work.per_warp = (work.cache + work.arithmetic) / warps;
   work.per_spill = 4.0 * cores * fft.stages.size * warps;
   const auto registers = [&](int stage) {
-    return fft.stages[stage].radix * fft.stages[stage].butterflies * (is_double ? 4 : 2);
+    return fft.stages[stage].radix * fft.stages[stage].butterflies * bytes_of(compute) / 2;
   };
   for (int stage = 0; stage <= exchanges; ++stage)
     work.data_registers = std::max(work.data_registers, registers(stage));
   work.registers = work.data_registers + (sum.crossed ? registers(exchanges) : 0) +
                    (line.loads_ahead ? registers(0) : 0) +
                    registers(exchanges) / (sum.term.chain.ends_real ? 2 : 1) +
-                   (is_double ? 40 : 30);
+                   (compute == Scalar::float64 ? 40 : 30);
   return work;
 }
 

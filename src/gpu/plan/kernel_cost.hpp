@@ -61,11 +61,11 @@ struct Work {
 };
 
 /// One group of lines.
-Work work_of(const LineKernel& line, const LegPattern& pattern, bool is_double,
+Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
              const Hardware& hardware);
 
 /// One turn of a kernel that sums.
-Work summing_work(const LineKernel& line, const SidePattern& source, bool is_double,
+Work summing_work(const LineKernel& line, const SidePattern& source, Scalar compute,
                   const Hardware& hardware);
 
 /// For each thread, with so many blocks on a multiprocessor.

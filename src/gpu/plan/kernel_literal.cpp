@@ -48,13 +48,13 @@ struct Speller {
     const auto& [first, count, at] = value;
     return braces(first, count, at);
   }
-  std::string operator()(const Window& value) const {
+  std::string operator()(const Arc& value) const {
     const auto& [head, wrapped] = value;
     return braces(head, wrapped);
   }
   std::string operator()(const ElementStep& value) const {
-    const auto& [operation, real, lane, contiguous] = value;
-    return braces(operation, real, lane, contiguous);
+    const auto& [operation, real, operand, contiguous] = value;
+    return braces(operation, real, operand, contiguous);
   }
   std::string operator()(const Chain& value) const {
     const auto& [steps, touches_memory, rank, ends_real, trend_terms] = value;
@@ -73,9 +73,9 @@ struct Speller {
     return fmt::format("{{{}U,{}U}}", high, low);
   }
   std::string operator()(const Mapping& value) const {
-    const auto& [circle, window, length, trig, step, halved, chirped, real, trend_terms,
+    const auto& [circle, arc, length, trig, step, halved, chirped, real, trend_terms,
                  half_reciprocal] = value;
-    return value.is_used() ? braces(circle, window, length, trig, step, halved, chirped, real,
+    return value.is_used() ? braces(circle, arc, length, trig, step, halved, chirped, real,
                                     trend_terms, half_reciprocal)
                            : braces();
   }
@@ -84,9 +84,9 @@ struct Speller {
     return braces(step, mirror);
   }
   std::string operator()(const LineSide& value) const {
-    const auto& [window, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots] =
+    const auto& [arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots] =
         value;
-    return braces(window, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots);
+    return braces(arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots);
   }
   std::string operator()(const Summation& value) const {
     const auto& [used, crossed, quadratic, normed, twins, scattered, term] = value;
@@ -124,8 +124,8 @@ struct Speller {
                   loads_ahead, prefetches, method);
   }
   std::string operator()(const PassKernel& value) const {
-    const auto& [is_double, wide, lines, items, cluster, chip_strides, resident_blocks] = value;
-    return braces(is_double, wide, lines, items, cluster, chip_strides, resident_blocks);
+    const auto& [compute, wide, lines, items, cluster, chip_strides, resident_blocks] = value;
+    return braces(compute, wide, lines, items, cluster, chip_strides, resident_blocks);
   }
 };
 

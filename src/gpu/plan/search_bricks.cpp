@@ -29,7 +29,7 @@ struct Option {
 class BrickSearch {
  public:
   BrickSearch(const Pass& pass, const Hardware& hardware)
-      : pass_(pass), hardware_(hardware), kernel_{pass.is_double, pass.is_wide()} {
+      : pass_(pass), hardware_(hardware), kernel_{pass.compute, pass.is_wide()} {
     for (std::size_t i = 0; i < pass.legs.size(); ++i) {
       // On chip the fastest axis has an odd pitch, so threads across lines never share a bank.
       const LegPattern pattern = pattern_of(pass, i);
@@ -55,7 +55,7 @@ class BrickSearch {
     lay_out(1, 1);
     // One block beats a cluster wherever the brick leaves it room to work.
     if (!ranking.best().empty() && chip_bytes() < 0.6 * hardware_.block_shared_bytes) return;
-    const long_index extent = pass_.legs.back().form.source.window.extent();
+    const long_index extent = pass_.legs.back().form.source.arc.extent();
     for (int cluster = 2; cluster <= hardware_.max_cluster && chip_bytes() > small_brick_bytes;
          cluster *= 2) {
       if (cluster_share(extent, cluster) == 0) break;
@@ -114,7 +114,7 @@ class BrickSearch {
         const int at = needed == 1 ? 0 : kernel_.chip_values();
         const int end = std::max(at + least_shared_values(line), kernel_.chip_values());
         if (end * kernel_.complex_bytes() > hardware_.block_shared_bytes) continue;
-        Work work = Work{}.then(work_of(line, patterns_[i], pass_.is_double, hardware_), needed);
+        Work work = Work{}.then(work_of(line, patterns_[i], pass_.compute, hardware_), needed);
         // Spare lines in the last turn move no memory, and a loop holds some state.
         work.memory *= static_cast<double>(total) / (needed * line.fft.lines);
         if (needed > 1) work.registers += 8;

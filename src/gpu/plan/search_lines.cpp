@@ -73,13 +73,13 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
 
 void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) {
   const LegPattern pattern = pattern_of(pass, 0);
-  PassKernel kernel{pass.is_double, pass.is_wide(), {LineKernel{pass.legs[0].form, {}}}};
+  PassKernel kernel{pass.compute, pass.is_wide(), {LineKernel{pass.legs[0].form, {}}}};
   LineKernel& line = kernel.lines[0];
   const auto consider = [&] {
     const int bytes = least_shared_values(line) * kernel.complex_bytes() +
                       (line.shares_offsets() ? kernel.items * kernel.offsets_bytes() : 0);
     if (bytes > hardware.block_shared_bytes) return;
-    const Work work = work_of(line, pattern, pass.is_double, hardware);
+    const Work work = work_of(line, pattern, pass.compute, hardware);
     kernel.resident_blocks =
         blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
     const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items *

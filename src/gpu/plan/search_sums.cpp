@@ -6,12 +6,12 @@ namespace tilefft {
 
 void search_sums(const Pass& pass, const Hardware& hardware, Ranking& ranking) {
   const SidePattern source = pattern_of(pass, 0).source;
-  PassKernel kernel{pass.is_double, true, {LineKernel{pass.legs[0].form, {}}}};
+  PassKernel kernel{pass.compute, true, {LineKernel{pass.legs[0].form, {}}}};
   LineKernel& line = kernel.lines[0];
   const auto consider = [&] {
     const int bytes = least_shared_values(line) * kernel.complex_bytes();
     if (bytes > hardware.block_shared_bytes) return;
-    const Work work = summing_work(line, source, pass.is_double, hardware);
+    const Work work = summing_work(line, source, pass.compute, hardware);
     int blocks = blocks_that_can_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
     while (blocks > 1 && registers_allowed(work.threads, blocks) < work.registers) --blocks;
     kernel.resident_blocks = std::max(blocks, 1);

@@ -14,7 +14,7 @@ struct Run {
 };
 
 /// An arc of the circle of indices. `wrapped` is empty unless the arc passes index 0.
-struct Window {
+struct Arc {
   Run head;
   Run wrapped;
 
@@ -35,17 +35,17 @@ struct Window {
            (index >= static_cast<Index>(head.first) && index < static_cast<Index>(index_end()));
   }
 
-  /// Where an index that the window contains is stored.
+  /// Where an index that the arc contains is stored.
   template <class Index>
   TILEFFT_INLINE constexpr tile::long_index position(Index index) const {
     return index + (index < static_cast<Index>(wrapped.count) ? wrapped.at : head.at - head.first);
   }
 };
 
-/// The window of an array of `stored` elements that starts at index `start` of a circle of
+/// The arc of an array of `stored` elements that starts at index `start` of a circle of
 /// `length`. Elements that would lap it are dropped.
-TILEFFT_INLINE constexpr Window window_on_circle(tile::long_index start, tile::long_index stored,
-                                                 tile::long_index length, bool fft_order) {
+TILEFFT_INLINE constexpr Arc arc_on_circle(tile::long_index start, tile::long_index stored,
+                                           tile::long_index length, bool fft_order) {
   const tile::long_index first = (start % length + length) % length;
   const tile::long_index count = stored < length ? stored : length;
   const tile::long_index head = length - first;
