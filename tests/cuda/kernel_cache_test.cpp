@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "gpu/cuda/disk_cache.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
@@ -81,6 +82,12 @@ TEST_F(KernelCache, SumsTrendsAndALongChirpCompile) {
   fill(packed_job(DType::float32, {2, 1048583},
                   {.axes = {1}, .load = {steps::detrend()}, .kind = Kind::r2c, .reduce = {0}}));
   EXPECT_GE(entries().size(), 7);
+}
+
+TEST_F(KernelCache, DirectSumsCompile) {
+  for (const DType type : {DType::float32, DType::float64, DType::complex64, DType::complex128})
+    cuda_backend::fill_cache(cuda_backend::direct_sum_request(type, 90));
+  EXPECT_EQ(entries().size(), 4);
 }
 
 TEST_F(KernelCache, RandomJobsCompile) {

@@ -7,6 +7,7 @@
 #else
 #include "gpu/kernels/pass.hpp"
 #endif
+#include "tilefft/tile/thread_block.hpp"
 
 // The library's own callbacks, which such a source only names.
 #if defined(TILEFFT_LOAD_CALLBACK) || defined(TILEFFT_STORE_CALLBACK)
