@@ -18,6 +18,7 @@ endfunction()
 
 install_in_wheel(tilefft tilefft/lib $ORIGIN)
 install_in_wheel(tilefft_python tilefft $ORIGIN/lib)
+install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/_core.pyi DESTINATION tilefft)
 set(header_libraries ${fmt_DIR}/fmt ${nanobind_DIR}/nanobind)
 if(TILEFFT_CLI)
   install_in_wheel(tilefft_cli tilefft/bin $ORIGIN/../lib)

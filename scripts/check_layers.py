@@ -73,14 +73,14 @@ def import_graph(folder: Path) -> dict[str, set[str]]:
     """An import inside a function counts too."""
     paths = {
         ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"): path
-        for path in folder.rglob("*.py*")
-        if path.suffix in (".py", ".pyi")
+        for path in folder.rglob("*.py")
     }
-    return {
+    known = {*paths, "tilefft._core"}
+    return {"tilefft._core": set()} | {
         module: {
-            whole if (whole := f"{node.module}.{name.name}") in paths else node.module
+            whole if (whole := f"{node.module}.{name.name}") in known else node.module
             for node in ast.walk(ast.parse(path.read_text()))
-            if isinstance(node, ast.ImportFrom) and node.module and node.module in paths
+            if isinstance(node, ast.ImportFrom) and node.module and node.module in known
             for name in node.names
         }
         for module, path in paths.items()

@@ -5,17 +5,36 @@ The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch 
 """
 
 from tilefft import _frameworks, distributed, scipy_backend, steps  # noqa: F401
-from tilefft._core import __version__, gpu_count, system_info
+from tilefft._core import gpu_count, system_info
+from tilefft._core import version as __version__
 from tilefft._engine import nvrtc as _nvrtc
 from tilefft._engine.cache import clear_plan_cache
 from tilefft._engine.explanation import Explanation, explain_plan_many
-from tilefft._engine.fourier import (
+from tilefft._engine.hankel import fht, fhtoffset, ifht
+from tilefft._engine.helpers import (
+    fftfreq,
+    fftshift,
+    ifftshift,
+    next_fast_len,
+    prev_fast_len,
+    rfftfreq,
+)
+from tilefft._engine.plan import Plan, explain, precompile
+from tilefft._engine.transforms import (
+    dct,
+    dctn,
+    dst,
+    dstn,
     fft,
     fft2,
     fftn,
     hfft,
     hfft2,
     hfftn,
+    idct,
+    idctn,
+    idst,
+    idstn,
     ifft,
     ifft2,
     ifftn,
@@ -29,17 +48,6 @@ from tilefft._engine.fourier import (
     rfft2,
     rfftn,
 )
-from tilefft._engine.hankel import fht, fhtoffset, ifht
-from tilefft._engine.helpers import (
-    fftfreq,
-    fftshift,
-    ifftshift,
-    next_fast_len,
-    prev_fast_len,
-    rfftfreq,
-)
-from tilefft._engine.plan import Plan, explain, precompile
-from tilefft._engine.trigonometric import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from tilefft._engine.workers import get_workers, set_workers
 from tilefft._signal.accumulator import SpectrumAccumulator
 from tilefft._signal.convolution import correlate, fftconvolve

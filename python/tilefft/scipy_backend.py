@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tilefft._engine import fourier, hankel, trigonometric
+from tilefft._engine import hankel, transforms
 from tilefft._engine.arguments import MAX_RANK
 from tilefft._engine.job import FAMILIES
 from tilefft._engine.workers import get_workers, set_workers
@@ -24,7 +24,7 @@ _NAMES = {"fht", "ifht"} | {family + form for family in FAMILIES for form in (""
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     name: function
-    for module in (fourier, trigonometric, hankel)
+    for module in (transforms, hankel)
     for name, function in vars(module).items()
     if name in _NAMES
 }

@@ -9,3 +9,7 @@ set_target_properties(tilefft_python PROPERTIES OUTPUT_NAME _core)
 target_include_directories(tilefft_python PRIVATE ..)
 target_link_libraries(tilefft_python PRIVATE tilefft::tilefft)
 target_compile_definitions(tilefft_python PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")
+
+# Its types, for mypy and for editors.
+nanobind_add_stub(tilefft_python_stub MODULE _core OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/_core.pyi
+  PYTHON_PATH $<TARGET_FILE_DIR:tilefft_python> DEPENDS tilefft_python)

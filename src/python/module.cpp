@@ -43,7 +43,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // The plan cache, and daemon threads, may hold objects at exit.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_error);
-  module.attr("__version__") = TILEFFT_VERSION;
+  module.attr("version") = TILEFFT_VERSION;
   bind_system(module);
   bind_arrays(module);
   bind_explanation(module);

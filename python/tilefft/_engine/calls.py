@@ -1,9 +1,11 @@
-"""From the two forms of SciPy's signatures to a request."""
+"""The signatures of scipy.fft's transforms, and the way from each to a request."""
 
 from __future__ import annotations
 
 import functools
-from typing import Any, NoReturn
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from tilefft._engine.arguments import Integers, integer, integers
 from tilefft._engine.execute import execute
@@ -11,16 +13,43 @@ from tilefft._engine.fusion import Fusion
 from tilefft._engine.job import Request, make_request
 from tilefft._engine.workers import count_workers, default_workers
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
-def _refuse_plan() -> NoReturn:
+_Arguments = ParamSpec("_Arguments")
+
+
+def _for_each_family(
+    body: Callable[Concatenate[str, _Arguments], Any],
+) -> Callable[[str, str], Callable[_Arguments, Any]]:
+    """Gives a function that makes the transform of a name: `body`, with its family filled in."""
+    signature = inspect.signature(body)
+    signature = signature.replace(parameters=list(signature.parameters.values())[1:])
+
+    def make(name: str, summary: str) -> Callable[_Arguments, Any]:
+        family = name.rstrip("2n")
+
+        def transform(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Any:
+            return body(family, *arguments, **keywords)
+
+        transform.__name__ = transform.__qualname__ = name
+        transform.__doc__ = f"{summary}\n\nAs `scipy.fft.{name}`, with the keywords of `fftn`."
+        transform.__module__ = "tilefft"
+        transform.__dict__["__signature__"] = signature
+        return transform
+
+    return make
+
+
+def _refuse_plan() -> None:
     raise NotImplementedError(
         "Passing a precomputed plan is not supported here. Call the tilefft.Plan itself."
     )
 
 
 @functools.lru_cache(maxsize=256, typed=True)
-def _line_request(family: str, n: int | None, axis: int, *others: Any) -> Request:
-    """Remembered, since making one takes a tenth of a small call."""
+def _remembered(family: str, n: int | None, axis: int, *others: Any) -> Request:
+    """Making one takes a tenth of a small call."""
     norm, type, orthogonalize, workers = others
     s = None if n is None else integers(n, "n")
     return make_request(
@@ -28,49 +57,132 @@ def _line_request(family: str, n: int | None, axis: int, *others: Any) -> Reques
     )
 
 
-def on_line(
+def _line_request(
     family: str,
-    x: Any,
-    n: int | None,
-    axis: int,
-    norm: str | None,
-    workers: int | None,
-    plan: None,
-    out: Any,
-    fusion: Fusion,
-    type: int = 2,
-    orthogonalize: bool | None = None,
-) -> Any:
-    if plan is not None:
-        _refuse_plan()
+    n: Any,
+    axis: Any,
+    norm: Any,
+    workers: Any,
+    type: Any = 2,
+    orthogonalize: Any = None,
+) -> Request:
     workers = default_workers() if workers is None else count_workers(workers)
     n = None if n is None else integer(n, "n")
     try:
-        request = _line_request(family, n, axis, norm, type, orthogonalize, workers)
+        return _remembered(family, n, axis, norm, type, orthogonalize, workers)
     except TypeError:  # An argument may only be unhashable, as a 0-d array is.
-        request = None
-    if request is None:
-        request = _line_request.__wrapped__(family, n, axis, norm, type, orthogonalize, workers)
-    return execute(request, x, out, fusion)
+        pass
+    return _remembered.__wrapped__(family, n, axis, norm, type, orthogonalize, workers)
 
 
-def on_axes(
+def _axes_request(
     family: str,
+    s: Any,
+    axes: Any,
+    norm: Any,
+    workers: Any,
+    type: Any = 2,
+    orthogonalize: Any = None,
+) -> Request:
+    size, listed, count = integers(s, "shape"), integers(axes, "axes"), count_workers(workers)
+    return make_request(family, size, listed, norm, False, type, orthogonalize, count)
+
+
+@_for_each_family
+def on_line(
+    family: str,
+    /,
     x: Any,
-    s: Integers,
-    axes: Integers,
-    norm: str | None,
-    workers: int | None,
-    plan: None,
-    out: Any,
-    fusion: Fusion,
-    type: int = 2,
-    orthogonalize: bool | None = None,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+    **fusion: Unpack[Fusion],
 ) -> Any:
     if plan is not None:
         _refuse_plan()
-    size, listed = integers(s, "shape"), integers(axes, "axes")
-    request = make_request(
-        family, size, listed, norm, False, type, orthogonalize, count_workers(workers)
-    )
+    return execute(_line_request(family, n, axis, norm, workers), x, out, fusion)
+
+
+@_for_each_family
+def on_plane(
+    family: str,
+    /,
+    x: Any,
+    s: Integers = None,
+    axes: Integers = (-2, -1),
+    norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+    **fusion: Unpack[Fusion],
+) -> Any:
+    if plan is not None:
+        _refuse_plan()
+    return execute(_axes_request(family, s, axes, norm, workers), x, out, fusion)
+
+
+@_for_each_family
+def on_axes(
+    family: str,
+    /,
+    x: Any,
+    s: Integers = None,
+    axes: Integers = None,
+    norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+    **fusion: Unpack[Fusion],
+) -> Any:
+    if plan is not None:
+        _refuse_plan()
+    return execute(_axes_request(family, s, axes, norm, workers), x, out, fusion)
+
+
+@_for_each_family
+def trig_on_line(
+    family: str,
+    /,
+    x: Any,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+    *,
+    out: Any = None,
+    **fusion: Unpack[Fusion],
+) -> Any:
+    request = _line_request(family, n, axis, norm, workers, type, orthogonalize)
+    return execute(request, x, out, fusion)
+
+
+@_for_each_family
+def trig_on_axes(
+    family: str,
+    /,
+    x: Any,
+    type: int = 2,
+    s: Integers = None,
+    axes: Integers = None,
+    norm: str | None = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+    *,
+    out: Any = None,
+    **fusion: Unpack[Fusion],
+) -> Any:
+    request = _axes_request(family, s, axes, norm, workers, type, orthogonalize)
     return execute(request, x, out, fusion)

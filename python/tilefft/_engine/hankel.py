@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from tilefft._engine.arguments import checked_axis, real_number
-from tilefft._engine.fourier import rfft
 from tilefft._engine.library import library_of
+from tilefft._engine.transforms import rfft
 
 
 def _special() -> Any:

@@ -173,12 +173,8 @@ def is_subclass(array_type: type, module: str, name: str) -> bool:
 
 
 @functools.cache
-def _framework(kind: type[Library]) -> Library:
-    return kind()
-
-
 def library_named(name: str) -> Library:
-    return next((_framework(kind) for kind in FRAMEWORKS if kind.name == name), NUMPY)
+    return next((kind() for kind in FRAMEWORKS if kind.name == name), NUMPY)
 
 
 def library_of(array: Any) -> Library:
@@ -188,4 +184,4 @@ def library_of(array: Any) -> Library:
 
 @functools.lru_cache(maxsize=64)
 def _library_of_type(array_type: type) -> Library:
-    return next((_framework(kind) for kind in FRAMEWORKS if kind.owns(array_type)), NUMPY)
+    return next((library_named(kind.name) for kind in FRAMEWORKS if kind.owns(array_type)), NUMPY)

@@ -15,8 +15,8 @@ from tilefft import _core
 from tilefft._core import ConvolutionOptions, Method, Mode, View
 from tilefft._engine.arguments import Integers, checked_axis, choice, integers
 from tilefft._engine.cache import with_room
-from tilefft._engine.fourier import fftn, rfftn
 from tilefft._engine.library import NUMPY, Library
+from tilefft._engine.transforms import fftn, rfftn
 from tilefft._engine.types import complex_type, is_complex, real_type, type_name
 from tilefft._engine.workers import default_workers
 from tilefft._signal.arrays import check_one_device, in_one_library

@@ -26,7 +26,7 @@ _captured: set[SpectrumRunner] = set()
 
 class SpectrumRunner:
     def __init__(self, request: SpectrumRequest, library: Library, x: View, y: View | None) -> None:
-        options = engine_options(request, len(x.shape))
+        options: Any = engine_options(request, len(x.shape))
         signals: tuple[Any, ...] = (x,) if y is None else (x, y)
         info = _core.spectrum_info(*signals, options)
         # A result that cannot fit fails here, before any table is made.

@@ -1,0 +1,76 @@
+"""The transforms of scipy.fft."""
+
+from tilefft._engine.calls import on_axes, on_line, on_plane, trig_on_axes, trig_on_line
+
+fft = on_line("fft", "The discrete Fourier transform, along one axis.")
+fft2 = on_plane("fft2", "The discrete Fourier transform, by default over the last two axes.")
+fftn = on_axes("fftn", "The discrete Fourier transform over any axes.")
+ifft = on_line("ifft", "The inverse of `fft`.")
+ifft2 = on_plane("ifft2", "The inverse of `fft2`.")
+ifftn = on_axes("ifftn", "The inverse of `fftn`.")
+
+rfft = on_line("rfft", "The transform of real input, halved on `axis`.")
+rfft2 = on_plane("rfft2", "The transform of real input, halved on the last of `axes`.")
+rfftn = on_axes("rfftn", "The transform of real input, halved on the last of `axes`.")
+irfft = on_line("irfft", "The inverse of `rfft`, with a real result.")
+irfft2 = on_plane("irfft2", "The inverse of `rfft2`, with a real result.")
+irfftn = on_axes("irfftn", "The inverse of `rfftn`, with a real result.")
+
+hfft = on_line("hfft", "The real spectrum of half a Hermitian signal, along one axis.")
+hfft2 = on_plane("hfft2", "The real spectrum of half a Hermitian signal, by default in 2-D.")
+hfftn = on_axes("hfftn", "The real spectrum of half a Hermitian signal, over any axes.")
+ihfft = on_line("ihfft", "The inverse of `hfft`, of real input.")
+ihfft2 = on_plane("ihfft2", "The inverse of `hfft2`, of real input.")
+ihfftn = on_axes("ihfftn", "The inverse of `hfftn`, of real input.")
+
+dct = trig_on_line("dct", "The discrete cosine transform of `type` 1 to 4, along one axis.")
+dctn = trig_on_axes("dctn", "The discrete cosine transform of `type` 1 to 4, over any axes.")
+idct = trig_on_line("idct", "The inverse of `dct` of that `type`.")
+idctn = trig_on_axes("idctn", "The inverse of `dctn` of that `type`.")
+
+dst = trig_on_line("dst", "The discrete sine transform of `type` 1 to 4, along one axis.")
+dstn = trig_on_axes("dstn", "The discrete sine transform of `type` 1 to 4, over any axes.")
+idst = trig_on_line("idst", "The inverse of `dst` of that `type`.")
+idstn = trig_on_axes("idstn", "The inverse of `dstn` of that `type`.")
+
+fftn.__doc__ = """The discrete Fourier transform over any axes, as `scipy.fft.fftn`.
+
+An array of NumPy, CuPy, PyTorch or JAX is read where it lies, whatever its strides, and the
+result is of the same kind on the same device. On a GPU the work is queued on the library's
+current stream. PyTorch's autograd sees it.
+
+Parameters
+----------
+x : array
+    Half and single precision are transformed in single, and all else in double.
+s : ints, optional
+    The length on each of `axes`. The input is cut, or padded with zeros without a copy.
+axes : ints, optional
+    By default all, or the last ``len(s)``.
+norm : {"backward", "ortho", "forward"}, optional
+    Where 1/N goes: on the inverse, as its root on both, or on the forward transform.
+overwrite_x : bool
+    Has no effect. Pass ``out=x`` to work in place.
+workers : int, optional
+    The most CPU threads to use; -1 is every CPU. See `set_workers`.
+plan : None
+    SciPy reserves it. Call a `Plan` instead.
+out : array, optional
+    Receives the result, whose shape and type it must have.
+crop : slices, optional
+    The results to keep, on each of `axes`. ``slice(-32, 32)`` is the 64 lowest frequencies.
+offset : ints, optional
+    The index at which the input starts, on each of `axes`. -32 puts that crop back.
+fft_order : bool
+    Stores a window that wraps with index 0 first, rather than ascending.
+load, store : steps, optional
+    Element-wise work on the input and on the result. See `tilefft.steps`.
+filter : array, optional
+    Multiplies the spectrum, and the inverse follows: a circular convolution.
+reduce : ints, optional
+    Batch axes to sum over, or with ``reduction="mean"`` to average. They keep a length of 1.
+scratch_limit : int, optional
+    The batch runs in chunks that keep scratch under this many bytes.
+effort : {"automatic", "quick", "compile", "measure"}
+    How hard a GPU plan works to find its kernels.
+"""
