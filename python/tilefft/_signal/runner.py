@@ -26,12 +26,12 @@ _captured: set[SpectrumRunner] = set()
 
 class SpectrumRunner:
     def __init__(self, request: SpectrumRequest, library: Library, x: View, y: View | None) -> None:
-        options: Any = engine_options(request, len(x.shape))
-        signals: tuple[Any, ...] = (x,) if y is None else (x, y)
-        info = _core.spectrum_info(*signals, options)
+        options = engine_options(request, len(x.shape))
+        arguments: list[Any] = [x, options] if y is None else [x, y, options]
+        info = _core.spectrum_info(*arguments)
         # A result that cannot fit fails here, before any table is made.
         library.empty(info.shape, info.dtype, x.device)
-        self._plan = _core.SpectrumPlan(*signals, options)
+        self._plan = _core.SpectrumPlan(*arguments)
         self._library, self._device = library, x.device
         self._shape, self._dtype = info.shape, info.dtype
         self._scratch_bytes = self._plan.scratch_bytes
