@@ -132,12 +132,7 @@ void bind_plan(nb::module_& module) {
                    [](const PlacedPlan& self) { return self.plan.scratch_bytes(); })
       .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan.table_bytes(); })
       .def("explanation", [](const PlacedPlan& self) { return self.plan.explanation(); })
-      .def("run", &PlacedPlan::run, released)
-      .def(
-          "run_plain",
-          [](const PlacedPlan& self, std::uintptr_t source, std::uintptr_t sink,
-             std::uintptr_t stream) { self.run(source, sink, stream, 0, {}); },
-          released);
+      .def("run", &PlacedPlan::run, released);
   module.def("output_shape", output_shape, "input_shape"_a, "options"_a);
   module.def("output_type", [](const HeldView& input, const Options& options) {
     return name_of(output_type(input.view, options));

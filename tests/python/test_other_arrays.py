@@ -31,6 +31,16 @@ def test_a_hundred_filters_make_one_plan(array_of, plans_made):
     assert len(plans_made) == 1
 
 
+def test_a_repeated_call_reads_each_array_in_its_own_place(array_of):
+    for dtype in (np.float32, np.float32, np.float64, np.float64):
+        x, window, weights = noise(16), noise(16).astype(dtype), noise(16)
+        result = tilefft.fft(array_of(x), store=array_of(weights), load=array_of(window))
+        expected = np.fft.fft(x * window) * weights
+        np.testing.assert_allclose(array_of.to_numpy(result), expected, atol=1e-5)
+        result = tilefft.fft(array_of(x), store="magnitude", load=array_of(window))
+        np.testing.assert_allclose(array_of.to_numpy(result), abs(expected / weights), atol=1e-5)
+
+
 def test_fftconvolve_plans_once(array_of, plans_made):
     kernels = [array_of(noise(9)) for _ in range(20)]
     results = [tilefft.fftconvolve(array_of(noise(100)), kernel) for kernel in kernels]

@@ -19,7 +19,7 @@ _Arguments = ParamSpec("_Arguments")
 MOST_BYTES = 256 << 20
 
 #: Short ways to cached values. It is emptied whenever a cache drops one, and so keeps none alive.
-shortcuts: dict[Hashable, Callable[[Any], Any]] = {}
+shortcuts: dict[Hashable, Callable[[Any, list[Any]], Any]] = {}
 
 _caches: list[Cache[Any]] = []
 _clock = itertools.count()

@@ -5,6 +5,7 @@ Every call comes this way, so what a cached one does not need is left to `make_j
 
 from __future__ import annotations
 
+import operator
 from typing import Any, NamedTuple
 
 from tilefft import _core, steps
@@ -81,10 +82,13 @@ def key_of(request: Request, source: View, placed: PlacedFusion, sink: View | No
 
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     library = library_of(x)
-    signature = library.signature(x) if out is None and not fusion else None
+    signature = library.signature(x) if out is None else None
+    arrays: list[Any] = []
+    if signature is not None and fusion:
+        signature, arrays = _with_fusion(library, signature, fusion)
     if signature is not None and (repeat := shortcuts.get((request, signature))):
         try:
-            return repeat(x)
+            return repeat(x, arrays)
         except (MemoryError, RuntimeError) as error:
             if not is_out_of_memory(error):
                 raise
@@ -92,12 +96,31 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
         return library.xp.compiler.disable(execute)(request, x, out, fusion)
     if tracker := tracking_library(x, fusion):
         return tracker.differentiate(request, x, out, fusion)
-    return _run(request, library, x, out, fusion, signature)
+    return _run(request, library, x, out, fusion, signature, arrays)
+
+
+def _with_fusion(library: Library, signature: Any, fusion: Any) -> tuple[Any, list[Any]]:
+    """The signature of a call with one named step or plain array for each keyword, and those arrays."""
+    parts, arrays = [signature], []
+    for name in ("load", "store", "filter"):
+        value = fusion.get(name)
+        if value is not None and type(value) is not str:
+            arrays.append(value)
+            if library_of(value) is not library or (value := library.signature(value)) is None:
+                return None, []
+        parts.append(value)
+    return tuple(parts) if fusion.keys() <= {"load", "store", "filter"} else None, arrays
 
 
 @with_room
 def _run(
-    request: Request, library: Library, x: Any, out: Any, fusion: Fusion, signature: Any
+    request: Request,
+    library: Library,
+    x: Any,
+    out: Any,
+    fusion: Fusion,
+    signature: Any,
+    arrays: list[Any],
 ) -> Any:
     stored = library.without_lazy_conjugate(x)
     if stored is not None and "fft" in request.family and fusion.get("load") is None:
@@ -107,7 +130,7 @@ def _run(
     if not request.axes and not fusion and not axes_and_size(request, source.shape)[0]:
         return x if out is None else _copy(library, x, out)
 
-    placed, addresses, _held = place(fusion, library, x, source) if fusion else (PLAIN, [], None)
+    placed, addresses, held = place(fusion, library, x, source) if fusion else (PLAIN, [], [])
     if out is None:
         key, address = key_of(request, source, placed, None), 0
         if not (runner := _runners.get(key)):
@@ -115,9 +138,9 @@ def _run(
             out, address = library.empty(job.shape, job.dtype, source.device)  # fails before tables
             runner = make_runner(key, job)
         result = runner.run(library, x, source.address, addresses, out, address)
-        if signature is not None and x is given and (runner.device < 0 or not runner.scratch_bytes):
-            if len(shortcuts) < 4 * _runners.most_entries:
-                shortcuts[request, signature] = library.repeater(runner.plan, x, result)
+        if signature is not None and x is given and len(shortcuts) < 4 * _runners.most_entries:
+            if len(arrays) == len(addresses) and all(map(operator.is_, arrays, held)):
+                shortcuts[request, signature] = library.repeater(runner, x, result)
         return result
     sink = take_output(library, out)
     runner = runner_for(key_of(request, source, placed, sink))

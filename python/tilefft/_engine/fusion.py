@@ -146,7 +146,12 @@ def place(
             raise ValueError(
                 f"{side}: CUDA source needs an array on a GPU. On the CPU, use tilefft.steps."
             )
-        addresses.append(0 if step.array is None else library_of(step.array).address(step.array))
+        user, own = step.array, library_of(step.array)
+        if user is not None and not own.lends_to_callbacks(user):
+            raise TypeError(
+                f"user: it is a {type(user).__name__}. Pass a CuPy or PyTorch GPU array."
+            )
+        addresses.append(0 if user is None else own.address(user))
         return PlacedStep(step.name, step.arguments)
 
     def side(name: Literal["load", "store"]) -> tuple[PlacedStep, ...]:

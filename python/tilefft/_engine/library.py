@@ -57,8 +57,11 @@ class Library:
         return view
 
     def address(self, array: Any) -> int:
-        """Of an array on a GPU, of any type."""
-        raise TypeError(f"user: it is a {type(array).__name__}. Pass a CuPy or PyTorch GPU array.")
+        return _core.import_view(array).address  # type: ignore[union-attr]
+
+    def lends_to_callbacks(self, array: Any) -> bool:
+        """Whether it lies on a GPU, at an address that stays."""
+        return False
 
     def as_array(self, x: Any) -> Any:
         if isinstance(x, self.array_type):
@@ -86,7 +89,7 @@ class Library:
                 f"result: its {math.prod(shape)} points, {dtype} {shape}, do not fit in memory. "
                 "Use a shorter transform or a smaller batch."
             ) from None
-        return array, _core.import_view(array).address  # type: ignore[union-attr]
+        return array, self.address(array)
 
     def blank(self, shape: tuple[int, ...], device: int) -> Any:
         """An array to return empty, or to stand for its device."""
@@ -124,11 +127,12 @@ class Library:
 
     def signature(self, x: Any) -> Hashable:
         """A key for the layout of a plain array, if `repeater` can run it. Otherwise None."""
-        return None
+        return (x.dtype, x.shape, x.strides) if type(x) is np.ndarray and x.flags.aligned else None
 
-    def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
-        """The shortest way to repeat the run that made `result` of `x`, with no scratch."""
-        raise NotImplementedError
+    def repeater(self, runner: Any, x: Any, result: Any) -> Callable[[Any, list[Any]], Any]:
+        """The shortest way to repeat the run that made `result` of `x`, with its steps' arrays."""
+        at = self.address
+        return lambda x, arrays: runner.run(self, x, at(x), [at(array) for array in arrays])
 
     def is_traced(self) -> bool:
         """Whether torch.compile is reading this call, which it cannot follow into the engine."""

@@ -43,6 +43,12 @@ class CuPy(Library):
     def address(self, array: Any) -> int:
         return int(array.data.ptr)
 
+    def lends_to_callbacks(self, array: Any) -> bool:
+        return True
+
+    def signature(self, x: Any) -> Any:
+        return x.dtype, x.shape, x.strides, x.data.device_id, x.data.ptr % x.itemsize
+
     def convert(self, value: Any, dtype: str, like: Any) -> Any:
         with like.device:
             return self.xp.array(value, dtype)

@@ -75,7 +75,10 @@ class PyTorch(Library):
         return view
 
     def address(self, array: Any) -> int:
-        return int(array.data_ptr()) if array.is_cuda else super().address(array)
+        return int(array.data_ptr())
+
+    def lends_to_callbacks(self, array: Any) -> bool:
+        return bool(array.is_cuda)
 
     def convert(self, value: Any, dtype: str, like: Any) -> Any:
         if not isinstance(value, self.xp.Tensor):
@@ -116,21 +119,29 @@ class PyTorch(Library):
         except RuntimeError:  # It is not dense.
             return None
 
-    def repeater(self, plan: _core.Plan, x: Any, result: Any) -> Callable[[Any], Any]:
-        run, device = plan.run_plain, result.get_device()
+    def repeater(self, runner: Any, x: Any, result: Any) -> Callable[[Any, list[Any]], Any]:
+        run, device = runner.plan.run, result.get_device()
+        if device >= 0 and runner.scratch_bytes:
+            return super().repeater(runner, x, result)
         shape, strides = tuple(result.shape), result.stride()
         dtype, where = result.dtype, result.device
         is_alike = (dtype, shape, strides) == (x.dtype, x.shape, x.stride())
         empty_like, empty_strided = self.xp.empty_like, self.xp.empty_strided
         stream = self.stream if device < 0 else self.xp._C._cuda_getCurrentRawStream
 
-        def repeat(x: Any) -> Any:
+        def repeat(x: Any, arrays: list[Any]) -> Any:
             out = (
                 empty_like(x)
                 if is_alike
                 else empty_strided(shape, strides, dtype=dtype, device=where)
             )
-            run(x.data_ptr(), out.data_ptr(), stream(device))
+            run(
+                x.data_ptr(),
+                out.data_ptr(),
+                stream(device),
+                0,
+                arrays and [a.data_ptr() for a in arrays],
+            )
             return out
 
         return repeat

@@ -81,49 +81,71 @@ struct KnownTrend {
   }
 };
 
-/// Returns whether the trend dwarfs some of this thread's samples.
 template <class Site, class Block, class Tile>
-TILEFFT_INLINE bool subtract_trend(const Block& block, Tile& lines,
-                                   typename Tile::DataType* shared) {
-  using Real = typename Site::Real;
-  using Complex = tile::complex<Real>;
-  using Known = KnownTrend<Site>;
+TILEFFT_INLINE auto fit_trend(const Block& block, const Tile& lines,
+                              typename Tile::DataType* shared) {
+  using Complex = typename Tile::DataType;
   constexpr int terms = Site::kernel.form.source.chain.trend_terms;
-  Trend<Real> own;
+  Trend<typename Site::Real> own;
   tile::visit_tile(block, lines,
-                   [&](auto x, Complex value) { own = Known::add(own, x[1], value); });
+                   [&](auto x, Complex value) { own = KnownTrend<Site>::add(own, x[1], value); });
   Complex sums[terms] = {own.level};
   if constexpr (terms > 1) sums[1] = own.slope;
   sum_over_line<Site>(block, sums, shared);
-  const Trend<Real> trend = Known::fit({sums[0], sums[terms - 1]});
+  return KnownTrend<Site>::fit({sums[0], sums[terms - 1]});
+}
 
-  const Tile samples = lines;
-  tile::update_tile(block, lines,
-                    [&](auto x, Complex& value) { value = Known::without(trend, x[1], value); });
+template <class Site, class Block, class Tile, class Real>
+TILEFFT_INLINE Tile without_trend(const Block& block, Tile lines, const Trend<Real>& trend) {
+  tile::update_tile(block, lines, [&](auto x, tile::complex<Real>& value) {
+    value = KnownTrend<Site>::without(trend, x[1], value);
+  });
+  return lines;
+}
+
+/// Whether it does for any of the block's lines.
+template <class Site, class Block, class Tile>
+TILEFFT_INLINE bool trend_dwarfs_signal(const Block& block, const Tile& samples, const Tile& rest) {
   constexpr int count = Tile::kThreadElementSpaceSize;
-  TrendGauge<Real> gauge;
+  constexpr bool in_warp = Site::kernel.shuffled_threads() == Site::kernel.fft.threads_per_line(0);
+  TrendGauge<typename Site::Real> gauge;
   TILEFFT_UNROLL
-  for (int d = 0; d < count; d += Known::is_padded ? 1 : (count + 2) / 3)
-    gauge.add(samples.thread_buf_[d], lines.thread_buf_[d]);
-  return gauge.dwarfs_signal();
+  for (int d = 0; d < count; d += KnownTrend<Site>::is_padded ? 1 : (count + 2) / 3)
+    gauge.add(samples.thread_buf_[d], rest.thread_buf_[d]);
+  return block.any(gauge.dwarfs_signal(), in_warp);
+}
+
+template <class Site, class Block, class Reader, class Tile>
+TILEFFT_INLINE Tile run_load_steps(const Block& block, const Reader& reader, Tile lines) {
+  constexpr bool chirped = Site::kernel.method == Method::bluestein;
+  constexpr long_index length = Site::kernel.form.core_length();
+  tile::update_tile(block, lines, [&](auto x, typename Tile::DataType& value) {
+    if (!chirped || x[1] < length) value = reader.finish(x[1], value);
+  });
+  return lines;
 }
 
 template <class Site, class Block, class Reader, class Tile>
 TILEFFT_INLINE Tile finish_loads(const Block& block, const Reader& reader, Tile fetched,
                                  [[maybe_unused]] typename Tile::DataType* shared) {
-  using Complex = typename Tile::DataType;
-  constexpr bool chirped = Site::kernel.method == Method::bluestein;
-  constexpr long_index length = Site::kernel.form.core_length();
-  if constexpr (Site::kernel.form.source.chain.trend_terms > 0) {
-    constexpr bool in_warp =
-        Site::kernel.shuffled_threads() == Site::kernel.fft.threads_per_line(0);
-    if (block.any(subtract_trend<Site>(block, fetched, shared), in_warp))
-      subtract_trend<Site>(block, fetched, shared);
+  if constexpr (Site::kernel.form.source.chain.trend_terms == 0) {
+    return run_load_steps<Site>(block, reader, fetched);
+  } else {
+    auto trend = fit_trend<Site>(block, fetched, shared);
+    const Tile rest = without_trend<Site>(block, fetched, trend);
+    if constexpr (Site::kernel.loads_ahead) {
+      // After the branch, the steps' loads would wait behind those of the next lines. Only such a
+      // kernel has the registers to run the steps before it.
+      const Tile finished = run_load_steps<Site>(block, reader, rest);
+      if (!trend_dwarfs_signal<Site>(block, fetched, rest)) return finished;
+      fetched = rest;
+      trend = fit_trend<Site>(block, fetched, shared);
+    } else if (trend_dwarfs_signal<Site>(block, fetched, rest)) {
+      fetched = without_trend<Site>(block, fetched, trend);
+      trend = fit_trend<Site>(block, fetched, shared);
+    }
+    return run_load_steps<Site>(block, reader, without_trend<Site>(block, fetched, trend));
   }
-  tile::update_tile(block, fetched, [&](auto x, Complex& value) {
-    if (!chirped || x[1] < length) value = reader.finish(x[1], value);
-  });
-  return fetched;
 }
 
 }  // namespace tilefft::kernels
