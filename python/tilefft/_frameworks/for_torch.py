@@ -111,7 +111,8 @@ class PyTorch(Library):
     def signature(self, x: Any) -> Hashable:
         if self._is_compiling() or x.requires_grad or self._forward_ad._current_level >= 0:
             return None
-        self._refuse_tracers()
+        if self._is_jit_tracing() or self._is_in_mode():
+            return None
         if x.is_conj() or x.is_neg() or type(x) is not self.array_type or self._is_wrapped(x):
             return None
         try:
