@@ -10,23 +10,22 @@ namespace tilefft {
 /// number of terms.
 inline constexpr int terms_between_settling = 32;
 
-/// Moves `rest` into `total`, but for what rounding would lose (Knuth's two-sum).
+/// Moves `rest` into `total`, but for what rounding would lose (Knuth's two-sum). `total` is kept
+/// times `shrink`, a power of two, and `rest` is not.
 template <class Real>
-TILEFFT_INLINE void settle(Real& total, Real& rest) {
-  const Real sum = total + rest;
+TILEFFT_INLINE void settle(Real& total, Real& rest, Real shrink) {
+  const Real added = rest * shrink;
+  const Real sum = total + added;
   const Real taken = sum - total;
-  const Real lost = (total - (sum - taken)) + (rest - taken);
+  const Real lost = ((total - (sum - taken)) + (added - taken)) * (1 / shrink);
   total = sum;
   rest = lost == lost ? lost : 0;  // An infinite sum must not turn into NaN.
 }
 
-/// `total` is kept times `shrink`, a power of two, and `rest` is not.
 template <class Real>
 TILEFFT_INLINE void settle(tile::complex<Real>& total, tile::complex<Real>& rest, Real shrink = 1) {
-  rest = scaled(rest, shrink);
-  settle(total.re, rest.re);
-  settle(total.im, rest.im);
-  rest = scaled(rest, 1 / shrink);
+  settle(total.re, rest.re, shrink);
+  settle(total.im, rest.im, shrink);
 }
 
 template <class Real>

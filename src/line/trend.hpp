@@ -41,7 +41,7 @@ class TrendGauge {
 #ifdef __CUDA_ARCH__
     return fabs(value);
 #else
-    return value < 0 ? -value : value;
+    return static_cast<Real>(__builtin_fabs(value));
 #endif
   }
 

@@ -157,24 +157,18 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
                      {1, run.count});
     return;
   }
-  std::copy_n(first + parts * wrapped.at, parts * wrapped.count, values);
-  std::fill(values + parts * wrapped.count, values + parts * head.first, Real{0});
-  std::fill(values + parts * (head.first + head.count),
-            values + parts * element_count(form(), side), Real{0});
+  if (!is_whole(form(), side)) {
+    std::copy_n(first + parts * wrapped.at, parts * wrapped.count, values);
+    std::fill(values + parts * wrapped.count, values + parts * head.first, Real{0});
+    std::fill(values + parts * (head.first + head.count),
+              values + parts * element_count(form(), side), Real{0});
+  }
   first += parts * head.at;
   values += parts * head.first;
-  const auto mean = [&] {
-    return static_cast<Real>(kernels_.total(first, head.count) / static_cast<double>(head.count));
-  };
-  Real level = side.chain.trend_terms > 0 && head.count > 0 ? mean() : 0;
-  for (int i = 0; i < 3 && level != 0; ++i) {
-    const Real sample = first[head.count * i / 3];
-    if (!TrendGauge<Real>().add({sample, 0}, {sample - level, 0}).dwarfs_signal()) continue;
-    kernels_.taper(first, values, head.count, level, nullptr);
-    first = values;
-    level = mean();
-    break;
-  }
+  const bool levels = side.chain.trend_terms > 0 && head.count > 0;
+  const auto count = static_cast<double>(head.count);
+  // A product, since the taper would wait for a quotient.
+  const auto level = static_cast<Real>(levels ? 1 / count * kernels_.total(first, head.count) : 0);
   const Real* taper = nullptr;
   if (side.chain.steps.size > 0) {
     const int array = side.chain.steps[0].operand;
@@ -183,6 +177,15 @@ void LinePipeline<Real>::copy_in(const Lines<Real>& lines, long_index line, int 
             head.at;
   }
   kernels_.taper(first, values, parts * head.count, level, taper);
+  const auto is_dwarfed = [&](long_index at) {
+    return TrendGauge<Real>().add({first[at], 0}, {first[at] - level, 0}).dwarfs_signal();
+  };
+  if (levels && (is_dwarfed(0) || is_dwarfed(head.count >> 2) || is_dwarfed(head.count >> 1)))
+      [[unlikely]] {
+    kernels_.taper(first, values, head.count, level, nullptr);
+    const auto rest = static_cast<Real>(kernels_.total(values, head.count) / count);
+    kernels_.taper(values, values, head.count, rest, taper);
+  }
   if (side.packing != Packing::mirrored) return;
   auto* bins = reinterpret_cast<tile::complex<Real>*>(values) - head.first;
   bins[0].im = 0;

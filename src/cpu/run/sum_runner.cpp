@@ -16,6 +16,11 @@ Lookahead::Region source_after(const Lines<Real>& lines, const LineSide& side, l
                            hop, count);
 }
 
+template <class Real>
+void settle_line(Real* __restrict totals, Real* __restrict sums, long_index count, Real shrink) {
+  for (long_index i = 0; i < count; ++i) settle(totals[i], sums[i], shrink);
+}
+
 }  // namespace
 
 template <class Real>
@@ -57,7 +62,7 @@ void SumRunner<Real>::sum_terms(Lines<Real> lines, Span terms, const Work& work)
     unsettled += lines.count;
     if (unsettled + most <= terms_between_settling && lines.item + lines.count < terms.end) return;
     unsettled = 0;
-    for (long_index k = 0; k < count; ++k) settle(totals[k], sums[k], shrink);
+    settle_line(&totals->re, &sums->re, 2 * count, shrink);
   });
   for (long_index k = 0; sums_squares(form) && k < count; ++k)
     totals[k] = {totals[k].re + totals[k].im, 0};
