@@ -54,13 +54,13 @@ TEST_F(DriverAnswers, WithoutPoolsMemoryIsFreedAfterItsStreamAndKeptForAGraph) {
   const auto allocate = noting<&Driver::cuMemAlloc>("allocate");
   const auto wait = noting<&Driver::cuStreamSynchronize>("wait");
   const auto release = noting<&Driver::cuMemFree>("free");
-  Memory(64, cuda(), CU_STREAM_PER_THREAD);
+  EXPECT_NO_THROW(Memory(64, cuda(), CU_STREAM_PER_THREAD));
   EXPECT_THAT(std::exchange(calls, {}), ElementsAre("allocate", "wait", "free"));
 
   const TILEFFT_SUBSTITUTE(cuStreamIsCapturing) capturing([](CUstream, auto* status) {
     return *status = CU_STREAM_CAPTURE_STATUS_ACTIVE, CUDA_SUCCESS;
   });
-  Memory(64, cuda(), CU_STREAM_PER_THREAD);
+  EXPECT_NO_THROW(Memory(64, cuda(), CU_STREAM_PER_THREAD));
   EXPECT_THAT(calls, ElementsAre("allocate"));
 }
 
@@ -72,8 +72,8 @@ TEST_F(DriverAnswers, AFailedAllocationEmptiesTheCachesAndThePoolAndTriesAgain) 
   const auto trim = noting<&Driver::cuMemPoolTrimTo>("trim");
   const auto allocate = noting<&Driver::cuMemAlloc>("allocate", CUDA_ERROR_OUT_OF_MEMORY);
   const auto borrow = noting<&Driver::cuMemAllocFromPoolAsync>("borrow", CUDA_ERROR_OUT_OF_MEMORY);
-  Memory(64, cuda());
-  Memory(64, cuda(), nullptr);
+  EXPECT_NO_THROW(Memory(64, cuda()));
+  EXPECT_NO_THROW(Memory(64, cuda(), nullptr));
   EXPECT_THAT(calls, ElementsAre("allocate", "trim", "allocate", "borrow", "trim", "borrow"));
   EXPECT_EQ(cache.find_or_make(0, [] { return 2; }), 2);
 }

@@ -146,7 +146,7 @@ TEST_F(OnGpu, AFailedAllocationTakesBackWhatThePoolKept) {
     cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &kept);
     return result;
   });
-  Memory(256 << 20, cuda(), nullptr);
+  EXPECT_NO_THROW(Memory(256 << 20, cuda(), nullptr));
   synchronize(cuda());
   EXPECT_THROW(Memory(std::size_t{1} << 50, cuda()), OutOfMemory);
   EXPECT_EQ(kept, 0);

@@ -37,7 +37,7 @@ class basic_bluestein_fft : public detail::holds_complex<typename Inner::real_ty
   static constexpr int shared_size = ffts::shared_size;
   /// The inner FFTs' twiddles, the filter's spectrum and the chirp.
   static constexpr int twiddle_count =
-      ffts::twiddle_count + Inner::length + (Inputs > Results ? Inputs : Results);
+      ffts::twiddle_count + Inner::length + Inputs + (Results > Inputs ? Results - Inputs : 0);
 
 #ifndef __CUDACC_RTC__
   /// Call once, on the host, and copy the table to global memory.

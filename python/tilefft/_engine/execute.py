@@ -100,7 +100,7 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
 
 
 def _with_fusion(library: Library, signature: Any, fusion: Any) -> tuple[Any, list[Any]]:
-    """The signature of a call with one named step or plain array for each keyword, and those arrays."""
+    """The signature of a call whose keywords are each a name or a plain array, and its arrays."""
     parts, arrays = [signature], []
     for name in ("load", "store", "filter"):
         value = fusion.get(name)

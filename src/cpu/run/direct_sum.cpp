@@ -14,7 +14,8 @@ constexpr long_index run_taps = 64;
 template <class Real, class Value>
 void sum_run(const DirectSum& sum, long_index row, long_index first_result) {
   const ProductAxis& along = sum.axes[0];
-  const auto kernel = available_kernels<Real>()[0]->add_products[sizeof(Value) / sizeof(Real) - 1];
+  const auto kernel =
+      available_kernels<Real>()[0]->add_products[std::is_same_v<Value, Real> ? 0 : 1];
   const long_index count = std::min(run_results, along.results - first_result);
   const long_index start = along.first + first_result;
   Value totals[run_results] = {};

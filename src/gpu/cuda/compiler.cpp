@@ -64,7 +64,7 @@ struct Needs {
   /// A driver cannot load the work of a later major version. 0 without a driver.
   int driver_major = 0;
 
-  auto operator<=>(const Needs&) const = default;
+  auto operator<=>(const Needs&) const = default;  // NOLINT(modernize-use-nullptr): no pointer
 };
 
 /// The architecture itself, or else the newest before it that starts a family: the others may be
