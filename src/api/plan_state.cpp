@@ -39,10 +39,10 @@ struct PlanKey {
   const Backend* backend;
 };
 
-using Shared = std::shared_ptr<const PlanState>;
+using SharedState = std::shared_ptr<const PlanState>;
 
-auto& recent_plans = *new Recent<PlanKey, Shared>(
-    32, 256 << 20, [](const Shared& state) { return state->executor->table_bytes(); });
+auto& recent_plans = *new Recent<PlanKey, SharedState>(
+    32, 256 << 20, [](const SharedState& state) { return state->executor->table_bytes(); });
 
 }  // namespace
 
@@ -61,7 +61,7 @@ PlanState::PlanState(const RunViews& views, const Options& options) : device(vie
   if (executor->direct.run != nullptr) usual.emplace(problem, views.input, views.output);
 }
 
-Shared PlanState::cached(const RunViews& views, const Options& options) {
+SharedState PlanState::cached(const RunViews& views, const Options& options) {
   return recent_plans.find_or_make(
       {views, options}, [&] { return std::make_shared<const PlanState>(views, options); });
 }
