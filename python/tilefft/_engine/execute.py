@@ -18,6 +18,9 @@ from tilefft._engine.types import complex_type, is_complex
 
 PLAIN = PlacedFusion()
 
+#: In the order in which a run takes their addresses.
+_ARRAY_KEYWORDS = ("load", "store", "filter")
+
 
 class Runner(NamedTuple):
     plan: _core.Plan
@@ -101,15 +104,17 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
 
 def _with_fusion(library: Library, signature: Any, fusion: Any) -> tuple[Any, list[Any]]:
     """The signature of a call whose keywords are each a name or a plain array, and its arrays."""
+    if not fusion.keys() <= set(_ARRAY_KEYWORDS):
+        return None, []
     parts, arrays = [signature], []
-    for name in ("load", "store", "filter"):
+    for name in _ARRAY_KEYWORDS:
         value = fusion.get(name)
         if value is not None and type(value) is not str:
             arrays.append(value)
             if library_of(value) is not library or (value := library.signature(value)) is None:
                 return None, []
         parts.append(value)
-    return tuple(parts) if fusion.keys() <= {"load", "store", "filter"} else None, arrays
+    return tuple(parts), arrays
 
 
 @with_room

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "gpu/kernels/chirp_table.hpp"
-#include "gpu/platform.hpp"
 
 namespace tilefft::cuda_backend {
 namespace {
@@ -31,7 +30,6 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
   const Gpu::Setup setup(gpu);
   const Chirp& chirp = pass.chirp;
   const Dims& factors = pass.chirp_factors;
-  const Table parameters = allocate_table(gpu, sizeof(kernels::ChirpTableArguments));
   const std::optional<Problem> job = chirp_job(chirp);
   if (!job) {
     return with_real(pass.compute, [&]<class Real>() {
@@ -47,6 +45,7 @@ Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
       {factors[0], factors[1], factors.size() > 2 ? factors[2] : 1},
       pass.compute == Scalar::float64,
       table.get()};
+  const Table parameters = allocate_table(gpu, sizeof(given));
   gpu.upload(parameters.get(), &given, sizeof(given));
   const auto executor = gpu.make_executor(*job, true);
   const Table scratch = allocate_table(gpu, executor->scratch_bytes());
