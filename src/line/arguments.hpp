@@ -84,6 +84,12 @@ struct ChainArguments {
   unsigned char index_bits[17];
 };
 
+/// The part of a callback's index along one axis.
+TILEFFT_INLINE constexpr long_index index_field(long_index fields, const unsigned char* index_bits,
+                                                int axis) {
+  return (fields & ((1LL << index_bits[axis + 1]) - 1)) >> index_bits[axis];
+}
+
 template <class Real, int Operands, int Axes>
 struct BasicArguments {
   using Offsets = BasicOffsets<Operands>;

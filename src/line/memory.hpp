@@ -184,11 +184,9 @@ struct SteppedMemory {
     } else {
       long_index index[Picker::most_axes];
       TILEFFT_UNROLL
-      for (int n = 0; n < Picker::most_axes; ++n) {
-        const long_index below_end =
-            offsets[step.operand] & ((1LL << arguments.index_bits[n + 1]) - 1);
-        index[n] = n == axis ? position : below_end >> arguments.index_bits[n];
-      }
+      for (int n = 0; n < Picker::most_axes; ++n)
+        index[n] =
+            n == axis ? position : index_field(offsets[step.operand], arguments.index_bits, n);
       const Complex result = callback(value, index, arguments.user);
       return {result.re, step.real ? Real{0} : result.im};
     }

@@ -11,21 +11,21 @@ namespace tilefft {
 inline constexpr int terms_between_settling = 32;
 
 /// Moves `rest` into `total`, but for what rounding would lose (Knuth's two-sum). `total` is kept
-/// times `shrink`, a power of two, and `rest` is not.
-template <class Real>
-TILEFFT_INLINE void settle(Real& total, Real& rest, Real shrink) {
-  const Real added = rest * shrink;
-  const Real sum = total + added;
-  const Real taken = sum - total;
-  const Real lost = ((total - (sum - taken)) + (added - taken)) * (1 / shrink);
+/// times `shrink`, a power of two, and `rest` is not. A number may be a CPU's vector.
+template <class Number, class Real>
+TILEFFT_INLINE void settle_number(Number& total, Number& rest, Real shrink) {
+  const Number added = rest * shrink;
+  const Number sum = total + added;
+  const Number taken = sum - total;
+  const Number lost = ((total - (sum - taken)) + (added - taken)) * (1 / shrink);
   total = sum;
-  rest = lost == lost ? lost : 0;  // An infinite sum must not turn into NaN.
+  rest = lost == lost ? lost : Number{};  // An infinite sum must not turn into NaN.
 }
 
 template <class Real>
 TILEFFT_INLINE void settle(tile::complex<Real>& total, tile::complex<Real>& rest, Real shrink = 1) {
-  settle(total.re, rest.re, shrink);
-  settle(total.im, rest.im, shrink);
+  settle_number(total.re, rest.re, shrink);
+  settle_number(total.im, rest.im, shrink);
 }
 
 template <class Real>

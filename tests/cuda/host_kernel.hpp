@@ -4,10 +4,10 @@
 #include <map>
 #include <string>
 
-#include "cpu/run/line_sides.hpp"
 #include "gpu/kernels/pass.hpp"
 #include "gpu/kernels/sums.hpp"
 #include "gpu/kernels/trends.hpp"
+#include "runtime/host_callback.hpp"
 #include "support/host_block.hpp"
 
 namespace tilefft::testing {
@@ -46,8 +46,8 @@ struct HostCluster : HostBlock {
 };
 
 struct HostCallbacks {
-  cpu_backend::HostCallback load;
-  cpu_backend::HostCallback store;
+  HostCallback load;
+  HostCallback store;
 };
 
 using HostKernel = void (*)(const HostCluster&, unsigned index, const void* arguments,

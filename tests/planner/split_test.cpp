@@ -1,11 +1,10 @@
-// Split lines. On a chip so small that most lines are split, the CPU runs the GPU's passes.
+// Split lines. On a chip so small that most lines are split, the host runs the GPU's passes.
 #include <cmath>
 #include <map>
 
-#include "cpu/run/line_runner.hpp"
-#include "cpu/run/sum_runner.hpp"
 #include "cuda/host_jobs.hpp"
 #include "gpu/plan/gpu_model.hpp"
+#include "planner/pass_by_definition.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {
@@ -27,12 +26,7 @@ void run_passes(const Job& job) {
   for_each_launch(schedule, arrays, [&](Launch launch) {
     auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
     launch.chirp = reinterpret_cast<char*>(chirp.data());
-    const auto run = [&](const cpu_backend::PassRunner& runner) {
-      std::vector<char> work(runner.work_bytes(1));
-      runner.run(problem, launch, {0, launch.pass.batch.count}, {work.data()});
-    };
-    launch.pass.sum().used ? run(cpu_backend::SumRunner<Real>(launch.pass))
-                           : run(cpu_backend::LineRunner<Real>(launch.pass));
+    PassByDefinition<Real>(problem, launch).run();
   });
 }
 

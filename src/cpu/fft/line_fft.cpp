@@ -146,7 +146,7 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job) {
 }
 
 template <class Real>
-std::unique_ptr<LineFft<Real>> make_real_fft(const LineJob<Real>& job) {
+std::unique_ptr<LineFft<Real>> make_unfolded_real_fft(const LineJob<Real>& job) {
   const std::int64_t length = job.length;
   if (length % 2 == 1 && length >= 200 && has_stages(length)) return best_odd_real_fft(job);
   if (length < 2 || length >= longest_sum<Real>(false)) return nullptr;
@@ -157,8 +157,8 @@ std::unique_ptr<LineFft<Real>> make_real_fft(const LineJob<Real>& job) {
   return sum_cost<Real>(length, false) < other ? make_direct_dft(job, false) : nullptr;
 }
 
-template std::unique_ptr<LineFft<float>> make_real_fft(const LineJob<float>&);
-template std::unique_ptr<LineFft<double>> make_real_fft(const LineJob<double>&);
+template std::unique_ptr<LineFft<float>> make_unfolded_real_fft(const LineJob<float>&);
+template std::unique_ptr<LineFft<double>> make_unfolded_real_fft(const LineJob<double>&);
 template std::unique_ptr<LineFft<float>> make_line_fft(const LineJob<float>&);
 template std::unique_ptr<LineFft<double>> make_line_fft(const LineJob<double>&);
 template bool is_four_step<float>(std::int64_t);

@@ -30,6 +30,11 @@ class LineFft {
   /// A kernel that does all the work for one line, if there is one.
   virtual Direct lone_line() const { return {}; }
 
+  /// Whether it can add the square of each real of its results to `sums`, without storing them.
+  virtual bool adds_squares() const { return false; }
+  virtual void add_squares(Rows /*in*/, Rows /*sums*/, std::int64_t /*lines*/,
+                           const Work& /*work*/) const {}
+
   /// Each row is a line. `in` and `out` may be the same.
   virtual void transform(Rows in, Rows out, std::int64_t lines, const Work& work) const = 0;
 };
@@ -44,6 +49,8 @@ struct LineJob {
   /// The points that can differ from 0, and the results that are needed.
   std::int64_t inputs = length;
   std::int64_t results = length;
+  /// Whether the input is working space, with room for the results.
+  bool overwrites = false;
 };
 
 template <class Real>
@@ -52,7 +59,7 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job);
 /// From a line of reals straight to its half spectrum. Null where pairs of reals and a fold are
 /// better or, for an odd length, complex values.
 template <class Real>
-std::unique_ptr<LineFft<Real>> make_real_fft(const LineJob<Real>& job);
+std::unique_ptr<LineFft<Real>> make_unfolded_real_fft(const LineJob<Real>& job);
 
 /// Whether a line is taken in two trips, which threads can share.
 template <class Real>

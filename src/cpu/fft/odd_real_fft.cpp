@@ -173,7 +173,7 @@ std::unique_ptr<LineFft<Real>> make_odd_real_fft(const LineJob<Real>& job,
 
 template <class Real>
 std::unique_ptr<LineFft<Real>> make_hartley_fft(const LineJob<Real>& job) {
-  auto forward = make_real_fft<Real>({job.length});
+  auto forward = make_unfolded_real_fft<Real>({job.length});
   if (forward == nullptr) return nullptr;
   return std::make_unique<HartleyFft<Real>>(job, std::move(forward));
 }

@@ -13,7 +13,7 @@ std::unique_ptr<LineFft<Real>> make_odd_real_fft(const LineJob<Real>& job,
                                                  const Kernels<Real>& kernels, std::int64_t rows);
 
 /// The way back. The sums of the bins' two parts are a real line, and those of its own bins are the
-/// result (a Hartley transform is its own inverse). Null if `make_real_fft` is.
+/// result (a Hartley transform is its own inverse). Null if `make_unfolded_real_fft` is.
 template <class Real>
 std::unique_ptr<LineFft<Real>> make_hartley_fft(const LineJob<Real>& job);
 

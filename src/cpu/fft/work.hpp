@@ -46,6 +46,7 @@ class Table {
   const Real* from(std::int64_t index) const {
     return reinterpret_cast<const Real*>(lines_.data()) + 2 * index;
   }
+  Real* reals() { return reinterpret_cast<Real*>(lines_.data()); }
   /// Conjugated if `sign` is -1.
   void set(std::int64_t index, const tile::complex<Real>& factor, Real sign = 1) {
     reinterpret_cast<tile::complex<Real>*>(lines_.data())[index] = {factor.re, sign * factor.im};

@@ -104,12 +104,15 @@ template <class P, class Real = typename P::Real>
 }
 
 template <class P, class Real = typename P::Real>
-[[gnu::flatten]] void fold_to_squares(const Real* pairs, Real* sums, const Fold<Real>& fold) {
-  fold_line(pairs, sums, fold, P::all(1), P::all(1),
+[[gnu::flatten]] void fold_to_squares(const Real* pairs, Real* sums, const Fold<Real>& fold,
+                                      Real after) {
+  fold_line(pairs, sums, fold, P::all(1), P::all(after),
             [](const P& value, const Real* at) { return P::load(at) + value * value; });
   if (fold.first > 1) return;
-  sums[0] += 4 * (pairs[0] + pairs[1]) * (pairs[0] + pairs[1]);
-  sums[2 * fold.half] += 4 * (pairs[0] - pairs[1]) * (pairs[0] - pairs[1]);
+  const Real first = (pairs[0] + pairs[1]) * (2 * after);
+  const Real last = (pairs[0] - pairs[1]) * (2 * after);
+  sums[0] += first * first;
+  sums[2 * fold.half] += last * last;
 }
 
 template <class P, class Real = typename P::Real>

@@ -19,7 +19,8 @@ template <class Real>
 std::vector<const Kernels<Real>*> find_kernels() {
   std::vector<const Kernels<Real>*> found;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("f16c")) {
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl")) {
       found.push_back(&avx512_kernels<Real>());

@@ -155,12 +155,8 @@ struct Kernels {
 
   /// Each of the two sides has at least `width` columns.
   void (*copy_rows)(Rows from, Rows to, Extent);
-  void (*transpose)(Rows from, Rows to, Extent);
-  /// The same after a product with `twiddles`, which lie like `from`, and a factor for each row.
+  /// After a product with `twiddles`, which lie like `from`, and a factor for each row.
   void (*transpose_twiddled)(Rows from, Rows to, Extent, const Real* twiddles, const Real* factors);
-  /// Between rows of complex values and their two parts, of which `im` may be null.
-  void (*weave)(Rows re, Rows im, Rows values, Extent);
-  void (*unweave)(Rows re, Rows im, Rows values, Extent);
 
   /// `fold` of elements k and `half` - k: of rows, which in place are whole vectors, and of lines.
   /// Of bins there are `half` + 1, and of pairs `half`. `sign` multiplies the imaginary parts that
@@ -171,7 +167,7 @@ struct Kernels {
   void (*fold_to_bins)(Rows pairs, Rows bins, std::int64_t lines, const Fold<Real>&,
                        bool has_mirrors, Weights<Real> after);
   /// Adds the square of each real of the bins, where `fold_to_bins` would put it.
-  void (*fold_to_squares)(const Real* pairs, Real* sums, const Fold<Real>&);
+  void (*fold_to_squares)(const Real* pairs, Real* sums, const Fold<Real>&, Real after);
   void (*fold_to_pairs)(const Real* bins, Real* pairs, const Fold<Real>&, Real sign);
   /// For columns of an odd `length` that were transformed in pairs, as the parts of complex ones.
   /// In place, on whole vectors: twice bin k of the first goes to row k, and of the second to row
@@ -188,11 +184,6 @@ struct Kernels {
   void (*multiply_line)(const Real* in, Real* out, std::int64_t count, const Real* factors,
                         Weights<Real> before, Weights<Real> after);
 
-  double (*total)(const Real* reals, std::int64_t count);
-  /// (in - level) times `taper`, which may be null.
-  void (*taper)(const Real* in, Real* out, std::int64_t count, Real level, const Real* taper);
-  /// Adds the square of each real.
-  void (*add_squares)(const Real* reals, Real* sums, std::int64_t count);
   /// Adds to each of `count` sums the products of the taps with the values from its own index on.
   /// Of real and of complex values.
   void (*add_products[2])(const Real* values, const Real* taps, std::int64_t tap_count, Real* sums,

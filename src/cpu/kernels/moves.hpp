@@ -1,4 +1,4 @@
-// Copies, transposes, and the change between complex values and their two parts.
+// The copies and transposes between the parts of a line.
 #pragma once
 
 #include "cpu/kernels/pack.hpp"
@@ -45,12 +45,6 @@ void transpose_tiles(const Rows from, const Rows to, const Extent extent, const 
   }
 }
 
-template <class P>
-[[gnu::flatten]] void transpose(Rows from, Rows to, Extent extent) {
-  transpose_tiles<P>(from, to, extent,
-                     [](const P& value, std::int64_t, std::ptrdiff_t) { return value; });
-}
-
 template <class P, class Real = typename P::Real>
 [[gnu::flatten]] void transpose_twiddled(Rows from, Rows to, Extent extent, const Real* twiddles,
                                          const Real* factors) {
@@ -59,48 +53,6 @@ template <class P, class Real = typename P::Real>
     return value.times_each(reinterpret_cast<const Real*>(table[row] + at))
         .times_one(factors + 2 * row);
   });
-}
-
-/// From column `i`. A vector of each part makes two of values, and a set of width 1 takes one real.
-template <class P, bool Weaves, class Real = typename P::Real>
-void weave_vectors(Real* re, Real* im, Real* values, std::int64_t i) {
-  constexpr int count = P::reals;
-  Real* const both = values + 2 * i;
-  if constexpr (P::width == 1 && Weaves) {
-    P::of(re[i], im != nullptr ? im[i] : 0).store(both);
-  } else if constexpr (P::width == 1) {
-    re[i] = both[0];
-    if (im != nullptr) im[i] = both[1];
-  } else if constexpr (Weaves) {
-    const P a = P::load(re + i);
-    const P b = im != nullptr ? P::load(im + i) : P{};
-    P::shuffle(a, b, [](int j) { return j / 2 + j % 2 * count; }).claim_and_store(both);
-    P::shuffle(a, b, [](int j) {
-      return (j + count) / 2 + j % 2 * count;
-    }).claim_and_store(both + count);
-  } else {
-    const P a = P::load(both);
-    const P b = P::load(both + count);
-    P::shuffle(a, b, [](int j) { return 2 * j; }).claim_and_store(re + i);
-    if (im != nullptr) P::shuffle(a, b, [](int j) { return 2 * j + 1; }).claim_and_store(im + i);
-  }
-}
-
-template <class P, bool Weaves, class Real = typename P::Real>
-[[gnu::flatten]] void weave(Rows re, Rows im, Rows values, Extent extent) {
-  constexpr int count = P::width == 1 ? 1 : P::reals;
-  if (extent.columns < count) {
-    if constexpr (P::width > 1) weave<typename P::Half, Weaves>(re, im, values, extent);
-    return;
-  }
-  const std::int64_t last = extent.columns - count;
-  for (std::int64_t row = 0; row < extent.rows; ++row) {
-    Real* const first = reinterpret_cast<Real*>(re[row]);
-    Real* const second = im.first != nullptr ? reinterpret_cast<Real*>(im[row]) : nullptr;
-    Real* const both = reinterpret_cast<Real*>(values[row]);
-    for (std::int64_t i = 0; i < last; i += count) weave_vectors<P, Weaves>(first, second, both, i);
-    weave_vectors<P, Weaves>(first, second, both, last);
-  }
 }
 
 }  // namespace tilefft::cpu_backend

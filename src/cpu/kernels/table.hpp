@@ -3,10 +3,10 @@
 #pragma once
 
 #include "cpu/kernels/direct.hpp"
-#include "cpu/kernels/elements.hpp"
 #include "cpu/kernels/folds.hpp"
 #include "cpu/kernels/moves.hpp"
 #include "cpu/kernels/odd_reals.hpp"
+#include "cpu/kernels/products.hpp"
 #include "cpu/kernels/stages.hpp"
 
 namespace tilefft::cpu_backend {
@@ -35,10 +35,7 @@ consteval Kernels<Real> make_table() {
   table.prime.plain = run_prime_stage<P, false>;
   table.prime.twiddled = run_prime_stage<P, true>;
   table.copy_rows = copy_rows<P>;
-  table.transpose = transpose<P>;
   table.transpose_twiddled = transpose_twiddled<P>;
-  table.weave = weave<P, true>;
-  table.unweave = weave<P, false>;
   table.fold_rows = fold_rows<P>;
   table.fold_to_bins = fold_to_bins<P>;
   table.fold_to_squares = fold_to_squares<P>;
@@ -48,9 +45,6 @@ consteval Kernels<Real> make_table() {
   table.add_parts = add_parts<P>;
   table.multiply_rows = multiply_rows<P>;
   table.multiply_line = multiply_line<P>;
-  table.total = total<P>;
-  table.taper = taper<P>;
-  table.add_squares = add_squares<P>;
   table.add_products[0] = add_products<P, 1>;
   table.add_products[1] = add_products<P, 2>;
   const auto add = [&]<int... Radix>(std::integer_sequence<int, Radix...>) {

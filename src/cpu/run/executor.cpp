@@ -1,5 +1,6 @@
 // Runs the passes in one block of scratch.
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -42,6 +43,16 @@ std::unique_ptr<PassRunner> make_runner(const Pass& pass) {
   return std::make_unique<LineRunner<Real>>(pass);
 }
 
+Crew make_crew(const std::vector<Pass>& passes, int workers) {
+  Crew crew;
+  for (const Pass& pass : passes) {
+    crew.runners.push_back(
+        with_real(pass.compute, [&]<class Real>() { return make_runner<Real>(pass); }));
+    crew.workers.push_back(workers_for(pass, workers));
+  }
+  return crew;
+}
+
 class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const Problem& problem)
@@ -51,18 +62,14 @@ class CpuExecutor final : public Executor {
     for (const Pass& pass : passes) check_tables_fit(pass);
     const std::size_t made_before = table_bytes_made;
     const int usable = usable_workers(problem.workers);
-    for (const Pass& pass : passes) {
-      crew_.runners.push_back(
-          with_real(pass.compute, [&]<class Real>() { return make_runner<Real>(pass); }));
-      crew_.workers.push_back(workers_for(pass, usable));
+    for (const ChunkLoop& loop : schedule().loops) {
+      const Slices& slices = loops_.emplace_back(loop.passes, make_crew(loop.passes, usable));
+      work_bytes_ = std::max(work_bytes_, slices.work_bytes());
     }
     table_bytes_ = table_bytes_made - made_before;
-    for (const ChunkLoop& loop : schedule().loops)
-      work_bytes_ = std::max(work_bytes_, loops_.emplace_back(loop.passes, crew_).work_bytes());
-    if (passes.size() == 1 && schedule().chunk_count() == 1 && crew_.workers[0] == 1)
-      shortcut_ = crew_.runners[0]->shortcut();
-    if (shortcut_ == nullptr || work_bytes_ > stack_bytes) return;
-    direct = crew_.runners[0]->lone_line();
+    find_shortcuts(passes);
+    if (shortcuts_.empty() || work_bytes_ > stack_bytes) return;
+    if (passes.size() == 1) direct = crew().runners[0]->lone_line();
     if (direct.run == nullptr) direct = {run_on_stack, this};
   }
 
@@ -73,7 +80,7 @@ class CpuExecutor final : public Executor {
 
   std::size_t table_bytes() const override { return table_bytes_; }
 
-  std::string describe(std::size_t pass) const override { return crew_.runners[pass]->describe(); }
+  std::string describe(std::size_t pass) const override { return crew().runners[pass]->describe(); }
 
   void run(RunArrays& arrays, Stream /*stream*/) const override {
     alignas(buffer_alignment) char stack[stack_bytes];
@@ -85,24 +92,41 @@ class CpuExecutor final : public Executor {
       space = arrays[Buffer::scratch] + schedule().scratch_bytes;
       space += -reinterpret_cast<std::uintptr_t>(space) % buffer_alignment;
     }
-    if (shortcut_ != nullptr)
-      return shortcut_(*crew_.runners[0], arrays[Buffer::input], arrays[Buffer::output], space);
+    if (!shortcuts_.empty())
+      return take_shortcuts(arrays[Buffer::input], arrays[Buffer::output], space);
     for_each_chunk(schedule(), arrays, [&](const Chunk& chunk) {
       loops_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
     });
   }
 
  private:
-  static void run_on_stack(const void* executor, const char* input, char* output) {
-    alignas(buffer_alignment) char stack[stack_bytes];
-    const auto& self = *static_cast<const CpuExecutor*>(executor);
-    self.shortcut_(*self.crew_.runners[0], input, output, stack);
+  const Crew& crew() const { return loops_[0].crew(); }
+
+  /// A small job takes them if every pass has one, and writes the output.
+  void find_shortcuts(const std::vector<Pass>& passes) {
+    for (std::size_t i = 0; i < passes.size(); ++i) {
+      const PassRunner::Shortcut shortcut = crew().runners[i]->shortcut();
+      if (shortcut == nullptr || crew().workers[i] > 1 || passes[i].sink != Buffer::output ||
+          passes[i].is_empty() || schedule().chunk_count() > 1) {
+        return shortcuts_.clear();
+      }
+      shortcuts_.emplace_back(shortcut, crew().runners[i].get());
+    }
   }
 
-  Crew crew_;
-  /// They have the same lines, in different numbers.
+  void take_shortcuts(const char* input, char* output, char* space) const {
+    for (const auto& [shortcut, runner] : shortcuts_)
+      shortcut(*runner, std::exchange(input, output), output, space);
+  }
+
+  static void run_on_stack(const void* executor, const char* input, char* output) {
+    alignas(buffer_alignment) char stack[stack_bytes];
+    static_cast<const CpuExecutor*>(executor)->take_shortcuts(input, output, stack);
+  }
+
+  /// The second is for chunks that are left over.
   std::vector<Slices> loops_;
-  PassRunner::Shortcut shortcut_ = nullptr;
+  std::vector<std::pair<PassRunner::Shortcut, const PassRunner*>> shortcuts_;
   std::ptrdiff_t work_bytes_ = 0;
   std::size_t table_bytes_ = 0;
 };

@@ -4,8 +4,9 @@
 
 #include <optional>
 
-#include "cpu/fft/chirp_fft.hpp"
+#include "cpu/fft/column_transform.hpp"
 #include "cpu/run/pass_runner.hpp"
+#include "cpu/run/sides.hpp"
 
 namespace tilefft::cpu_backend {
 
@@ -20,51 +21,48 @@ class GroupRunner final : public PassRunner {
 
   std::ptrdiff_t work_bytes(int workers) const override { return workers * own_bytes_; }
   std::string describe() const override;
-  std::int64_t vectors_stored() const override;
+  std::int64_t vectors_stored() const override {
+    return (second_ ? 2 : 1) * first_.vectors_stored();
+  }
   void run(const Problem& problem, const Launch& launch, Span items,
            const Work& work) const override;
+  Shortcut shortcut() const override;
 
  private:
-  /// One of the two.
-  struct Core {
-    std::optional<ColumnFft<Real>> smooth;
-    std::optional<ChirpColumns<Real>> chirp;
+  ColumnTransform<Real> make_transform(const Pass& pass, const LineTask& task) const;
 
-    const ColumnFft<Real>& columns() const { return smooth ? *smooth : chirp->smooth(); }
-    /// With a chirp, both are the tile.
-    void transform(const Side& from, const Side& to, long_index count, const Work& work) const {
-      smooth ? smooth->transform(from, to, count, work) : chirp->transform(to.rows, count, work);
-    }
-  };
+  /// Where a side lies in working space. Reals have rows of their own, after the tile.
+  Grid own_grid(Domain domain, char* space) const;
+  void run_lines(const Lines& lines, const Work& work) const;
+  /// From the source to the sink, where both lie.
+  void run_bare(Rows source, Rows sink, long_index count, const Work& work) const;
 
-  const LineForm& form() const { return sides_.form(); }
-  Core make_core(const Pass& pass, bool second) const;
-  Lookahead::Region region_of(const Lines<Real>& lines, int operand, long_index count) const;
-
-  void run_tiles(const Lines<Real>& all, Span items, const Work& work) const;
-  void run_lines(const Lines<Real>& lines, const Work& work) const;
-  void gather(const Lines<Real>& lines, Rows tile, char* staging) const;
-  /// Makes the bins of real lines into the core's input.
-  void unpack(Rows tile, long_index columns) const;
-  void filter(const Lines<Real>& lines, Rows tile, char* staging) const;
-  void scatter(const Lines<Real>& lines, Rows tile, char* staging) const;
-
-  LineSides<Real> sides_;
+  LineTasks tasks_;
   const Kernels<Real>& kernels_;
-  PassFactors<Real> factors_;
+  SourceReader<Real> reader_;
+  SinkWriter<Real> writer_;
   bool is_cached_;
-  /// The lines of a tile, and how many more the last of a row may take.
-  long_index most_;
-  long_index spare_;
-  Core core_;
-  Core second_core_;
-  /// Whether the butterflies can take the place of a gather, and of a scatter, where lines are
-  /// adjacent.
+  Pace pace_;
+  ColumnTransform<Real> first_;
+  std::optional<FilterProduct<Real>> filter_;
+  std::optional<ColumnTransform<Real>> second_;
+  /// Whether the transform can work on the source, and on the sink, where they lie.
   bool reads_;
   bool writes_;
   std::ptrdiff_t row_bytes_;
+  std::ptrdiff_t real_row_bytes_;
   std::ptrdiff_t tile_bytes_;
+  /// Of the tile and the reals.
+  std::ptrdiff_t rows_bytes_;
   std::ptrdiff_t own_bytes_;
+
+  /// A pass that is one bare tile.
+  struct LoneTile {
+    std::ptrdiff_t source_stride;
+    std::ptrdiff_t sink_stride;
+    long_index count;
+  };
+  std::optional<LoneTile> lone_;
 };
 
 extern template class GroupRunner<float>;

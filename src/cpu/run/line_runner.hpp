@@ -13,7 +13,7 @@ class LineRunner final : public PassRunner {
   explicit LineRunner(const Pass& pass);
 
   std::ptrdiff_t work_bytes(int workers) const override;
-  std::string describe() const override { return pipeline_.fft().describe(); }
+  std::string describe() const override { return pipeline_.describe(); }
   std::int64_t vectors_stored() const override { return pipeline_.vectors_stored(); }
   void run(const Problem& problem, const Launch& launch, Span items,
            const Work& work) const override;
@@ -21,8 +21,19 @@ class LineRunner final : public PassRunner {
   Direct lone_line() const override;
 
  private:
+  /// For threads that share each line.
+  std::ptrdiff_t team_bytes(int team) const {
+    return direct_ != nullptr ? direct_->work_bytes(team) : pipeline_.work_bytes(team);
+  }
+  void run_lines(const Lines& lines, const Work& work) const;
+
+  int axis_;
   LinePipeline<Real> pipeline_;
-  /// Of the source and the sink, if the batch is one row that stays in cache.
+  SinkWriter<Real> writer_;
+  bool writes_in_place_;
+  /// If it goes straight from the source to the sink.
+  const LineFft<Real>* direct_;
+  /// Of the source and the sink, if the batch is also one row that stays in cache.
   std::optional<std::pair<std::ptrdiff_t, std::ptrdiff_t>> row_strides_;
 };
 

@@ -19,7 +19,7 @@ std::int64_t own_slices(const Pass& pass) {
 /// From the start of one side, to some items and past them. It is empty if they do not fill it.
 Span bytes_of(const Pass& pass, int operand, Span items) {
   const LineSide& side = operand == Operand::source ? pass.source_side() : pass.sink_side();
-  const long_index count = (side.map.is_used() ? side.map.arc : side.arc).extent();
+  const long_index count = stored_arc(side).extent();
   const long_index first = pass.batch.offsets_of(items.first)[operand];
   const long_index end = pass.batch.offsets_of(items.end - 1)[operand] +
                          (count - 1) * pass.slots[0].stride[operand] + side.element_bytes();
@@ -50,11 +50,11 @@ Lookahead lookahead_for(const Launch& reader, const Launch& writer, Span slices,
 
 }  // namespace
 
-Slices::Slices(const std::vector<Pass>& passes, const Crew& crew) : crew_(crew), whole_{0, 0} {
+Slices::Slices(const std::vector<Pass>& passes, Crew crew) : crew_(std::move(crew)), whole_{0, 0} {
   std::int64_t bytes = 0;
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    own_bytes_ = std::max(own_bytes_, crew.runners[i]->work_bytes(1));
-    work_bytes_ = std::max(work_bytes_, crew.runners[i]->work_bytes(crew.workers[i]));
+    own_bytes_ = std::max(own_bytes_, crew_.runners[i]->work_bytes(1));
+    work_bytes_ = std::max(work_bytes_, crew_.runners[i]->work_bytes(crew_.workers[i]));
     bytes = std::max(bytes, passes[i].bytes_moved());
   }
   whole_ = make_nest(passes, 0, passes.size() - 1, {.looks_ahead = bytes <= cached_bytes()});

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "cpu/run/pass_runner.hpp"
 
@@ -19,8 +20,9 @@ struct Crew {
 
 class Slices {
  public:
-  Slices(const std::vector<Pass>& passes, const Crew& crew);
+  Slices(const std::vector<Pass>& passes, Crew crew);
 
+  const Crew& crew() const { return crew_; }
   std::ptrdiff_t work_bytes() const { return work_bytes_; }
   void run(const Problem& problem, const Chunk& chunk, char* space) const;
 
@@ -55,7 +57,7 @@ class Slices {
   bool pass_on(const Problem& problem, const Chunk& chunk, const Nest& nest, Span slices,
                const Work& work) const;
 
-  const Crew& crew_;
+  Crew crew_;
   std::ptrdiff_t passing_bytes_ = 0;
   int most_workers_ = 1;
   /// For one thread's slice, and for a whole run.

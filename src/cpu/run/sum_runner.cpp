@@ -1,108 +1,204 @@
 #include "cpu/run/sum_runner.hpp"
 
+#include <cstring>
+
 #include "line/sums.hpp"
 
 namespace tilefft::cpu_backend {
-namespace {
 
-/// What the `count` lines after these read, and these do not.
 template <class Real>
-Lookahead::Region source_after(const Lines<Real>& lines, const LineSide& side, long_index count) {
-  if (!side.contiguous) return {};
-  const std::ptrdiff_t bytes = side.arc.extent() * side.element_bytes();
-  const std::ptrdiff_t hop = lines.between()[Operand::source];
-  const std::ptrdiff_t shared = hop > 0 ? std::max<std::ptrdiff_t>(bytes - hop, 0) : 0;
-  return Lookahead::region(lines.address(Operand::source, lines.count) + shared, bytes - shared,
-                           hop, count);
+auto SumRunner<Real>::course_of(const Pass& pass) -> Course {
+  const long_index length = pass.legs[0].form.length;
+  const int item_axis = axis_to_walk(pass.batch, length);
+  const int term_axis = axis_to_walk(pass.terms, length);
+  const BatchAxis& items = pass.batch.axes[item_axis];
+  const BatchAxis& terms = pass.terms.axes[term_axis];
+  const auto distance = [](const BatchAxis& axis) {
+    return std::abs(axis.stride[Operand::source]);
+  };
+  // About the points for which a call is worth making.
+  const auto points = [&](const BatchAxis& axis) {
+    return std::min<long_index>(axis.length * length, 512);
+  };
+  const bool are_nearer = items.length > 1 &&
+                          are_interleaved(pass, items.stride, Operand::source) &&
+                          (distance(items) < distance(terms) || terms.length == 1);
+  const bool is_side_by_side =
+      are_nearer ? 4 * points(items) >= points(terms) : points(items) > points(terms);
+  return {is_side_by_side, is_side_by_side ? item_axis : term_axis};
 }
 
 template <class Real>
-void settle_line(Real* __restrict totals, Real* __restrict sums, long_index count, Real shrink) {
-  for (long_index i = 0; i < count; ++i) settle(totals[i], sums[i], shrink);
+SumRunner<Real>::SumRunner(const Pass& pass)
+    : form_(pass.legs[0].form),
+      course_(course_of(pass)),
+      pipeline_(pass, (course_.is_side_by_side ? pass.batch : pass.terms).axes[course_.axis]),
+      result_parts_(parts_of(pipeline_.task().to)),
+      parts_(sums_squares() ? result_parts_ : parts_after(form_.sum.term.chain, result_parts_)),
+      term_(Role::term, own_format<Real>(result_parts_),
+            sums_squares() ? Chain{} : form_.sum.term.chain, own_format<Real>(parts_), form_.axis),
+      writer_(form_, sums_squares() ? 1 : parts_),
+      accumulators_(course_.is_side_by_side || pipeline_.line_bytes() <= 2 * cache_line
+                        ? pipeline_.together()
+                        : 1),
+      accumulator_bytes_(pipeline_.task().count(pipeline_.task().to) *
+                         own_format<Real>(parts_).bytes()) {
+  if (accumulator_bytes_ > 2 * cache_line) accumulator_bytes_ = aligned(accumulator_bytes_);
+  totals_bytes_ = aligned(accumulators_ * accumulator_bytes_);
 }
 
-}  // namespace
+template <class Real>
+void SumRunner<Real>::add_terms(const Lines& lines, Rows sums, const Work& work) const {
+  const Work rest = work.after(sums_bytes());
+  if (sums_squares()) return pipeline_.add_squares(lines, sums, rest);
+  const std::ptrdiff_t bytes = own_format<Real>(result_parts_).bytes();
+  const Plane firsts{{rest.space, pipeline_.line_bytes()}, bytes};
+  const Plane seconds{{work.space + 2 * totals_bytes_, pipeline_.line_bytes()}, bytes};
+  const Extent extent{lines.count, pipeline_.task().results()};
+  if (form_.sum.crossed) pipeline_.transform(lines, Operand::second, seconds.rows, rest);
+  pipeline_.transform(lines, Operand::source, firsts.rows, rest);
+  if (form_.sum.crossed && result_parts_ == 1) {
+    map_planes(kernels_.multiply[0], 1, firsts, firsts, extent, seconds);
+  } else if (form_.sum.quadratic) {
+    return map_planes(kernels_.add_crossed, 2, firsts, {sums, bytes}, extent, seconds);
+  } else if (form_.sum.crossed) {
+    map_planes(kernels_.conjugate, 2, firsts, firsts, extent);
+    map_planes(kernels_.multiply_complex[0], 2, firsts, firsts, extent, seconds);
+  }
+  const Grid from{firsts.rows.first, firsts.rows.stride, bytes};
+  const Grid to{sums.first, sums.stride, own_format<Real>(parts_).bytes()};
+  for (const Run& run : {form_.sink.arc.head, form_.sink.arc.wrapped})
+    term_.run(lines, from.from(0, run.first), to.from(0, run.first), run.at, run.count,
+              work.workers);
+}
 
 template <class Real>
-void SumRunner<Real>::add_terms(const Lines<Real>& lines, Complex* sums, Rows seconds,
-                                const Work& work) const {
-  const LineForm& form = pipeline_.form();
-  if (sums_squares(form)) return pipeline_.add_squares(lines, &sums->re, work);
-  const Rows firsts(work.space, pipeline_.line_bytes());
-  if (form.sum.crossed) pipeline_.transform(lines, Operand::second, seconds, work);
-  pipeline_.transform(lines, Operand::source, firsts, work);
-  const HostCallback store{lines.launch.steps.store};
-  for (long_index line = 0; line < lines.count; ++line) {
-    const Offsets place = lines.place(line);
-    const auto term = make_term<AnySide>(form, *lines.arguments, place, store);
-    const auto* first = reinterpret_cast<const Complex*>(firsts[line]);
-    const auto* second = form.sum.crossed ? reinterpret_cast<const Complex*>(seconds[line]) : first;
-    for (long_index k = 0, count = form.result_count(); k < count; ++k)
-      sums[k] = term.add(sums[k], k, first[k], second[k]);
+Lookahead::Region SumRunner<Real>::source_after(const Lines& lines, const Lines& terms,
+                                                long_index left) const {
+  const LineSide& side = form_.source;
+  const char* next = terms.grid(Operand::source).at(terms.count, 0);
+  if (left == 0) return {};
+  // Segments that overlap have brought most of the next one.
+  const std::ptrdiff_t hop = terms.between()[Operand::source];
+  const std::ptrdiff_t step = lines.along()[Operand::source];
+  const std::ptrdiff_t span = side.arc.extent() * step;
+  const long_index count = std::min(left, terms.count);
+  const long_index width = course_.is_side_by_side ? lines.count : 1;
+  if (hop > 0 && hop < span && step == width * side.element_bytes() && side.chain.touches_memory)
+    return Lookahead::region(next + span - hop, count * hop, 0, 1);
+  return lines.region(Operand::source, side, next, course_.is_side_by_side ? lines.count : count);
+}
+
+template <class Real>
+void SumRunner<Real>::sum_terms(const Lines& items, Span span, const Work& work) const {
+  const Pass& pass = items.launch.pass;
+  const bool is_side_by_side = course_.is_side_by_side;
+  long_index used =
+      is_side_by_side ? items.count : std::min<long_index>(accumulators_, span.end - span.first);
+  const Rows totals(work.space, accumulator_bytes_);
+  const Rows sums(work.space + totals_bytes_, accumulators_ > 1 ? accumulator_bytes_ : 0);
+  const long_index reals = used * accumulator_bytes_ / std::ptrdiff_t{sizeof(Real)};
+  std::memset(totals.first, 0, reals * sizeof(Real));
+  std::memset(sums.first, 0, reals * sizeof(Real));
+  const auto settle_sums = [&] {
+    kernels_.settle(reinterpret_cast<Real*>(totals.first), reinterpret_cast<Real*>(sums.first),
+                    reals, static_cast<Real>(pass.shrink));
+  };
+
+  Lines terms{items.problem, items.launch, pass.terms, items.first,
+              is_side_by_side ? 0 : course_.axis};
+  Lines beside = items;
+  const Lines& lines = is_side_by_side ? beside : terms;
+  const long_index most =
+      is_side_by_side ? 1
+                      : (accumulators_ > 1
+                             ? accumulators_
+                             : std::min<long_index>(pipeline_.together(), terms_between_settling));
+  long_index unsettled = 0;
+  terms.walk(span, {most}, [&](long_index left) {
+    const long_index each = accumulators_ > 1 ? 1 : terms.count;
+    if (unsettled + each > terms_between_settling) {
+      settle_sums();
+      unsettled = 0;
+    }
+    unsettled += each;
+    if (is_side_by_side) beside.first = terms.first;
+    Lookahead ahead(source_after(lines, terms, left), {},
+                    lines.count * pipeline_.vectors_stored() + 1);
+    add_terms(lines, sums, {work.space, work.workers, &ahead});
+  });
+  settle_sums();
+
+  const Plane all{totals, accumulator_bytes_};
+  for (; !is_side_by_side && used > 1; used -= used / 2) {
+    map_planes(kernels_.add, static_cast<int>(accumulator_bytes_ / sizeof(Real)), all, all,
+               {used / 2, 1}, {totals.from(used - used / 2), accumulator_bytes_});
   }
 }
 
 template <class Real>
-void SumRunner<Real>::sum_terms(Lines<Real> lines, Span terms, const Work& work) const {
-  const LineForm& form = pipeline_.form();
-  const long_index count = form.result_count();
-  const Rows rows(work.space, pipeline_.line_bytes());
-  auto* totals = reinterpret_cast<Complex*>(rows[0]);
-  auto* sums = reinterpret_cast<Complex*>(rows[1]);
-  std::fill_n(totals, count, Complex{});
-  // A fold adds to every bin.
-  std::fill_n(sums, form.core_length() + 1, Complex{});
-  const long_index most = std::min<long_index>(pipeline_.together(), terms_between_settling);
-  const auto shrink = static_cast<Real>(lines.launch.pass.shrink);
-  long_index unsettled = 0;
-  lines.walk(terms, most, 0, [&](long_index left) {
-    Lookahead ahead(source_after(lines, form.source, std::min(left, most)), {},
-                    lines.count * pipeline_.vectors_stored() + 1);
-    add_terms(lines, sums, rows.from(2), {work.space + sums_bytes(), work.workers, &ahead});
-    unsettled += lines.count;
-    if (unsettled + most <= terms_between_settling && lines.item + lines.count < terms.end) return;
-    unsettled = 0;
-    settle_line(&totals->re, &sums->re, 2 * count, shrink);
-  });
-  for (long_index k = 0; sums_squares(form) && k < count; ++k)
-    totals[k] = {totals[k].re + totals[k].im, 0};
+void SumRunner<Real>::carry(const Lines& items, Rows totals) const {
+  const long_index reals = pipeline_.task().results() * parts_;
+  for (long_index line = 0; line < items.count; ++line) {
+    Real* const own = reinterpret_cast<Real*>(totals[line]);
+    Real* const total = reinterpret_cast<Real*>(items.launch.carried) +
+                        2 * reals * (items.item + line * items.item_step);
+    Real* const rest = total + reals;
+    if (items.launch.first) std::fill_n(total, 2 * reals, 0);
+    kernels_.add({own, 0}, {rest, 0}, {1, reals}, {rest, 0});
+    kernels_.settle(total, rest, reals, 1);
+    std::copy_n(total, reals, own);
+  }
+}
+
+template <class Real>
+void SumRunner<Real>::write(const Lines& items, Rows totals, int workers) const {
+  const PassFactors<double>& factors = items.launch.pass.sum_factors;
+  const Extent extent{items.count, pipeline_.task().results()};
+  Plane values{totals, own_format<Real>(parts_).bytes()};
+  if (sums_squares() && parts_ == 2) {
+    const Plane joined{{totals.first + totals_bytes_, totals.stride / 2}, sizeof(Real)};
+    map_planes(kernels_.sum_of_parts, 1, values, joined, extent);
+    values = joined;
+  }
+  const auto parts = static_cast<int>(values.bytes / sizeof(Real));
+  const auto gain = static_cast<Real>(factors.write_real);
+  if (gain != 1) map_planes(kernels_.multiply[1], parts, values, values, extent, {{&gain, 0}});
+  if (parts == 2 && factors.write_imaginary != factors.write_real)
+    map_planes(kernels_.conjugate, 2, values, values, extent);
+  writer_.write(items, {values.rows.first, values.rows.stride, values.bytes}, workers);
 }
 
 template <class Real>
 void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*items*/,
                           const Work& work) const {
-  const SumArguments<Real> arguments = sum_arguments<Real>(problem, launch);
-  const long_index count = pipeline_.form().result_count();
-  const long_index terms = arguments.terms.count;
+  const Pass& pass = launch.pass;
+  const long_index terms = pass.terms.count;
+  const long_index most = course_.is_side_by_side ? pipeline_.together() : 1;
+  const int axis = course_.is_side_by_side ? course_.axis : 0;
+  long_index grain = most;
+  for (int faster = 0; faster < axis; ++faster) grain *= pass.batch.axes[faster].length;
   const int team = team_of(work.workers);
   const int teams = teams_of(work.workers);
   const std::ptrdiff_t each = own_bytes(team);
   // Threads take whole sums if there are enough, and otherwise fixed parts of each.
-  const int parts = arguments.batch.count < long_index{4} * teams
-                        ? static_cast<int>(std::min<long_index>(teams, terms))
-                        : 1;
-  share_out(parts > 1 ? 1 : teams, arguments.batch.count, [&](int worker, Span items) {
+  const int parts = pass.batch.count < 4 * grain * teams && terms >= teams ? teams : 1;
+  share_items(parts > 1 ? 1 : teams, {0, pass.batch.count}, grain, [&](int worker, Span span) {
     const Rows own(work.space + worker * each, each);
-    const auto totals_of = [&](int part) { return reinterpret_cast<Complex*>(own[part]); };
-    for (long_index item = items.first; item < items.end; ++item) {
-      const Offsets place = arguments.batch.offsets_of(item);
-      share_out(parts, parts, [&](int, Span span) {
-        for (long_index part = span.first; part < span.end; ++part) {
-          sum_terms({problem, launch, &arguments, arguments.terms, place},
-                    {terms * part / parts, terms * (part + 1) / parts}, {own[part], team});
-        }
+    const Rows totals(own.first, accumulator_bytes_);
+    Lines items{problem, launch};
+    items.axis = axis;
+    items.walk(span, {most}, [&](long_index) {
+      share_out(parts, parts, [&](int, Span some) {
+        for (long_index part = some.first; part < some.end; ++part)
+          sum_terms(items, {terms * part / parts, terms * (part + 1) / parts}, {own[part], team});
       });
-      Complex* totals = totals_of(0);
-      for (long_index k = 0; k < count; ++k) {
-        RunningSum<Real> total{totals[k]};
-        for (int part = 1; part < parts; ++part) total.add(totals_of(part)[k]);
-        totals[k] = total.total;
-        carry_over(arguments, item * count + k, totals[k]);
-      }
-      if (arguments.last)
-        pipeline_.sides().write(arguments, arguments.sum_factors, place, {launch.steps.store},
-                                totals);
-    }
+      const long_index reals = items.count * accumulator_bytes_ / std::ptrdiff_t{sizeof(Real)};
+      for (int left = parts; left > 1; left -= left / 2)
+        kernels_.add(own, own, {left / 2, reals}, own.from(left - left / 2));
+      if (!launch.first || !launch.last) carry(items, totals);
+      if (launch.last) write(items, totals, team);
+    });
   });
 }
 

@@ -1,4 +1,7 @@
 // Runs a pass that adds up the results of many lines, which are never stored.
+//
+// The lines that come together are either terms of one sum, or the same term of several sums that
+// lie side by side, such as the channels of a recording.
 #pragma once
 
 #include "cpu/run/line_pipeline.hpp"
@@ -8,12 +11,12 @@ namespace tilefft::cpu_backend {
 template <class Real>
 class SumRunner final : public PassRunner {
  public:
-  explicit SumRunner(const Pass& pass) : pipeline_(pass) {}
+  explicit SumRunner(const Pass& pass);
 
   std::ptrdiff_t work_bytes(int workers) const override {
     return teams_of(workers) * own_bytes(team_of(workers));
   }
-  std::string describe() const override { return pipeline_.fft().describe(); }
+  std::string describe() const override { return pipeline_.describe(); }
   /// It looks ahead by itself.
   std::int64_t vectors_stored() const override { return 0; }
   /// Such a pass is not sliced, so it takes all its items.
@@ -21,7 +24,13 @@ class SumRunner final : public PassRunner {
            const Work& work) const override;
 
  private:
-  using Complex = tile::complex<Real>;
+  /// Which lines come together.
+  struct Course {
+    bool is_side_by_side;
+    /// Of the batch if they are, and otherwise of the terms.
+    int axis;
+  };
+  static Course course_of(const Pass& pass);
 
   /// The threads that share a line, and how many such teams work.
   int team_of(int workers) const { return pipeline_.shares_lines(workers) ? workers : 1; }
@@ -32,15 +41,34 @@ class SumRunner final : public PassRunner {
   /// The totals, the sums since they were settled and a second input's results. The pipeline's
   /// space follows.
   std::ptrdiff_t sums_bytes() const {
-    return (2 + (pipeline_.form().sum.crossed ? pipeline_.together() : 0)) * pipeline_.line_bytes();
+    return 2 * totals_bytes_ + (form_.sum.crossed ? pipeline_.values_bytes() : 0);
   }
   std::ptrdiff_t own_bytes(int team) const { return sums_bytes() + pipeline_.work_bytes(team); }
+  /// The squares of the two parts are summed apart, which needs no shuffles.
+  bool sums_squares() const { return form_.sum.quadratic && !form_.sum.crossed; }
 
-  /// Leaves the totals at the start of `work`.
-  void sum_terms(Lines<Real> lines, Span terms, const Work& work) const;
-  void add_terms(const Lines<Real>& lines, Complex* sums, Rows seconds, const Work& work) const;
+  /// Leaves the totals of `items` at the start of `work`.
+  void sum_terms(const Lines& items, Span terms, const Work& work) const;
+  void add_terms(const Lines& lines, Rows sums, const Work& work) const;
+  /// Of the terms that come next.
+  Lookahead::Region source_after(const Lines& lines, const Lines& terms, long_index left) const;
+  /// Joins the totals to those of the launches before.
+  void carry(const Lines& items, Rows totals) const;
+  void write(const Lines& items, Rows totals, int workers) const;
 
+  const ElementKernels<Real>& kernels_ = element_kernels<Real>();
+  LineForm form_;
+  Course course_;
   LinePipeline<Real> pipeline_;
+  /// Of the pipeline's results, and of their sums.
+  int result_parts_;
+  int parts_;
+  Transfer<Real> term_;
+  SinkWriter<Real> writer_;
+  /// Short terms of one sum each have an accumulator, so that vectors can run across them.
+  long_index accumulators_;
+  std::ptrdiff_t accumulator_bytes_;
+  std::ptrdiff_t totals_bytes_;
 };
 
 extern template class SumRunner<float>;

@@ -1,4 +1,4 @@
-// Element-wise work on rows, or along one line.
+// Products with factors or taps, on rows or along one line.
 #pragma once
 
 #include "cpu/kernels/pack.hpp"
@@ -34,56 +34,6 @@ template <class P, class Real = typename P::Real>
   std::int64_t k = 0;
   for (; k + P::width <= count; k += P::width) multiply(P{}, k);
   for (; k < count; ++k) multiply(typename P::Single{}, k);
-}
-
-/// Short sums of distances from the first real, so that a large level costs no precision.
-template <class P, class Real = typename P::Real>
-[[gnu::flatten]] double total(const Real* reals, std::int64_t count) {
-  constexpr int step = 2 * P::width;
-  constexpr int run = 4 * step;
-  if (count == 0) return 0;
-  const Real origin = reals[0];
-  double sum = static_cast<double>(origin) * static_cast<double>(count);
-  std::int64_t i = 0;
-  while (i + step <= count) {
-    const std::int64_t end = count - i < 16 * run ? count : i + 16 * run;
-    P parts[4] = {};
-    for (; i + run <= end; i += run) {
-      TILEFFT_UNROLL
-      for (int j = 0; j < 4; ++j)
-        parts[j] = parts[j] + (P::load(reals + i + j * step) - P::all(origin));
-    }
-    for (; i + step <= end; i += step) parts[0] = parts[0] + (P::load(reals + i) - P::all(origin));
-    Real lanes[step];
-    ((parts[0] + parts[1]) + (parts[2] + parts[3])).store(lanes);
-    TILEFFT_UNROLL
-    for (int left = step / 2; left > 0; left /= 2) {
-      TILEFFT_UNROLL
-      for (int l = 0; l < left; ++l) lanes[l] += lanes[l + left];
-    }
-    sum += lanes[0];
-  }
-  for (; i < count; ++i) sum += static_cast<double>(reals[i]) - origin;
-  return sum;
-}
-
-template <class P, class Real = typename P::Real>
-[[gnu::flatten]] void taper(const Real* in, Real* out, std::int64_t count, Real level,
-                            const Real* weights) {
-  std::int64_t i = 0;
-  for (; i + 2 * P::width <= count; i += 2 * P::width) {
-    const P value = P::load(in + i) - P::all(level);
-    (weights != nullptr ? value * P::load(weights + i) : value).store(out + i);
-  }
-  for (; i < count; ++i) out[i] = (in[i] - level) * (weights != nullptr ? weights[i] : 1);
-}
-
-template <class P, class Real = typename P::Real>
-[[gnu::flatten]] void add_squares(const Real* reals, Real* sums, std::int64_t count) {
-  std::int64_t i = 0;
-  for (; i + 2 * P::width <= count; i += 2 * P::width)
-    (P::load(sums + i) + P::load(reals + i) * P::load(reals + i)).store(sums + i);
-  for (; i < count; ++i) sums[i] += reals[i] * reals[i];
 }
 
 /// A value has `Parts` reals.

@@ -1,0 +1,113 @@
+#include "cpu/run/sides.hpp"
+
+namespace tilefft::cpu_backend {
+namespace {
+
+int taper_of(const Chain& chain) {
+  if (chain.trend_terms == 0 || chain.steps.size == 0) return 0;
+  const ElementStep& step = chain.steps[0];
+  return step.operation == Operation::multiply && step.real && step.contiguous ? step.operand : 0;
+}
+
+Chain without_taper(const Chain& chain) {
+  if (taper_of(chain) == 0) return chain;
+  Chain rest = chain;
+  rest.steps = {};
+  for (int i = 1; i < chain.steps.size; ++i) rest.steps.push_back(chain.steps[i]);
+  return rest;
+}
+
+Chain filter_chain() {
+  Chain chain;
+  chain.steps.push_back({Operation::multiply, false, Operand::filter});
+  return chain;
+}
+
+}  // namespace
+
+template <class Real>
+SourceReader<Real>::SourceReader(const Pass& pass, const LineTask& task)
+    : arc_(task.input),
+      stored_(format_of(pass.source_side())),
+      taper_(taper_of(pass.source_side().chain)),
+      steps_(Role::load,
+             pass.source_side().chain.trend_terms > 0 ? own_format<Real>(stored_.parts) : stored_,
+             without_taper(pass.source_side().chain), own_format<Real>(parts_of(task.from)),
+             pass.legs[0].form.axis) {
+  const int terms = pass.source_side().chain.trend_terms;
+  if (terms == 0) return;
+  const Format converted = own_format<Real>(stored_.parts);
+  detrender_.emplace(arc_, terms, stored_.parts);
+  conversion_.emplace(Role::load, stored_, Chain{}, converted);
+  if (stored_.parts != parts_of(task.from))
+    staged_bytes_ = aligned(task.inputs() * converted.bytes());
+}
+
+template <class Real>
+void SourceReader<Real>::read(const Lines& lines, int operand, const Grid& to, long_index end,
+                              const Work& work) const {
+  if (arc_.count() < end) {
+    const std::ptrdiff_t bytes = std::min(to.row, to.column);
+    // One long run is cleared sooner than many short ones.
+    if (to.column == bytes && to.row <= 4 * cache_line) {
+      clear_elements(to, bytes, {1, lines.count * to.row / bytes});
+    } else {
+      const auto clear = [&](long_index first, long_index last) {
+        clear_elements(to.from(0, first), bytes, {lines.count, last - first});
+      };
+      clear(arc_.wrapped.count, arc_.head.first);
+      clear(arc_.index_end(), end);
+    }
+  }
+  const Grid from = lines.grid(operand);
+  if (detrender_) return read_detrended(lines, from, to, work);
+  for (const Run& run : {arc_.head, arc_.wrapped})
+    steps_.run(lines, from.from(0, run.at), to.from(0, run.first), run.at, run.count, work.workers);
+}
+
+template <class Real>
+void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, const Grid& to,
+                                        const Work& work) const {
+  const std::ptrdiff_t bytes = own_format<Real>(stored_.parts).bytes();
+  const Grid left = staged_bytes_ > 0 ? Grid{work.space, staged_bytes_, bytes} : to;
+  const bool is_ready = !stored_.is_narrow() && from.column == bytes;
+  const auto stretch = [&](const Run& run) -> typename Detrender<Real>::Stretch {
+    const Grid stored = from.from(0, run.at);
+    const Grid own = left.from(0, run.first);
+    if (!is_ready) conversion_->run(lines, stored, own, run.at, run.count, work.workers);
+    return {(is_ready ? stored : own).rows(), own.rows(),
+            taper_ == 0 ? Rows(nullptr, 0) : lines.grid(taper_).from(0, run.at).rows()};
+  };
+  detrender_->run({stretch(arc_.head), stretch(arc_.wrapped)}, lines.count);
+  if (steps_.is_copy()) return;
+  for (const Run& run : {arc_.head, arc_.wrapped})
+    steps_.run(lines, left.from(0, run.first), to.from(0, run.first), run.at, run.count,
+               work.workers);
+}
+
+template <class Real>
+SinkWriter<Real>::SinkWriter(const LineForm& form, int parts)
+    : arc_(stored_arc(form.sink)),
+      steps_(Role::store, own_format<Real>(parts), form.sink.chain, format_of(form.sink),
+             form.axis) {}
+
+template <class Real>
+void SinkWriter<Real>::write(const Lines& lines, const Grid& from, int workers) const {
+  const Grid to = lines.grid(Operand::sink);
+  for (const Run& run : {arc_.head, arc_.wrapped})
+    steps_.run(lines, from.from(0, run.first), to.from(0, run.at), run.at, run.count, workers);
+}
+
+template <class Real>
+FilterProduct<Real>::FilterProduct(const LineTask& forward)
+    : bins_(forward.results()),
+      product_(Role::store, own_format<Real>(2), filter_chain(), own_format<Real>(2)) {}
+
+template class SourceReader<float>;
+template class SourceReader<double>;
+template class SinkWriter<float>;
+template class SinkWriter<double>;
+template class FilterProduct<float>;
+template class FilterProduct<double>;
+
+}  // namespace tilefft::cpu_backend
