@@ -220,6 +220,9 @@ def machine_parts(path: Path, entries: list[Entry]) -> list[str]:
         columns = [*peers, DUCC_WITHOUT_PYTHON]
     elif topic == "welch":
         keys, columns = [precision], peers
+    elif topic == "trig":
+        keys[1] = lambda row: f"type {row.name.split()[1][-1]}"
+        return [*means_tables(grouped(rows, keys), [FASTEST, *peers]), every_row(rows, peers)]
     else:
         columns = [FASTEST, *FASTEST_BY_METHOD.values(), *peers]
 

@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import importlib
 import itertools
-import json
 import math
 import platform
 import sys
@@ -18,10 +17,9 @@ from typing import Any
 
 import numpy as np
 from python_jobs import JOBS, TAPS, Call, Job
+from python_timing import Entry, wait, write_atomically
 
 import tilefft
-
-Entry = dict[str, Any]
 
 ROUNDS = 7
 QUEUED_CALLS = 5
@@ -61,13 +59,6 @@ def random_array(xp: Any, shape: tuple[int, ...], dtype: str) -> Any:
     generator = xp.random.RandomState(1)
     values = generator.standard_normal((*shape[:-1], parts * shape[-1]))
     return values.astype(real).view(dtype)
-
-
-def wait(xp: Any) -> None:
-    if xp.__name__ == "torch":
-        xp.cuda.synchronize()
-    elif xp.__name__ == "cupy":
-        xp.cuda.Device().synchronize()
 
 
 def release_memory(xp: Any) -> None:
@@ -201,13 +192,6 @@ def describe_machine(modules: list[Any]) -> Entry:
         for module in (*modules, importlib.import_module("scipy"))
     }
     return {"device": device, "Python": platform.python_version(), **versions}
-
-
-def write_atomically(report: Entry, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial_file = path.with_suffix(".partial")
-    partial_file.write_text(json.dumps(report, indent=1, sort_keys=True) + "\n")
-    partial_file.replace(path)
 
 
 def main() -> int:

@@ -67,6 +67,16 @@ std::int64_t draw_length(testing::Random& random, const Family& family, int stra
   return length;
 }
 
+/// Eight `kinds`: the four types of DCT, and then of DST.
+Case trig_case(const char* family, int kind, DType type, const Dims& shape, const Dims& axes) {
+  Job job = testing::packed_job(
+      type, shape, {.axes = axes, .kind = kind < 4 ? Kind::dct : Kind::dst, .type = kind % 4 + 1});
+  job.options.effort = Effort::automatic;
+  return {fmt::format("{} {}-{} {}", family, kind < 4 ? "DCT" : "DST", kind % 4 + 1,
+                      shape_name(shape)),
+          job};
+}
+
 }  // namespace
 
 Job forward_job(DType type, const Dims& shape, Options options) {
@@ -140,6 +150,41 @@ std::vector<Case> window_cases(Threads threads) {
     }
   }
   return run_on(threads, cases);
+}
+
+std::vector<Case> trig_cases(std::uint64_t seed) {
+  testing::Random random(seed);
+  std::vector<Case> cases;
+  for (const DType type : {DType::float32, DType::float64}) {
+    for (int kind = 0; kind < 8; ++kind) {
+      // Type 1 is an FFT of one point less or more, so its users choose such lengths.
+      const auto length = [&](const Family& family, double from, double to) {
+        auto drawn = std::llround(std::exp2(from + (to - from) * (random.real() + 1) / 2));
+        while (!family.has(drawn)) ++drawn;
+        return drawn + (kind == 0 ? 1 : (kind == 4 ? -1 : 0));
+      };
+      for (const auto& [family, from, to] : {std::tuple{powers_of_two, 2, 7},
+                                             {powers_of_two, 7, 12},
+                                             {smooth_lengths, 4, 9},
+                                             {smooth_lengths, 9, 19},
+                                             {primes, 4, 12}}) {
+        const std::int64_t drawn = length(family, from, to);
+        cases.push_back(trig_case("1-D", kind, type, {(1 << 18) / drawn + 1, drawn}, {1}));
+      }
+      const Family& family = random.one_in(2) ? powers_of_two : smooth_lengths;
+      cases.push_back(
+          trig_case("2-D", kind, type, {length(family, 5, 10), length(family, 5, 10)}, {0, 1}));
+      cases.push_back(trig_case("3-D", kind, type,
+                                {length(family, 4, 7), length(family, 4, 7), length(family, 4, 7)},
+                                {0, 1, 2}));
+    }
+    for (const int kind : {1, 2}) {
+      cases.push_back(trig_case("blocks", kind, type, {1, 8, 8}, {1, 2}));
+      cases.push_back(trig_case("blocks", kind, type, {4096, 8, 8}, {1, 2}));
+      cases.push_back(trig_case("blocks", kind, type, {135, 8, 240, 8}, {1, 3}));
+    }
+  }
+  return cases;
 }
 
 std::vector<Case> welch_cases(Threads threads) {

@@ -1,4 +1,5 @@
-// The jobs of the CPU's suites. All are forward: C2C of complex input and R2C of real input.
+// The jobs of the CPU's suites. All are forward: C2C of complex input, and of real input R2C, a DCT
+// or a DST.
 #pragma once
 
 #include "row.hpp"
@@ -19,6 +20,8 @@ std::vector<Case> line_cases(Threads threads, std::uint64_t seed);
 std::vector<Case> grid_cases(Threads threads);
 /// Cubes that are padded or cropped by 2.
 std::vector<Case> window_cases(Threads threads);
+/// Every type of DCT and DST in 1-D to 3-D, and blocks of 8 x 8, on one thread.
+std::vector<Case> trig_cases(std::uint64_t seed);
 /// The input is the whole signal, and `options.size` holds the length of a segment.
 std::vector<Case> welch_cases(Threads threads);
 /// Batches far larger than any cache, on all threads.

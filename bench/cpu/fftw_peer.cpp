@@ -29,7 +29,7 @@ void start_fftw() {
 
 template <class Real>
 Call plan_in_precision(const Transform& transform) {
-  const auto& [input, output, axes, threads] = transform;
+  const auto& [input, output, axes, threads, type, is_sine] = transform;
   std::vector<fftw_iodim64> lengths;
   std::vector<fftw_iodim64> batch;
   for (int axis = 0; axis < input.shape.size(); ++axis) {
@@ -38,7 +38,14 @@ Call plan_in_precision(const Transform& transform) {
   }
   TILEFFT_FFTW(plan_with_nthreads)(threads);
   auto* const spectrum = static_cast<Real(*)[2]>(output.data);
+  constexpr fftw_r2r_kind by_type[2][5] = {
+      {{}, FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11},
+      {{}, FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11}};
+  const std::vector<fftw_r2r_kind> kinds(lengths.size(), by_type[is_sine][type]);
   const auto made =
+      type != 0 ? TILEFFT_FFTW(plan_guru64_r2r)(lengths.size(), lengths.data(), batch.size(),
+                                                batch.data(), static_cast<Real*>(input.data),
+                                                static_cast<Real*>(output.data), kinds.data(), FFTW_MEASURE) :
       is_complex(input.dtype)
           ? TILEFFT_FFTW(plan_guru64_dft)(lengths.size(), lengths.data(), batch.size(),
                                           batch.data(), static_cast<Real(*)[2]>(input.data),

@@ -80,7 +80,7 @@ struct BatchAxis {
 
 /// The outer and the inner one, once neighbours are merged.
 std::pair<BatchAxis, BatchAxis> batch_axes(const Transform& transform) {
-  const auto& [input, output, axes, threads] = transform;
+  const auto& [input, output, axes, threads, type, is_sine] = transform;
   BatchAxis outer;
   BatchAxis inner;
   for (int axis = 0; axis < input.shape.size(); ++axis) {

@@ -13,13 +13,17 @@ namespace tilefft::bench::on_cpu {
 
 using Call = std::function<void()>;
 
-/// Forward and unscaled: C2C, or R2C if the input is real. Only C2C may be in place.
+/// Forward and unscaled: C2C, or R2C if the input is real, unless it is a DCT or DST. Only C2C may
+/// be in place.
 struct Transform {
   View input;
   View output;
   /// Ascending.
   Dims axes;
   int threads = 1;
+  /// Of a DCT or DST, and otherwise 0.
+  int type = 0;
+  bool is_sine = false;
 };
 
 /// What `Peer::version` gives for a library that could not be loaded.

@@ -39,8 +39,11 @@ def array(view: View) -> Any:
     return numpy.asarray(SimpleNamespace(__array_interface__=interface))
 
 
-def ducc_transform(source: View, target: View, axes: list[int], threads: int) -> Callable[[], Any]:
+def ducc_transform(source: View, target: View, axes: list[int], threads: int, trig_type: int, is_sine: bool) -> Callable[[], Any]:
     fft = import_module("ducc0").fft
+    if trig_type != 0:
+        trig = fft.dst if is_sine else fft.dct
+        return partial(trig, array(source), trig_type, axes, 0, array(target), threads)
     function = fft.c2c if source["dtype"].startswith("complex") else fft.r2c
     # Keywords would make the call slower. These are a, axes, forward, inorm, out and nthreads.
     return partial(function, array(source), axes, True, 0, array(target), threads)

@@ -129,8 +129,10 @@ std::vector<Contender> transform_contenders(const Peer& peer, const Job& job) {
   const Pipeline empty(peer, threads);
   if (!job.options.size.empty()) return {full_pad(empty, job), pruned_pad(empty, job)};
   if (!job.options.crop.empty()) return {full_crop(empty, job), pruned_crop(empty, job)};
-  return {
-      {peer.name, "one call", 0, peer.plan({job.input, job.output, job.options.axes, threads})}};
+  const bool is_sine = job.options.kind == Kind::dst;
+  const int type = is_sine || job.options.kind == Kind::dct ? job.options.type : 0;
+  return {{peer.name, "one call", 0,
+           peer.plan({job.input, job.output, job.options.axes, threads, type, is_sine})}};
 }
 
 }  // namespace tilefft::bench::on_cpu

@@ -84,7 +84,9 @@ Call plan_with_ducc(const Transform& transform) {
   return as_call(ask_python("ducc_transform", {{"source", view_as_json(transform.input)},
                                                {"target", view_as_json(transform.output)},
                                                {"axes", transform.axes},
-                                               {"threads", transform.threads}}));
+                                               {"threads", transform.threads},
+{"trig_type", transform.type},
+{"is_sine", transform.is_sine}}));
 }
 
 }  // namespace

@@ -77,6 +77,8 @@ std::map<std::string, Suite> cpu_suites() {
     suites[group + "_windows"] = contest_suite(transforms, fixed(window_cases), group);
     suites[group + "_welch"] = contest_suite(welch, fixed(welch_cases), group);
   }
+  suites["cpu_trig"] = contest_suite({public_call, {&fftw_peer, &ducc_peer}, transform_contenders},
+                                     trig_cases, "cpu");
   suites["cpu_planning"] = {.tasks = planning_tasks, .machine = describe_processor, .group = "cpu"};
   suites["threads_scaling"] = contest_suite(
       {on_all_threads_and_one}, [](std::uint64_t) { return scaling_cases(); }, "threads");

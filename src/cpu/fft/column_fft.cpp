@@ -45,7 +45,8 @@ ColumnFft<Real>::ColumnFft(const Kernels<Real>& kernels, const std::vector<int>&
       return levels_.empty() ? kinds.plain : kinds.twiddled;
     };
     const bool is_top = levels_.size() + 1 == radices.size();
-    const std::ptrdiff_t pitch = is_top && length_ > 1 && bytes >= 512 ? skewed(bytes) : bytes;
+    const bool has_gaps = is_top && length_ >= std::max(kernels.width, 2) && bytes >= 512;
+    const std::ptrdiff_t pitch = has_gaps ? skewed(bytes) : bytes;
     bytes = pitch * radix;
     levels_.push_back({radix, kernel_of(is_sum ? kernels.prime : kernels.butterflies[radix]),
                        is_sum ? nullptr : kernel_of(kernels.clipped[radix]), length_, pitch, bytes,

@@ -46,13 +46,13 @@ class ColumnFft {
   }
 
   /// Of whole vectors, and leaves the results in the working space. Calls `use(rows, first, count)`
-  /// for each block of them.
+  /// for each block of them, which has all the rows or at least as many as a vector has lanes.
   template <class Use>
   void transform_here(const Side& from, std::int64_t columns, const Work& work,
                       const Use& use) const {
     const Level& top = levels_.back();
     run(&from, nullptr, columns, work);
-    const int blocks = stages() == 1 ? 1 : top.radix;
+    const int blocks = top.steps < std::max(kernels_.width, 2) ? 1 : top.radix;
     for (int b = 0; b < blocks; ++b)
       use(Rows(work.space + b * top.pitch, row_bytes_), b * (length_ / blocks), length_ / blocks);
   }

@@ -1,0 +1,68 @@
+"""What the benchmarks in Python share: timing in turns, and the files that they write."""
+
+import importlib
+import json
+import math
+import os
+import platform
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import tilefft
+
+Entry = dict[str, Any]
+
+#: Each timing repeats its call for about this long.
+SECONDS = 0.002
+
+
+def wait(xp: Any) -> None:
+    if xp.__name__ == "torch":
+        xp.cuda.synchronize()
+    elif xp.__name__ == "cupy":
+        xp.cuda.Device().synchronize()
+
+
+def times_in_turns(calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5) -> dict[str, float]:
+    """The median milliseconds of each call, until its work is done."""
+
+    def seconds(call: Callable[[], Any], count: int) -> float:
+        wait(xp)
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        wait(xp)
+        return (time.perf_counter() - start) / count
+
+    counts = {name: math.ceil(SECONDS / seconds(call, 1)) for name, call in calls.items()}
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(rounds):
+        for name, call in calls.items():
+            times[name].append(seconds(call, counts[name]))
+    return {name: 1000 * median(own) for name, own in times.items()}
+
+
+def host_machine(packages: list[str]) -> Entry:
+    """With CuPy among the packages, its device is the GPU."""
+    names = {"scipy": "SciPy", "cupy": "CuPy"}
+    versions = {names.get(name, name): importlib.import_module(name).__version__ for name in packages}
+    info = tilefft.system_info()
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = os.environ.get("TILEFFT_BENCH_PROCESSOR", model[1] if model else platform.machine())
+    device = info.gpus[0].name if "cupy" in packages else f"{processor}, {info.instruction_set}"
+    return {"device": device, "Python": platform.python_version(), **versions}
+
+
+def machine_id(machine: Entry) -> str:
+    return re.sub(r"\W+", "-", machine["device"])
+
+
+def write_atomically(report: Entry, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial_file = path.with_suffix(".partial")
+    partial_file.write_text(json.dumps(report, indent=1, sort_keys=True) + "\n")
+    partial_file.replace(path)
