@@ -79,7 +79,9 @@ class Draw(random.Random):
         types = ["float32", "float64", "complex64", "complex128"]
         return values.astype(types[2 * is_complex + self.is_double])
 
-    def samples(self, shape: tuple[int, ...], is_complex: bool, narrow: list[str]) -> tuple[Any, str]:
+    def samples(
+        self, shape: tuple[int, ...], is_complex: bool, narrow: list[str]
+    ) -> tuple[Any, str]:
         """An input, and its description."""
         layout, rank = self.choice(LAYOUTS), len(shape)
         order = list(range(rank))
@@ -143,7 +145,9 @@ def detrended(xp: Any, axis: int, trend: str, x: Any) -> Any:
 def transform_job(draw: Draw, family: str) -> Job:
     xp, is_trig = draw.xp, "fft" not in family
     count = draw.choice([1, 1, 1, 2, 2, 3])
-    each = (draw.points ** draw.choice([draw.uniform(0.15, 0.8), draw.uniform(0.4, 1), 1])) ** (1 / count)
+    each = (draw.points ** draw.choice([draw.uniform(0.15, 0.8), draw.uniform(0.4, 1), 1])) ** (
+        1 / count
+    )
     size = [draw.length(each * 2 ** draw.uniform(-0.5, 0.5)) for _ in range(count)]
     shape = draw.batch(draw.points / math.prod(size))
     draw.shuffle(shape)
@@ -166,7 +170,13 @@ def transform_job(draw: Draw, family: str) -> Job:
     load, store, extra = Chain(), Chain(), dict[str, Any]()
     if x.dtype.itemsize <= 2:
         load.unfused.append(lambda x: x.astype("float64" if draw.is_double else "float32"))
-    if count == 1 and not is_trig and not from_half and shape[axes[0]] <= size[0] and draw.one_in(6):
+    if (
+        count == 1
+        and not is_trig
+        and not from_half
+        and shape[axes[0]] <= size[0]
+        and draw.one_in(6)
+    ):
         trend: Any = draw.choice(["constant", "linear"] if shape[axes[0]] > 4 else ["constant"])
         load.add(f"detrend {trend}", steps.detrend(trend), partial(detrended, xp, axes[0], trend))
     if draw.one_in(3):

@@ -15,7 +15,14 @@ from typing import Any
 
 import numpy as np
 from cliff_jobs import Job, draw_job
-from python_timing import Entry, host_machine, machine_id, times_in_turns, write_atomically
+from python_timing import (
+    Entry,
+    host_machine,
+    keep_freed_memory,
+    machine_id,
+    times_in_turns,
+    write_atomically,
+)
 
 import tilefft
 
@@ -27,7 +34,10 @@ def peers_for(xp: Any) -> dict[bool, dict[str, Any]]:
     """Those of spectra, and of transforms."""
     load = importlib.import_module
     if xp is not np:
-        return {True: {"CuPy": load("cupyx.scipy.signal")}, False: {"CuPy": load("cupyx.scipy.fft")}}
+        return {
+            True: {"CuPy": load("cupyx.scipy.signal")},
+            False: {"CuPy": load("cupyx.scipy.fft")},
+        }
     transforms = {"SciPy": load("scipy.fft"), "ducc0": load("ducc_as_scipy")}
     return {True: {"SciPy": load("scipy.signal")}, False: transforms}
 
@@ -40,7 +50,9 @@ def check(xp: Any, job: Job, found: Any, expected: Any) -> None:
     if job.is_angle:
         apart, tolerance = xp.median(abs(xp.sin(found) - xp.sin(expected))), 10 * tolerance
     else:
-        apart = xp.sqrt((abs(found - expected) ** 2).sum(dtype="d") / (abs(expected) ** 2).sum(dtype="d"))
+        apart = xp.sqrt(
+            (abs(found - expected) ** 2).sum(dtype="d") / (abs(expected) ** 2).sum(dtype="d")
+        )
     if not apart < tolerance:
         raise ValueError(f"it is {apart:.1e} from the peer's result")
 
@@ -96,6 +108,7 @@ def main() -> int:
     given = parse_arguments()
     xp = importlib.import_module("cupy") if given.gpu else np
     peers = peers_for(xp)
+    keep_freed_memory()
     rows: list[Entry] = []
     failed: list[str] = []
     for index in given.only or range(given.count):
@@ -116,7 +129,9 @@ def main() -> int:
         print(f"\nThe time of {summary['peer']} over ours, in {summary['jobs']} jobs: ", end="")
         print(f"{summary['mean']:.2f}x in geometric mean, and under 1x in {summary['slower']}.")
         for entry in summary["worst"]:
-            print(f"  {entry['ratio']:.2f}x of {entry['ms']:.3g} ms, {entry['index']}: {entry['name']}")
+            print(
+                f"  {entry['ratio']:.2f}x of {entry['ms']:.3g} ms, {entry['index']}: {entry['name']}"
+            )
     for line in failed:
         print(f"FAILED {line}")
     if given.output and not given.only and not given.filter:

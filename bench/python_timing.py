@@ -1,5 +1,6 @@
 """What the benchmarks in Python share: timing in turns, and the files that they write."""
 
+import ctypes
 import importlib
 import json
 import math
@@ -20,6 +21,13 @@ Entry = dict[str, Any]
 SECONDS = 0.002
 
 
+def keep_freed_memory() -> None:
+    """Otherwise malloc may map fresh pages for each result, whose faults would hide all else."""
+    trim_threshold, mmap_max = -1, -4
+    ctypes.CDLL(None).mallopt(mmap_max, 0)
+    ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+
+
 def wait(xp: Any) -> None:
     if xp.__name__ == "torch":
         xp.cuda.synchronize()
@@ -27,7 +35,9 @@ def wait(xp: Any) -> None:
         xp.cuda.Device().synchronize()
 
 
-def times_in_turns(calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5) -> dict[str, float]:
+def times_in_turns(
+    calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5
+) -> dict[str, float]:
     """The median milliseconds of each call, until its work is done."""
 
     def seconds(call: Callable[[], Any], count: int) -> float:
@@ -49,7 +59,9 @@ def times_in_turns(calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5
 def host_machine(packages: list[str]) -> Entry:
     """With CuPy among the packages, its device is the GPU."""
     names = {"scipy": "SciPy", "cupy": "CuPy"}
-    versions = {names.get(name, name): importlib.import_module(name).__version__ for name in packages}
+    versions = {
+        names.get(name, name): importlib.import_module(name).__version__ for name in packages
+    }
     info = tilefft.system_info()
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = os.environ.get("TILEFFT_BENCH_PROCESSOR", model[1] if model else platform.machine())

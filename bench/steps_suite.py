@@ -18,7 +18,14 @@ import numpy as np
 import scipy.fft
 import scipy.signal
 from cliff_jobs import MODES, Call, is_smooth
-from python_timing import Entry, host_machine, machine_id, times_in_turns, write_atomically
+from python_timing import (
+    Entry,
+    host_machine,
+    keep_freed_memory,
+    machine_id,
+    times_in_turns,
+    write_atomically,
+)
 
 import tilefft
 
@@ -93,7 +100,10 @@ def spectrogram_rows(real: str) -> Iterator[Row]:
     for segment in (256, 1000):
         for mode in MODES:
             run = partial(spectrum, function="spectrogram", x=x, nperseg=segment, mode=mode)
-            calls: dict[str, Call] = {"tilefft": partial(run, tilefft), "SciPy": partial(run, scipy.signal)}
+            calls: dict[str, Call] = {
+                "tilefft": partial(run, tilefft),
+                "SciPy": partial(run, scipy.signal),
+            }
             yield "spectrogram", f"{mode}, {segment}", real, partial(checked, calls, "SciPy")
 
 
@@ -157,6 +167,7 @@ def main() -> None:
     parser.add_argument("--filter", default="", help="a regular expression for a row's line")
     parser.add_argument("--output", type=Path, help="the folder for the JSON file of a whole run")
     given = parser.parse_args()
+    keep_freed_memory()
     rows: list[Entry] = []
     for group, name, real, measure in all_rows():
         title = f"{group}: {name}, {real}"

@@ -33,6 +33,7 @@ std::size_t estimated_bytes(const Job& job) {
 /// What a call to ducc0 costs before it transforms anything: the same call, on one element.
 double ducc_overhead_milliseconds(const Job& job) {
   Transform empty{job.input, job.output, {job.options.axes.back()}};
+  if (!is_complex(job.output.dtype)) empty.type = 2;
   std::ranges::fill(empty.input.shape, 1);
   std::ranges::fill(empty.output.shape, 1);
   const Call call = ducc_peer.plan(empty);

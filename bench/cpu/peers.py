@@ -39,7 +39,9 @@ def array(view: View) -> Any:
     return numpy.asarray(SimpleNamespace(__array_interface__=interface))
 
 
-def ducc_transform(source: View, target: View, axes: list[int], threads: int, trig_type: int, is_sine: bool) -> Callable[[], Any]:
+def ducc_transform(
+    source: View, target: View, axes: list[int], threads: int, trig_type: int, is_sine: bool
+) -> Callable[[], Any]:
     fft = import_module("ducc0").fft
     if trig_type != 0:
         trig = fft.dst if is_sine else fft.dct

@@ -66,7 +66,7 @@ void fill_bluestein_tables(long_index length, long_index inputs, long_index resu
     table[padded + k] = {static_cast<Real>(chirp.re), static_cast<Real>(chirp.im)};
     if (k < results) filter[k] = conj(chirp);
     if (k > 0 && k < inputs) filter[padded - k] = conj(chirp);
-    square = (square + 2 * k + 1) % (2 * length);
+    for (square += 2 * k + 1; square >= 2 * length;) square -= 2 * length;
   }
   const host_line spectrum = transform(std::move(filter));
   const auto points = static_cast<double>(padded);

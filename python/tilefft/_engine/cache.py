@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -19,7 +20,7 @@ _Arguments = ParamSpec("_Arguments")
 MOST_BYTES = 256 << 20
 
 #: Short ways to cached values. It is emptied whenever a cache drops one, and so keeps none alive.
-shortcuts: dict[Hashable, Callable[[Any, list[Any]], Any]] = {}
+shortcuts: dict[Hashable, Callable[..., Any]] = {}
 
 _caches: list[Cache[Any]] = []
 _clock = itertools.count()
@@ -27,9 +28,13 @@ _clock = itertools.count()
 
 @dataclass(slots=True)
 class _Entry(Generic[_Value]):
+    key: Hashable
     value: _Value
     size: int
     used: int
+
+
+_size_of, _last_use = operator.attrgetter("size"), operator.attrgetter("used")
 
 
 class Cache(Generic[_Value]):
@@ -47,13 +52,16 @@ class Cache(Generic[_Value]):
 
     def put(self, key: Hashable, value: _Value, size: int) -> _Value:
         """The newest entry stays whatever its size, so a repeated call always finds it."""
-        others = sorted(self.entries.copy().items(), key=lambda item: -item[1].used)
-        self.entries[key] = _Entry(value, size, next(_clock))
-        for count, (other, entry) in enumerate(others, 2):
-            size += entry.size
-            if count > self.most_entries or size > MOST_BYTES:
-                self.entries.pop(other, None)
-                shortcuts.clear()
+        self.entries[key] = _Entry(key, value, size, next(_clock))
+        held = list(self.entries.values())
+        size = sum(map(_size_of, held))
+        if len(held) > self.most_entries or size > MOST_BYTES:
+            shortcuts.clear()
+            held.sort(key=_last_use, reverse=True)
+            while len(held) > 1 and (len(held) > self.most_entries or size > MOST_BYTES):
+                oldest = held.pop()
+                size -= oldest.size
+                self.entries.pop(oldest.key, None)
         return value
 
 

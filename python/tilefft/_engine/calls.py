@@ -11,7 +11,7 @@ from tilefft._engine.arguments import Integers, integer, integers
 from tilefft._engine.execute import execute
 from tilefft._engine.fusion import Fusion
 from tilefft._engine.job import Request, make_request
-from tilefft._engine.workers import count_workers, default_workers
+from tilefft._engine.workers import count_workers
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -62,11 +62,10 @@ def _line_request(
     n: Any,
     axis: Any,
     norm: Any,
-    workers: Any,
+    workers: int,
     type: Any = 2,
     orthogonalize: Any = None,
 ) -> Request:
-    workers = default_workers() if workers is None else count_workers(workers)
     n = None if n is None else integer(n, "n")
     try:
         return _remembered(family, n, axis, norm, type, orthogonalize, workers)
@@ -80,12 +79,12 @@ def _axes_request(
     s: Any,
     axes: Any,
     norm: Any,
-    workers: Any,
+    workers: int,
     type: Any = 2,
     orthogonalize: Any = None,
 ) -> Request:
-    size, listed, count = integers(s, "shape"), integers(axes, "axes"), count_workers(workers)
-    return make_request(family, size, listed, norm, False, type, orthogonalize, count)
+    size, listed = integers(s, "shape"), integers(axes, "axes")
+    return make_request(family, size, listed, norm, False, type, orthogonalize, workers)
 
 
 @_for_each_family
@@ -105,7 +104,7 @@ def on_line(
 ) -> Any:
     if plan is not None:
         _refuse_plan()
-    return execute(_line_request(family, n, axis, norm, workers), x, out, fusion)
+    return execute(_line_request(family, n, axis, norm, count_workers(workers, x)), x, out, fusion)
 
 
 @_for_each_family
@@ -125,7 +124,7 @@ def on_plane(
 ) -> Any:
     if plan is not None:
         _refuse_plan()
-    return execute(_axes_request(family, s, axes, norm, workers), x, out, fusion)
+    return execute(_axes_request(family, s, axes, norm, count_workers(workers, x)), x, out, fusion)
 
 
 @_for_each_family
@@ -145,7 +144,7 @@ def on_axes(
 ) -> Any:
     if plan is not None:
         _refuse_plan()
-    return execute(_axes_request(family, s, axes, norm, workers), x, out, fusion)
+    return execute(_axes_request(family, s, axes, norm, count_workers(workers, x)), x, out, fusion)
 
 
 @_for_each_family
@@ -164,7 +163,7 @@ def trig_on_line(
     out: Any = None,
     **fusion: Unpack[Fusion],
 ) -> Any:
-    request = _line_request(family, n, axis, norm, workers, type, orthogonalize)
+    request = _line_request(family, n, axis, norm, count_workers(workers, x), type, orthogonalize)
     return execute(request, x, out, fusion)
 
 
@@ -184,5 +183,5 @@ def trig_on_axes(
     out: Any = None,
     **fusion: Unpack[Fusion],
 ) -> Any:
-    request = _axes_request(family, s, axes, norm, workers, type, orthogonalize)
+    request = _axes_request(family, s, axes, norm, count_workers(workers, x), type, orthogonalize)
     return execute(request, x, out, fusion)

@@ -5,21 +5,18 @@ Every call comes this way, so what a cached one does not need is left to `make_j
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any, NamedTuple
 
 from tilefft import _core, steps
 from tilefft._core import View
 from tilefft._engine.cache import Cache, is_out_of_memory, shortcuts, with_room
-from tilefft._engine.fusion import Fusion, PlacedFusion, arrays_of, place
+from tilefft._engine.fusion import PLAIN, Fusion, PlacedFusion, arrays_of, place
 from tilefft._engine.job import Job, Request, axes_and_size, make_job
 from tilefft._engine.library import Library, library_of
+from tilefft._engine.signature import call_signature
 from tilefft._engine.types import complex_type, is_complex
-
-PLAIN = PlacedFusion()
-
-#: In the order in which a run takes their addresses.
-_ARRAY_KEYWORDS = ("load", "store", "filter")
 
 
 class Runner(NamedTuple):
@@ -85,13 +82,13 @@ def key_of(request: Request, source: View, placed: PlacedFusion, sink: View | No
 
 def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     library = library_of(x)
-    signature = library.signature(x) if out is None else None
+    signature = library.signature(x)
     arrays: list[Any] = []
-    if signature is not None and fusion:
-        signature, arrays = _with_fusion(library, signature, fusion)
+    if signature is not None and (fusion or out is not None):
+        signature = call_signature(library, signature, x, out, fusion, arrays)
     if signature is not None and (repeat := shortcuts.get((request, signature))):
         try:
-            return repeat(x, arrays)
+            return repeat(x, arrays) if out is None else repeat(x, arrays, out)
         except (MemoryError, RuntimeError) as error:
             if not is_out_of_memory(error):
                 raise
@@ -100,21 +97,6 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
     if tracker := tracking_library(x, fusion):
         return tracker.differentiate(request, x, out, fusion)
     return _run(request, library, x, out, fusion, signature, arrays)
-
-
-def _with_fusion(library: Library, signature: Any, fusion: Any) -> tuple[Any, list[Any]]:
-    """The signature of a call whose keywords are each a name or a plain array, and its arrays."""
-    if not fusion.keys() <= set(_ARRAY_KEYWORDS):
-        return None, []
-    parts, arrays = [signature], []
-    for name in _ARRAY_KEYWORDS:
-        value = fusion.get(name)
-        if value is not None and type(value) is not str:
-            arrays.append(value)
-            if library_of(value) is not library or (value := library.signature(value)) is None:
-                return None, []
-        parts.append(value)
-    return tuple(parts), arrays
 
 
 @with_room
@@ -136,6 +118,13 @@ def _run(
         return x if out is None else _copy(library, x, out)
 
     placed, addresses, held = place(fusion, library, x, source) if fusion else (PLAIN, [], [])
+    can_repeat = (
+        signature is not None
+        and x is given
+        and len(shortcuts) < 4 * _runners.most_entries
+        and len(arrays) == len(addresses)
+        and all(map(operator.is_, arrays, held))
+    )
     if out is None:
         key, address = key_of(request, source, placed, None), 0
         if not (runner := _runners.get(key)):
@@ -143,13 +132,20 @@ def _run(
             out, address = library.empty(job.shape, job.dtype, source.device)  # fails before tables
             runner = make_runner(key, job)
         result = runner.run(library, x, source.address, addresses, out, address)
-        if signature is not None and x is given and len(shortcuts) < 4 * _runners.most_entries:
-            if len(arrays) == len(addresses) and all(map(operator.is_, arrays, held)):
-                shortcuts[request, signature] = library.repeater(runner, x, result)
+        if can_repeat:
+            shortcuts[request, signature] = library.repeater(runner, x, result)
         return result
     sink = take_output(library, out)
     runner = runner_for(key_of(request, source, placed, sink))
-    return runner.run(library, x, source.address, addresses, out, sink.address)
+    result = runner.run(library, x, source.address, addresses, out, sink.address)
+    if can_repeat and (out is x) == (source.address == sink.address):
+        shortcuts[request, signature] = functools.partial(_repeat_into, library, runner)
+    return result
+
+
+def _repeat_into(library: Library, runner: Runner, x: Any, arrays: list[Any], out: Any) -> Any:
+    at, sink = library.address, library.take_output(out)
+    return runner.run(library, x, at(x), [at(array) for array in arrays], out, sink.address)
 
 
 def tracking_library(x: Any, fusion: Fusion) -> Library | None:

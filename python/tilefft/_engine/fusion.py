@@ -51,6 +51,8 @@ class PlacedFusion(NamedTuple):
     effort: str = "automatic"
 
 
+PLAIN = PlacedFusion()
+
 _NAMED_STEPS = sorted(set(steps.__all__) - {"Step", "callback", "multiply", "scale"})
 
 

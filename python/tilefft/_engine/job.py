@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tilefft import _core
 from tilefft._core import Direction, Kind, View
 from tilefft._engine.arguments import checked_axis, choice, integer
-from tilefft._engine.fusion import PlacedFusion, PlacedStep
+from tilefft._engine.fusion import PLAIN, PlacedFusion, PlacedStep
 from tilefft._engine.types import complex_type, is_complex, real_type
 
 FAMILIES = {
@@ -145,19 +145,24 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
     if options.kind == Kind.dct and request.type == 1 and 1 in options.size:
         raise RuntimeError("type: a DCT of type 1 needs two points on each axis. Use another type.")
     options.type, options.orthogonalize = request.type, request.orthogonalize
-    options.crop = [_core.Crop(*window) for window in crop_windows(request, options.size, fusion)]
     options.workers = request.workers
+    if fusion is not PLAIN:
+        _fuse(options, request, len(source.shape), fusion)
+    return options
+
+
+def _fuse(options: _core.Options, request: Request, rank: int, fusion: PlacedFusion) -> None:
+    options.crop = [_core.Crop(*window) for window in crop_windows(request, options.size, fusion)]
     options.offset, options.fft_order = fusion.offset, fusion.fft_order
     options.load = [_engine_step(step) for step in fusion.load]
     options.store = [_engine_step(step) for step in fusion.store]
     if fusion.filter is not None:
         options.set_filter(fusion.filter)
-    options.reduce = [checked_axis(axis, len(source.shape), "reduce") for axis in fusion.reduce]
+    options.reduce = [checked_axis(axis, rank, "reduce") for axis in fusion.reduce]
     options.reduction = _core.Reduction[fusion.reduction]
     options.effort = _core.Effort[fusion.effort]
     if fusion.scratch_limit is not None:
         options.scratch_limit = fusion.scratch_limit
-    return options
 
 
 def make_job(

@@ -99,6 +99,10 @@ class Library:
         """The same for bytes. An address of 0 leaves them to the engine."""
         return None, 0
 
+    def threads(self, array: Any) -> int:
+        """Those that the library's own operations on `array` would use."""
+        return 1
+
     def stream(self, device: int) -> int:
         return 0
 

@@ -45,7 +45,7 @@ def _key(
     """Checks a job's arguments against an example of its input."""
     if not isinstance(kind, str) or kind not in FAMILIES:
         raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
-    size, listed, count = integers(s, "s"), integers(axes, "axes"), count_workers(workers)
+    size, listed, count = integers(s, "s"), integers(axes, "axes"), count_workers(workers, x)
     request = make_request(kind, size, listed, norm, False, type_, orthogonalize, count)
     if isinstance(x, tuple):
         raise TypeError(f"x: {x!r} is a tuple. Pass an array of the shape and type to plan for.")

@@ -52,7 +52,8 @@ norm : {"backward", "ortho", "forward"}, optional
 overwrite_x : bool
     Has no effect. Pass ``out=x`` to work in place.
 workers : int, optional
-    The most CPU threads to use; -1 is every CPU. See `set_workers`.
+    The most CPU threads to use; -1 is every CPU. By default it is that of `set_workers`, or else
+    1, or for PyTorch's tensors `torch.get_num_threads()`.
 plan : None
     SciPy reserves it. Call a `Plan` instead.
 out : array, optional

@@ -6,16 +6,20 @@ import contextlib
 import contextvars
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from tilefft._engine.arguments import integer
+from tilefft._engine.library import library_of
 
-_default = contextvars.ContextVar("tilefft.workers", default=1)
-default_workers = _default.get
+_default: contextvars.ContextVar[int | None] = contextvars.ContextVar(
+    "tilefft.workers", default=None
+)
 
 
-def count_workers(workers: int | None) -> int:
+def count_workers(workers: int | None, x: Any = None) -> int:
+    """Without `workers` or `set_workers`, the library of the array `x` decides."""
     if workers is None:
-        return _default.get()
+        return _default.get() or library_of(x).threads(x)
     count = integer(workers, "workers")
     if count > 0:
         return min(count, 1 << 16)
@@ -28,8 +32,11 @@ def count_workers(workers: int | None) -> int:
 
 
 def get_workers() -> int:
-    """The number of CPU threads that a call without `workers` may use."""
-    return _default.get()
+    """The number of CPU threads that a call without `workers` may use.
+
+    Outside `set_workers` it is 1, but for PyTorch's tensors, which take `torch.get_num_threads()`.
+    """
+    return count_workers(None)
 
 
 @contextlib.contextmanager

@@ -97,6 +97,9 @@ class PyTorch(Library):
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
         return (None, 0) if device < 0 else self.empty((size,), "uint8", device)
 
+    def threads(self, array: Any) -> int:
+        return int(self.xp.get_num_threads()) if array.is_cpu else 1
+
     def stream(self, device: int) -> int:
         # torch.cuda.current_stream gives the same, in more time than a launch takes.
         return 0 if device < 0 else int(self.xp._C._cuda_getCurrentRawStream(device))

@@ -18,7 +18,7 @@ from tilefft._engine.cache import with_room
 from tilefft._engine.library import NUMPY, Library
 from tilefft._engine.transforms import fftn, rfftn
 from tilefft._engine.types import complex_type, is_complex, real_type, type_name
-from tilefft._engine.workers import default_workers
+from tilefft._engine.workers import count_workers
 from tilefft._signal.arrays import check_one_device, in_one_library
 from tilefft._signal.integers import exact_convolution, integer_type
 
@@ -155,7 +155,7 @@ def _sum(library: Library, signal: Any, kernel: Any, kept: Mode, axes: list[int]
     if library.is_traced():
         return library.xp.compiler.disable(_sum)(library, signal, kernel, kept, axes)
     (signal, layout), (kernel, taps) = library.take(signal), library.take(kernel)
-    options = ConvolutionOptions(axes, kept, False, Method.direct, default_workers())
+    options = ConvolutionOptions(axes, kept, False, Method.direct, count_workers(None, signal))
     shape, device = _core.convolution_shape(layout.shape, taps.shape, options), layout.device
     out, address = library.empty(shape, layout.dtype, device)
     sink = View(layout.dtype, shape, (), device, address)

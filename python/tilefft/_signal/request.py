@@ -12,7 +12,7 @@ import numpy as np
 from tilefft import _core
 from tilefft._engine.arguments import checked_axis, choice
 from tilefft._engine.library import library_of
-from tilefft._engine.workers import default_workers
+from tilefft._engine.workers import count_workers
 from tilefft._signal.arrays import refuse_gradient
 
 Detrend = str | Literal[False] | Callable[[Any], Any] | None
@@ -52,6 +52,7 @@ def make_request(
     scaling: str,
     axis: int,
     variant: str,
+    x: Any = None,
 ) -> SpectrumRequest:
     """As in SciPy, a length may be a float."""
     return SpectrumRequest(
@@ -66,16 +67,23 @@ def make_request(
         scaling,
         int(axis),
         variant,
-        default_workers(),
+        count_workers(None, x),
     )
 
 
 def plain_request(
-    segment: int, hop: int | None, window: Any, of: str, axis: int, nfft: int | None, trend: Detrend
+    segment: int,
+    hop: int | None,
+    window: Any,
+    of: str,
+    axis: int,
+    nfft: int | None,
+    trend: Detrend,
+    x: Any = None,
 ) -> SpectrumRequest:
     taper = "boxcar" if window is None else window
     return make_request(
-        "mean_spectrum", 1, taper, int(segment), hop, nfft, trend, True, "", axis, of
+        "mean_spectrum", 1, taper, int(segment), hop, nfft, trend, True, "", axis, of, x
     )
 
 

@@ -24,7 +24,7 @@ def mean_spectrum(
     `of` is "power", "magnitude" or "complex". Segments start `hop` apart, by default `segment`.
     A real signal gives half the spectrum. The other arguments are those of `welch`.
     """
-    return auto_spectrum(plain_request(segment, hop, window, of, axis, nfft, detrend), x)[0]
+    return auto_spectrum(plain_request(segment, hop, window, of, axis, nfft, detrend, x), x)[0]
 
 
 def welch(
@@ -86,6 +86,7 @@ def welch(
         scaling,
         axis,
         average,
+        x,
     )
     frequencies, power = auto_spectrum(request, x)
     return frequencies, power
@@ -122,6 +123,7 @@ def csd(
         scaling,
         axis,
         average,
+        x,
     )
     frequencies, power = auto_spectrum(request, x) if y is x else cross_spectrum(request, x, y)
     return frequencies, power
@@ -158,6 +160,7 @@ def spectrogram(
         scaling,
         axis,
         mode,
+        x,
     )
     frequencies, times, spectra = auto_spectrum(request, x)
     return frequencies, times, spectra

@@ -45,12 +45,15 @@ Way<Real> best_way(std::int64_t length, std::int64_t lines) {
     for (const int first : chooser.offered()) {
       const std::int64_t columns = length / first;
       if (!kernels->has_butterfly(first) || first < width || columns < std::max(width, 2)) continue;
+      const double first_cost = vectors(columns) * first *
+                                (chooser.stage_cost(first) + transpose_cost +
+                                 chooser.conflict_cost(first, columns * value_bytes<Real>));
+      const double rest_vectors = vectors(first) * static_cast<double>(columns);
+      // The rest saves no more than the twiddles of its first stage.
+      if (first_cost + rest_vectors * (chooser.cost_of(columns) - 2) > best.cost) continue;
       double rest_cost = 0;
       std::vector<int> rest = chooser.radices_of(columns, 0, first * value_bytes<Real>, &rest_cost);
-      const double first_cost = chooser.stage_cost(first) + transpose_cost +
-                                chooser.conflict_cost(first, columns * value_bytes<Real>);
-      const double stages = vectors(columns) * first * first_cost +
-                            vectors(first) * static_cast<double>(columns) * rest_cost;
+      const double stages = first_cost + rest_vectors * rest_cost;
       // Stages in the middle work in place, which is slower.
       const double cost = rest.size() > 1 ? 1.15 * stages + 5 * call_cost
                                           : stages + (lines > 1 ? 0.2 : 1) * call_cost;

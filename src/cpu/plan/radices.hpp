@@ -1,7 +1,7 @@
 // Chooses the radices of a smooth length. Costs are about the cycles that one vector takes.
 #pragma once
 
-#include <map>
+#include <array>
 #include <vector>
 
 #include "cpu/kernels/kernels.hpp"
@@ -19,15 +19,15 @@ class RadixChooser {
   template <class Real>
   RadixChooser(const Kernels<Real>& kernels, std::int64_t length) : registers_(kernels.registers) {
     for (int radix = max_prime_radix; radix > 1; --radix) {
-      if (length % radix == 0 && (kernels.has_butterfly(radix) || tile::is_prime(radix)))
-        offered_.push_back(radix);
+      if (length % radix == 0 && (kernels.has_butterfly(radix) || is_prime_radix(radix)))
+        offer(radix);
     }
   }
 
   /// Falling.
   const std::vector<int>& offered() const { return offered_; }
-  /// With its twiddles.
-  double stage_cost(int radix) const;
+  /// Of one of those, with its twiddles.
+  double stage_cost(int radix) const { return costs_[radix]; }
   /// What is added when points `stride` apart do not fit the ways of the nearest cache.
   double conflict_cost(int radix, std::ptrdiff_t stride) const;
   /// Of the cheapest stages that multiply to `length`.
@@ -38,14 +38,19 @@ class RadixChooser {
 
  private:
   struct Best {
+    std::int64_t length;
     double cost;
     int radix;
   };
+  static bool is_prime_radix(int radix);
+  void offer(int radix);
   Best best(std::int64_t length);
 
   int registers_;
   std::vector<int> offered_;
-  std::map<std::int64_t, Best> known_;
+  std::array<double, max_prime_radix + 1> costs_{};
+  /// By length.
+  std::vector<Best> known_;
 };
 
 }  // namespace tilefft::cpu_backend
