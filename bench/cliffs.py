@@ -45,7 +45,7 @@ def peers_for(xp: Any) -> dict[bool, dict[str, Any]]:
 def check(xp: Any, job: Job, found: Any, expected: Any) -> None:
     if found.shape != expected.shape:
         raise ValueError(f"its shape is {found.shape}, and the peer's {expected.shape}")
-    # The peers' sums and fits lose digits in single precision, and so does the angle of a small bin.
+    # The peers' sums and fits lose digits in single precision, as does the angle of a small bin.
     tolerance = 1e-9 if found.real.dtype == expected.real.dtype == "float64" else 1e-3
     if job.is_angle:
         apart, tolerance = xp.median(abs(xp.sin(found) - xp.sin(expected))), 10 * tolerance
@@ -129,9 +129,7 @@ def main() -> int:
         print(f"\nThe time of {summary['peer']} over ours, in {summary['jobs']} jobs: ", end="")
         print(f"{summary['mean']:.2f}x in geometric mean, and under 1x in {summary['slower']}.")
         for entry in summary["worst"]:
-            print(
-                f"  {entry['ratio']:.2f}x of {entry['ms']:.3g} ms, {entry['index']}: {entry['name']}"
-            )
+            print("  {ratio:.2f}x of {ms:.3g} ms, {index}: {name}".format(**entry))
     for line in failed:
         print(f"FAILED {line}")
     if given.output and not given.only and not given.filter:

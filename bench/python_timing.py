@@ -10,7 +10,6 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import tilefft
@@ -38,7 +37,7 @@ def wait(xp: Any) -> None:
 def times_in_turns(
     calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5
 ) -> dict[str, float]:
-    """The median milliseconds of each call, until its work is done."""
+    """The least milliseconds of each call, until its work is done. A busy host only adds time."""
 
     def seconds(call: Callable[[], Any], count: int) -> float:
         wait(xp)
@@ -53,7 +52,7 @@ def times_in_turns(
     for _ in range(rounds):
         for name, call in calls.items():
             times[name].append(seconds(call, counts[name]))
-    return {name: 1000 * median(own) for name, own in times.items()}
+    return {name: 1000 * min(own) for name, own in times.items()}
 
 
 def host_machine(packages: list[str]) -> Entry:

@@ -10,6 +10,7 @@ target_sources(tilefft_objects PRIVATE
   fft/matrix_fft.cpp
   fft/odd_real_fft.cpp
   fft/real_fft.cpp
+  fft/rough_fft.cpp
   fft/row_pairs.cpp
   fft/trig_fft.cpp
   fft/trig_matrix.cpp
@@ -25,6 +26,7 @@ target_sources(tilefft_objects PRIVATE
   run/line_runner.cpp
   run/lines.cpp
   run/own_scratch.cpp
+  run/runner_choice.cpp
   run/sides.cpp
   run/slices.cpp
   run/storage.cpp

@@ -36,7 +36,9 @@ struct Transposer {
     if constexpr (Squares == 1) {
       return V::load(at);
     } else {
-      return V::shuffle(Piece::load(at), Piece::load(at + stride), [](int i) { return i; });
+      using Half = Transposer<Target, Bytes, Squares / 2>;
+      return V::shuffle(Half::load(at, stride), Half::load(at + Squares / 2 * stride, stride),
+                        [](int i) { return i; });
     }
   }
 
@@ -60,26 +62,43 @@ struct Transposer {
     });
   }
 
-  /// The inner loop follows the rows that lie further apart, a cache line of them at a time.
+  /// It takes `Run` squares side by side at a time. The inner loop follows the shorter side, whose
+  /// cache lines are then finished while they are near.
+  template <int Run>
   static void run(Rows from, Rows to, Extent extent) {
+    constexpr int width = Run * side;
     const auto move = [&](std::int64_t down, std::int64_t across) {
       const std::int64_t row = down < extent.rows - height ? down : extent.rows - height;
-      const std::int64_t column = across < extent.columns - side ? across : extent.columns - side;
-      Lanes tile[side];
-      read(opaque(from[row] + column * Bytes), from.stride, tile);
+      const std::int64_t column = across < extent.columns - width ? across : extent.columns - width;
+      const char* const in = opaque(from[row] + column * Bytes);
       char* out = opaque(to[column] + row * Bytes);
-      TILEFFT_UNROLL
-      for (int i = 0; i < side; ++i) put(out + i * to.stride, tile[i]);
+      tile::static_for<Run>([&](int square) {
+        Lanes tile[side];
+        read(in + 16 * square, from.stride, tile);
+        TILEFFT_UNROLL
+        for (int i = 0; i < side; ++i, out += to.stride) put(out, tile[i]);
+      });
     };
     if (extent.rows > extent.columns) {
       for (std::int64_t down = 0; down < extent.rows; down += height) {
-        for (std::int64_t across = 0; across < extent.columns; across += side) move(down, across);
+        for (std::int64_t across = 0; across < extent.columns; across += width) move(down, across);
       }
     } else {
-      for (std::int64_t across = 0; across < extent.columns; across += side) {
+      for (std::int64_t across = 0; across < extent.columns; across += width) {
         for (std::int64_t down = 0; down < extent.rows; down += height) move(down, across);
       }
     }
+  }
+
+  /// Of at least one square, with the largest blocks that the extent fills.
+  static void run_fitted(Rows from, Rows to, Extent extent) {
+    if constexpr (Squares > 1) {
+      if (extent.rows < height)
+        return Transposer<Target, Bytes, Squares / 2>::run_fitted(from, to, extent);
+    }
+    constexpr int many = Bytes == 4 ? 2 : 4;
+    extent.columns >= 2 * many* side || extent.columns == many* side ? run<many>(from, to, extent)
+                                                                     : run<1>(from, to, extent);
   }
 
   /// Of fewer columns than a square has. It reads on into the next row, so it leaves the last.
@@ -119,11 +138,9 @@ struct Transposer {
 template <class Target, int Bytes>
 [[gnu::flatten]] void transpose_elements(Rows from, Rows to, Extent extent) {
   using Narrow = Transposer<Target, Bytes, 1>;
-  using Wide = Transposer<Target, Bytes, Target::bytes == 16 ? 1 : 2>;
-  if (extent.columns >= Wide::side && extent.rows >= Wide::height)
-    return Wide::run(from, to, extent);
-  if (extent.columns >= Wide::side && extent.rows >= Narrow::height)
-    return Narrow::run(from, to, extent);
+  using Wide = Transposer<Target, Bytes, Target::bytes / 16>;
+  if (extent.columns >= Narrow::side && extent.rows >= Narrow::side)
+    return Wide::run_fitted(from, to, extent);
   Extent done{0, 0};
   if constexpr (Bytes == 4) {
     if (extent.columns > 1 && extent.columns < 4 && from.stride >= 8)

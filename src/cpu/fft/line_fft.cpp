@@ -8,6 +8,7 @@
 #include "cpu/fft/four_step_fft.hpp"
 #include "cpu/fft/matrix_fft.hpp"
 #include "cpu/fft/odd_real_fft.hpp"
+#include "cpu/fft/rough_fft.hpp"
 #include "cpu/plan/radices.hpp"
 #include "line/tables/factorize.hpp"
 
@@ -120,6 +121,19 @@ std::unique_ptr<LineFft<Real>> best_odd_real_fft(const LineJob<Real>& job) {
   return best.second == 0 ? nullptr : make_odd_real_fft(job, kernels, best.second);
 }
 
+/// The large primes go apart from the rest where that lets them be summed, or keeps their chirp in
+/// cache. A chirp of the whole line gains more from padding or cropping.
+template <class Real>
+std::unique_ptr<LineFft<Real>> unstaged_fft(const LineJob<Real>& job) {
+  const std::int64_t rough = unstaged_part(job.length);
+  const std::int64_t convolved = job.inputs + job.results;
+  const bool is_quicker =
+      rough < longest_sum<Real>(true) || (job.length >= 4 * rough && is_four_step<Real>(convolved));
+  if (rough < job.length && is_quicker && 3 * convolved > 4 * job.length)
+    return make_rough_fft(job, rough);
+  return make_chirp_fft(job, chirp_for(job));
+}
+
 }  // namespace
 
 template <class Real>
@@ -142,8 +156,14 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job) {
       sum_cost<Real>(length, true) < way.cost) {
     return make_direct_dft(job, true);
   }
-  if (!staged) return make_chirp_fft(job, chirp_for(job));
-  if (way.kernels == nullptr) return make_four_step_fft(job, widest, rows_for(length, widest));
+  if (!staged) return unstaged_fft(job);
+  // A large prime cannot be the first stage, so a line may lack one that fills the vectors.
+  const bool is_narrow =
+      way.kernels != nullptr && 2 * way.kernels->width <= widest.width && length > 256;
+  if (way.kernels == nullptr || is_narrow) {
+    if (const std::int64_t rows = rows_for(length, widest); rows > 0)
+      return make_four_step_fft(job, widest, rows);
+  }
   return way.rest.empty() ? make_whole_fft(job, *way.kernels)
                           : make_matrix_fft(job, *way.kernels, way.first, way.rest);
 }

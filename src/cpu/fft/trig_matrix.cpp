@@ -10,7 +10,6 @@ template <class Real>
 bool TrigMatrix<Real>::suits(const LineTask& task) {
   const Trig& trig = task.trig;
   if (trig.type == 0) return false;
-  if (const char* e = getenv("TM")) return task.length <= atoi(e);
   // How many times the work of a smooth real FFT of this length the other way takes.
   const long_index fft = trig.fft_length(task.length);
   const int effort = (trig.type == 1 || fft % 2 == 1 ? 2 : 1) * (rough_part(fft) > 1 ? 2 : 1);

@@ -28,11 +28,11 @@ constexpr auto radix_facts = [] {
 
 }  // namespace
 
-bool has_stages(std::int64_t length) {
+std::int64_t unstaged_part(std::int64_t length) {
   for (int factor = 2; factor <= max_prime_radix && length > max_prime_radix; ++factor) {
     while (radix_facts[factor].is_prime && length % factor == 0) length /= factor;
   }
-  return length <= max_prime_radix;
+  return length <= max_prime_radix ? 1 : length;
 }
 
 bool RadixChooser::is_prime_radix(int radix) { return radix_facts[radix].is_prime; }

@@ -10,8 +10,9 @@
 
 namespace tilefft::cpu_backend {
 
-/// Whether no prime factor is above `max_prime_radix`.
-bool has_stages(std::int64_t length);
+/// The product of the prime factors above `max_prime_radix`.
+std::int64_t unstaged_part(std::int64_t length);
+inline bool has_stages(std::int64_t length) { return unstaged_part(length) == 1; }
 
 class RadixChooser {
  public:

@@ -6,11 +6,9 @@
 
 #include "cpu/backend.hpp"
 #include "cpu/plan/radices.hpp"
-#include "cpu/run/group_runner.hpp"
-#include "cpu/run/line_runner.hpp"
 #include "cpu/run/own_scratch.hpp"
+#include "cpu/run/runner_choice.hpp"
 #include "cpu/run/slices.hpp"
-#include "cpu/run/sum_runner.hpp"
 #include "support/host.hpp"
 
 namespace tilefft::cpu_backend {
@@ -33,14 +31,6 @@ void check_tables_fit(const Pass& pass) {
 int workers_for(const Pass& pass, int workers) {
   constexpr std::int64_t share = 128 << 10;
   return static_cast<int>(std::clamp<std::int64_t>(pass.bytes_moved() / share, 1, workers));
-}
-
-template <class Real>
-std::unique_ptr<PassRunner> make_runner(const Pass& pass) {
-  if (pass.sum().used) return std::make_unique<SumRunner<Real>>(pass);
-  if (const Kernels<Real>* kernels = kernels_for_groups<Real>(pass))
-    return std::make_unique<GroupRunner<Real>>(pass, *kernels);
-  return std::make_unique<LineRunner<Real>>(pass);
 }
 
 Crew make_crew(const std::vector<Pass>& passes, int workers) {

@@ -16,16 +16,24 @@ long_index rows_of_tile(const LineTasks& tasks) {
 
 /// Memory is fastest in runs of several cache lines, but a tile should stay in cache.
 template <class Real>
-long_index lines_in_tile(const Pass& pass, const LineTasks& tasks, const Kernels<Real>& kernels) {
+long_index lines_in_tile(const Pass& pass, int axis, const LineTasks& tasks,
+                         const Kernels<Real>& kernels) {
   const long_index length = std::max<long_index>(rows_of_tile<Real>(tasks) - 1, 1);
-  const long_index row = pass.batch.axes[0].length;
+  const long_index row = pass.batch.axes[axis].length;
+  const long_index all = kernels.vectors_in(row) * kernels.width;
+  if (!are_interleaved(pass, pass.batch.axes[axis].stride)) {
+    const long_index vectors = near_bytes / 3 /
+                               std::max<long_index>(length, tasks.first.length / 2) /
+                               kernels.vector_bytes();
+    return std::min(std::clamp<long_index>(vectors / 2 * 2, 2, 16) * kernels.width, all);
+  }
   // Narrower vectors take each cache line twice, so they gain less by staying in the nearest cache.
   const bool is_near = length * row * value_bytes<Real> <= cached_bytes() / 2 &&
                        kernels.vector_bytes() == cache_line;
   const long_index bytes = is_near ? near_bytes / 2 : 4 * near_bytes;
   const long_index run = std::clamp<long_index>(
       bytes / length / Lookahead::piece * Lookahead::piece, Lookahead::piece, 4 * Lookahead::piece);
-  return std::min<long_index>(run / value_bytes<Real>, kernels.vectors_in(row) * kernels.width);
+  return std::min<long_index>(run / value_bytes<Real>, all);
 }
 
 /// The rows of a side in the order of their indices. Those that do not exist are clipped.
@@ -40,42 +48,23 @@ Side side_in(Rows memory, const Arc& arc, long_index count, Clip& clip) {
 }  // namespace
 
 template <class Real>
-const Kernels<Real>* kernels_for_groups(const Pass& pass) {
-  const BatchAxis& row = pass.batch.axes[0];
-  if (row.length < 2 || pass.source_side().chain.trend_terms > 0) return nullptr;
-  if (!are_interleaved(pass, row.stride, Operand::source) &&
-      !are_interleaved(pass, row.stride, Operand::sink)) {
-    return nullptr;
-  }
-  const LineTasks tasks = tasks_of(pass);
-  const Kernels<Real>& kernels = kernels_within<Real>(row.length);
-  if (TrigMatrix<Real>::suits(tasks.first)) return row.length > 2 ? &kernels : nullptr;
-  // Lines are better taken apart than left to vectors that are much too narrow.
-  if (getenv("GW")) {
-    if (kernels.width < atoi(getenv("GW"))) return nullptr;
-  } else if (2 * kernels.width < available_kernels<Real>()[0]->width)
-    return nullptr;
-  return rows_of_tile<Real>(tasks) * Lookahead::piece <= largest_own_bytes * 2 + Lookahead::piece
-             ? &kernels
-             : nullptr;
-}
-
-template <class Real>
-GroupRunner<Real>::GroupRunner(const Pass& pass, const Kernels<Real>& kernels)
+GroupRunner<Real>::GroupRunner(const Pass& pass, int axis)
     : tasks_(tasks_of(pass)),
-      kernels_(kernels),
+      axis_(axis),
+      kernels_(kernels_within<Real>(pass.batch.axes[axis].length)),
       reader_(pass, tasks_.first),
       writer_(pass.legs[0].form, parts_of(tasks_.last().to)),
       is_cached_(pass.bytes_moved() <= cached_bytes()),
-      pace_{lines_in_tile(pass, tasks_, kernels), pass.batch.axes[0].length % kernels.width},
+      pace_{lines_in_tile(pass, axis, tasks_, kernels_),
+            pass.batch.axes[axis].length % kernels_.width},
       first_(make_transform(pass, tasks_.first)),
-      row_bytes_(kernels.vectors_in(pace_.most + pace_.spare) * kernels.vector_bytes()),
+      row_bytes_(kernels_.vectors_in(pace_.most + pace_.spare) * kernels_.vector_bytes()),
       real_row_bytes_(row_bytes_ / 2) {
   if (tasks_.second) {
     filter_.emplace(tasks_.first);
     second_.emplace(make_transform(pass, *tasks_.second));
   }
-  const BatchAxis& row = pass.batch.axes[0];
+  const BatchAxis& row = pass.batch.axes[axis];
   const Offsets& along = pass.slots[0].stride;
   const auto has_rows = [&](int operand, const LineSide& side, bool is_whole) {
     // A clip takes the rows to lie in order, and apart.
@@ -96,7 +85,7 @@ GroupRunner<Real>::GroupRunner(const Pass& pass, const Kernels<Real>& kernels)
   own_bytes_ = rows_bytes_ + std::max(first_.work_bytes(), second_ ? second_->work_bytes() : 0);
 
   if (!reads_ || !writes_ || second_) return;
-  if (first_.matrix() != nullptr) pace_.rows = 512;
+  if (first_.matrix() != nullptr && axis == 0) pace_.rows = 512;
   if (pass.batch.count == row.length && row.length <= pace_.most + pace_.spare)
     lone_ = {along[Operand::source], along[Operand::sink], row.length};
 }
@@ -141,12 +130,15 @@ void GroupRunner<Real>::run(const Problem& problem, const Launch& launch, Span i
   const bool reads_ahead = stays(Operand::source, pass.source_side());
   const bool writes_ahead =
       stays(Operand::sink, pass.sink_side()) && !writes_what_it_reads(launch, launch);
-  const long_index row = pass.batch.axes[0].length;
-  const long_index grain =
-      row <= 8 * most && items.end - items.first >= 4 * row * work.workers ? row : most;
+  const long_index row = pass.batch.axes[axis_].length;
+  const long_index step = items_before(pass.batch, axis_);
+  const bool takes_rows =
+      row <= 8 * most && items.end - items.first >= 4 * row * step * work.workers;
+  const long_index grain = step * (takes_rows ? row : most);
   share_items(work.workers, items, grain, [&](int worker, Span span) {
     char* const own = work.space + worker * own_bytes_;
     Lines lines{problem, launch};
+    lines.axis = axis_;
     lines.walk(span, pace_, [&](long_index left) {
       if (!looks_ahead) return run_lines(lines, {own, 1, work.ahead});
       const auto next = [&](bool is_wanted, int operand, const LineSide& side) {
@@ -216,8 +208,6 @@ void GroupRunner<Real>::run_lines(const Lines& lines, const Work& work) const {
   if (!writes_ || !fills) writer_.write(lines, out, 1);
 }
 
-template const Kernels<float>* kernels_for_groups(const Pass&);
-template const Kernels<double>* kernels_for_groups(const Pass&);
 template class GroupRunner<float>;
 template class GroupRunner<double>;
 

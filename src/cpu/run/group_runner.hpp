@@ -1,5 +1,6 @@
-// Runs a pass with SIMD across lines, one to a lane, a tile of neighbours at a time. That reads a
-// strided axis in whole cache lines. It multiplies the working set, so long lines go another way.
+// Runs a pass with SIMD across lines, one to a lane, a tile of them at a time. That reads a strided
+// axis in whole cache lines, and fills vectors whatever the length. It multiplies the working set,
+// so long lines go another way.
 #pragma once
 
 #include <optional>
@@ -10,14 +11,11 @@
 
 namespace tilefft::cpu_backend {
 
-/// The instruction set to run the pass in this way, or null if `LineRunner` would be faster.
-template <class Real>
-const Kernels<Real>* kernels_for_groups(const Pass& pass);
-
 template <class Real>
 class GroupRunner final : public PassRunner {
  public:
-  GroupRunner(const Pass& pass, const Kernels<Real>& kernels);
+  /// The lanes are neighbours along that axis of the batch.
+  GroupRunner(const Pass& pass, int axis);
 
   std::ptrdiff_t work_bytes(int workers) const override { return workers * own_bytes_; }
   std::string describe() const override;
@@ -38,6 +36,7 @@ class GroupRunner final : public PassRunner {
   void run_bare(Rows source, Rows sink, long_index count, const Work& work) const;
 
   LineTasks tasks_;
+  int axis_;
   const Kernels<Real>& kernels_;
   SourceReader<Real> reader_;
   SinkWriter<Real> writer_;

@@ -35,10 +35,12 @@ bool is_start_of_line(const Arc& arc) {
   return arc.head.first == 0 && arc.head.at == 0 && arc.head.count > 0 && arc.wrapped.count == 0;
 }
 
-/// The lines that share a cache line of an interleaved side.
+/// The lines of an interleaved side that come together, so that memory is taken in long runs.
 long_index neighbours_in(const Pass& pass, const BatchAxis& row, int operand) {
   if (!are_interleaved(pass, row.stride, operand)) return 1;
-  return std::clamp<long_index>(cache_line / std::abs(row.stride[operand]), 1, 16);
+  const long_index most =
+      std::clamp<long_index>(2 * cache_line / std::abs(row.stride[operand]), 1, 16);
+  return row.length <= most + most / 2 ? row.length : most;
 }
 
 }  // namespace

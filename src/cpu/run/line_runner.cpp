@@ -56,8 +56,7 @@ void LineRunner<Real>::run(const Problem& problem, const Launch& launch, Span it
       team > 1 ? 1 : static_cast<int>(std::min<long_index>(work.workers, pipeline_.line_count()));
   // Lines that need no working space go in runs that are only short enough to interrupt.
   const long_index most = pipeline_.together() * (direct_ != nullptr && axis_ == 0 ? 512 : 1);
-  long_index grain = pipeline_.together();
-  for (int faster = 0; faster < axis_; ++faster) grain *= launch.pass.batch.axes[faster].length;
+  const long_index grain = pipeline_.together() * items_before(launch.pass.batch, axis_);
   share_items(teams, items, grain, [&](int worker, Span span) {
     const Work own{work.space + (worker == 0 ? 0 : worker * team_bytes(1)), team, work.ahead};
     Lines lines{problem, launch};

@@ -5,7 +5,7 @@
 namespace tilefft::cpu_backend {
 
 int axis_to_walk(const Batch& batch, long_index line_points) {
-  constexpr long_index enough_points = 128;
+  constexpr long_index enough_points = 256;
   const auto points = [&](int axis) {
     return std::min(batch.axes[axis].length * line_points, enough_points);
   };

@@ -21,6 +21,13 @@ struct Pace {
 /// each call would cost more than its work.
 int axis_to_walk(const Batch& batch, long_index line_points);
 
+/// The items in one step along an axis.
+inline long_index items_before(const Batch& batch, int axis) {
+  long_index items = 1;
+  for (int faster = 0; faster < axis; ++faster) items *= batch.axes[faster].length;
+  return items;
+}
+
 struct Lines {
   const Problem& problem;
   const Launch& launch;
@@ -36,9 +43,11 @@ struct Lines {
   /// Of `count` lines each, along the next axis.
   long_index rows = 1;
   Offsets first = origin;
+  /// Between the elements of a line.
+  const Offsets* step = &launch.pass.slots[0].stride;
 
   const Offsets& between() const { return batch.axes[axis].stride; }
-  const Offsets& along() const { return launch.pass.slots[0].stride; }
+  const Offsets& along() const { return *step; }
 
   /// It has a row for each line.
   Grid grid(int operand) const {
@@ -99,8 +108,7 @@ struct Lines {
   /// Items that do not make up a whole step along the axis come one by one.
   template <class Visit>
   void walk_across_rows(Span items, const Pace& pace, const Visit& visit) {
-    item_step = 1;
-    for (int faster = 0; faster < axis; ++faster) item_step *= batch.axes[faster].length;
+    item_step = items_before(batch, axis);
     const long_index row = batch.axes[axis].length;
     for (long_index next = items.first; next < items.end;) {
       const long_index steps =
@@ -108,7 +116,7 @@ struct Lines {
               ? std::min<long_index>(row - next / item_step % row, (items.end - next) / item_step)
               : 0;
       const long_index runs = steps > 0 ? item_step : 1;
-      count = std::clamp<long_index>(steps, 1, pace.most);
+      count = steps <= pace.most + pace.spare ? std::max<long_index>(steps, 1) : pace.most;
       for (item = next; item < next + runs; ++item) {
         first = origin.plus(1, batch.offsets_of(item));
         visit(0);

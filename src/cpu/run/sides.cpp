@@ -32,8 +32,7 @@ SourceReader<Real>::SourceReader(const Pass& pass, const LineTask& task)
       taper_(taper_of(pass.source_side().chain)),
       steps_(Role::load,
              pass.source_side().chain.trend_terms > 0 ? own_format<Real>(stored_.parts) : stored_,
-             without_taper(pass.source_side().chain), own_format<Real>(parts_of(task.from)),
-             pass.legs[0].form.axis) {
+             without_taper(pass.source_side().chain), own_format<Real>(parts_of(task.from))) {
   const int terms = pass.source_side().chain.trend_terms;
   if (terms == 0) return;
   const Format converted = own_format<Real>(stored_.parts);
@@ -88,8 +87,7 @@ void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, co
 template <class Real>
 SinkWriter<Real>::SinkWriter(const LineForm& form, int parts)
     : arc_(stored_arc(form.sink)),
-      steps_(Role::store, own_format<Real>(parts), form.sink.chain, format_of(form.sink),
-             form.axis) {}
+      steps_(Role::store, own_format<Real>(parts), form.sink.chain, format_of(form.sink)) {}
 
 template <class Real>
 void SinkWriter<Real>::write(const Lines& lines, const Grid& from, int workers) const {

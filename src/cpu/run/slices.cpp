@@ -16,7 +16,7 @@ std::int64_t own_slices(const Pass& pass) {
   return contiguous ? pass.batch.count : pass.batch.count / pass.batch.axes[0].length;
 }
 
-/// From the start of one side, to some items and past them. It is empty if they do not fill it.
+/// From the start of one side, to some items and past them. It is empty if they are sparse.
 Span bytes_of(const Pass& pass, int operand, Span items) {
   const LineSide& side = operand == Operand::source ? pass.source_side() : pass.sink_side();
   const long_index count = stored_arc(side).extent();
@@ -24,7 +24,7 @@ Span bytes_of(const Pass& pass, int operand, Span items) {
   const long_index end = pass.batch.offsets_of(items.end - 1)[operand] +
                          (count - 1) * pass.slots[0].stride[operand] + side.element_bytes();
   const long_index filled = (items.end - items.first) * count * side.element_bytes();
-  return {first, end <= first || end - first > 3 * filled / 2 ? first : end};
+  return {first, end <= first || end - first > 5 * filled / 2 ? first : end};
 }
 
 /// Those of some of `count` slices.

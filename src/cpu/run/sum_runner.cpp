@@ -13,30 +13,31 @@ auto SumRunner<Real>::course_of(const Pass& pass) -> Course {
   const int term_axis = axis_to_walk(pass.terms, length);
   const BatchAxis& items = pass.batch.axes[item_axis];
   const BatchAxis& terms = pass.terms.axes[term_axis];
-  const auto distance = [](const BatchAxis& axis) {
-    return std::abs(axis.stride[Operand::source]);
-  };
   // About the points for which a call is worth making.
   const auto points = [&](const BatchAxis& axis) {
     return std::min<long_index>(axis.length * length, 512);
   };
-  const bool are_nearer = items.length > 1 &&
-                          are_interleaved(pass, items.stride, Operand::source) &&
-                          (distance(items) < distance(terms) || terms.length == 1);
+  const bool are_nearer =
+      items.length > 1 && are_interleaved(pass, items.stride, Operand::source) &&
+      (std::abs(items.stride[Operand::source]) < std::abs(terms.stride[Operand::source]) ||
+       terms.length == 1);
   const bool is_side_by_side =
       are_nearer ? 4 * points(items) >= points(terms) : points(items) > points(terms);
-  return {is_side_by_side, is_side_by_side ? item_axis : term_axis};
+  if (!is_side_by_side) return {false, 0, term_axis};
+  const bool takes_runs = pass.slots[0].axis == no_axis && !pass.sum().crossed;
+  return {true, item_axis, takes_runs ? axis_to_walk(pass.terms, 32) : 0, takes_runs};
 }
 
 template <class Real>
 SumRunner<Real>::SumRunner(const Pass& pass)
     : form_(pass.legs[0].form),
       course_(course_of(pass)),
-      pipeline_(pass, (course_.is_side_by_side ? pass.batch : pass.terms).axes[course_.axis]),
+      pipeline_(pass, course_.is_side_by_side ? pass.batch.axes[course_.item_axis]
+                                              : pass.terms.axes[course_.term_axis]),
       result_parts_(parts_of(pipeline_.task().to)),
       parts_(sums_squares() ? result_parts_ : parts_after(form_.sum.term.chain, result_parts_)),
       term_(Role::term, own_format<Real>(result_parts_),
-            sums_squares() ? Chain{} : form_.sum.term.chain, own_format<Real>(parts_), form_.axis),
+            sums_squares() ? Chain{} : form_.sum.term.chain, own_format<Real>(parts_)),
       writer_(form_, sums_squares() ? 1 : parts_),
       accumulators_(course_.is_side_by_side || pipeline_.line_bytes() <= 2 * cache_line
                         ? pipeline_.together()
@@ -105,24 +106,27 @@ void SumRunner<Real>::sum_terms(const Lines& items, Span span, const Work& work)
                     reals, static_cast<Real>(pass.shrink));
   };
 
-  Lines terms{items.problem, items.launch, pass.terms, items.first,
-              is_side_by_side ? 0 : course_.axis};
+  Lines terms{items.problem, items.launch, pass.terms, items.first, course_.term_axis};
   Lines beside = items;
   const Lines& lines = is_side_by_side ? beside : terms;
-  const long_index most =
-      is_side_by_side ? 1
-                      : (accumulators_ > 1
-                             ? accumulators_
-                             : std::min<long_index>(pipeline_.together(), terms_between_settling));
+  const bool shares_sums = accumulators_ == 1 || is_side_by_side;
+  long_index most = std::min<long_index>(pipeline_.together(), terms_between_settling);
+  if (!shares_sums) most = accumulators_;
+  if (is_side_by_side) most = course_.takes_runs ? terms_between_settling : 1;
   long_index unsettled = 0;
   terms.walk(span, {most}, [&](long_index left) {
-    const long_index each = accumulators_ > 1 ? 1 : terms.count;
+    const long_index each = shares_sums ? terms.count : 1;
     if (unsettled + each > terms_between_settling) {
       settle_sums();
       unsettled = 0;
     }
     unsettled += each;
     if (is_side_by_side) beside.first = terms.first;
+    if (course_.takes_runs) {
+      beside.step = &terms.between();
+      return term_.run(beside, beside.grid(Operand::source), {sums.first, accumulator_bytes_, 0}, 0,
+                       terms.count, 1);
+    }
     Lookahead ahead(source_after(lines, terms, left), {},
                     lines.count * pipeline_.vectors_stored() + 1);
     add_terms(lines, sums, {work.space, work.workers, &ahead});
@@ -175,9 +179,8 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
   const Pass& pass = launch.pass;
   const long_index terms = pass.terms.count;
   const long_index most = course_.is_side_by_side ? pipeline_.together() : 1;
-  const int axis = course_.is_side_by_side ? course_.axis : 0;
-  long_index grain = most;
-  for (int faster = 0; faster < axis; ++faster) grain *= pass.batch.axes[faster].length;
+  const int axis = course_.item_axis;
+  const long_index grain = most * items_before(pass.batch, axis);
   const int team = team_of(work.workers);
   const int teams = teams_of(work.workers);
   const std::ptrdiff_t each = own_bytes(team);

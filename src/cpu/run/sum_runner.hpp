@@ -27,8 +27,11 @@ class SumRunner final : public PassRunner {
   /// Which lines come together.
   struct Course {
     bool is_side_by_side;
-    /// Of the batch if they are, and otherwise of the terms.
-    int axis;
+    /// Those to walk along.
+    int item_axis;
+    int term_axis;
+    /// With no transform to do, many terms of those sums come in one call.
+    bool takes_runs = false;
   };
   static Course course_of(const Pass& pass);
 
@@ -45,7 +48,9 @@ class SumRunner final : public PassRunner {
   }
   std::ptrdiff_t own_bytes(int team) const { return sums_bytes() + pipeline_.work_bytes(team); }
   /// The squares of the two parts are summed apart, which needs no shuffles.
-  bool sums_squares() const { return form_.sum.quadratic && !form_.sum.crossed; }
+  bool sums_squares() const {
+    return form_.sum.quadratic && !form_.sum.crossed && !course_.takes_runs;
+  }
 
   /// Leaves the totals of `items` at the start of `work`.
   void sum_terms(const Lines& items, Span terms, const Work& work) const;

@@ -25,11 +25,10 @@ int parts_after(const Chain& chain, int parts) {
 }
 
 template <class Real>
-Transfer<Real>::Transfer(Role role, Format from, const Chain& chain, Format to, int axis)
+Transfer<Real>::Transfer(Role role, Format from, const Chain& chain, Format to)
     : role_(role),
       from_(from),
       to_(to),
-      axis_(axis),
       reads_(chain.touches_memory || role != Role::load),
       writes_(chain.touches_memory || role == Role::load) {
   for (const ElementStep& step : chain.steps) add(step);
@@ -205,10 +204,10 @@ class Transfer<Real>::Piece {
       for (long_index i = 0; i < extent_.columns; ++i) {
         const long_index line = call_.across ? column_ + i : row_ + row;
         const long_index position = call_.position + (call_.across ? row_ + row : column_ + i);
-        const long_index fields = lines.first[loop.operand] + line * lines.between()[loop.operand];
+        const long_index fields = lines.first[loop.operand] + line * lines.between()[loop.operand] +
+                                  position * lines.along()[loop.operand];
         long_index index[max_rank];
-        for (int n = 0; n < bound.rank; ++n)
-          index[n] = n == transfer_.axis_ ? position : index_field(fields, bits.data(), n);
+        for (int n = 0; n < bound.rank; ++n) index[n] = index_field(fields, bits.data(), n);
         const auto result =
             HostCallback{bound}(is_complex ? tile::complex<Real>{in[2 * i], in[2 * i + 1]}
                                            : tile::complex<Real>{in[i], 0},
@@ -236,8 +235,8 @@ void Transfer<Real>::run(const Lines& lines, const Grid& from, const Grid& to, l
                          long_index count, int workers) const {
   if (count == 0) return;
   // Vectors follow the working space, so the arithmetic is the same whatever the memory's layout.
-  const Grid& near = role_ == Role::load ? to : from;
-  const std::ptrdiff_t bytes = (role_ == Role::load ? to_ : from_).bytes();
+  const Grid& near = role_ == Role::store ? from : to;
+  const std::ptrdiff_t bytes = (role_ == Role::store ? from_ : to_).bytes();
   Call call{lines, position, near.row == bytes && (count == 1 || near.column != bytes), from, to};
   call.from = call.oriented(from);
   call.to = call.oriented(to);

@@ -15,14 +15,14 @@ namespace tilefft::cpu_backend {
 /// Of the values that a chain without `add_to_output` makes from values of that many `parts`.
 int parts_after(const Chain& chain, int parts);
 
-/// A load ends in working space, and the others start there. A term is added to where it ends.
+/// A load ends in working space, and the others start there. A term is added to where it ends,
+/// which may be one place for a whole line.
 enum class Role { load, store, term };
 
 template <class Real>
 class Transfer {
  public:
-  /// `axis` is the line's place in a callback's index.
-  Transfer(Role role, Format from, const Chain& chain, Format to, int axis = 0);
+  Transfer(Role role, Format from, const Chain& chain, Format to);
 
   /// Whether the elements arrive as they left.
   bool is_copy() const { return loops_.empty() && !from_.is_narrow() && !to_.is_narrow(); }
@@ -65,7 +65,6 @@ class Transfer {
   Role role_;
   Format from_;
   Format to_;
-  int axis_;
   bool reads_;
   bool writes_;
   std::vector<Loop> loops_;
