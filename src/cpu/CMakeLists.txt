@@ -18,10 +18,11 @@ target_sources(tilefft_objects PRIVATE
   plan/caches.cpp
   plan/line_task.cpp
   plan/radices.cpp
+  run/column_pipeline.cpp
+  run/column_runner.cpp
   run/detrend.cpp
   run/direct_sum.cpp
   run/executor.cpp
-  run/group_runner.cpp
   run/line_pipeline.cpp
   run/line_runner.cpp
   run/lines.cpp

@@ -38,9 +38,7 @@ class LinewiseModel final : public PassModel {
     return route;
   }
 
-  bool has_room_to_sum(const Problem& /*problem*/, long_index /*length*/) const override {
-    return true;
-  }
+  bool can_sum(const Problem& /*problem*/, const LineForm& /*form*/) const override { return true; }
   bool sums_twins() const override { return false; }
 };
 

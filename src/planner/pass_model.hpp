@@ -27,8 +27,9 @@ class PassModel {
   /// The passes that run a group which was chosen.
   virtual Route passes_of(const Problem& problem, const std::vector<Leg>& legs) const = 0;
 
-  /// Whether a pass has room to sum the spectra of its lines.
-  virtual bool has_room_to_sum(const Problem& problem, long_index length) const = 0;
+  /// Whether the pass of such lines can sum them. If not, they go through scratch to one that only
+  /// sums.
+  virtual bool can_sum(const Problem& problem, const LineForm& form) const = 0;
 
   /// Whether a pass that sums takes a real line as half of a complex one, and not in pairs.
   virtual bool sums_twins() const = 0;

@@ -72,12 +72,6 @@ std::vector<Leg> legs_in_order(const Problem& problem, const std::vector<Transfo
   return legs;
 }
 
-/// If not, its results go through scratch to a pass that only sums.
-bool sums_itself(const Problem& problem, const LineForm& form, const PassModel& model) {
-  return problem.sums() && !form.filtered && !form.real_result && !problem.is_trig() &&
-         model.has_room_to_sum(problem, form.length);
-}
-
 class Router {
  public:
   Router(const Problem& problem, const PassModel& model)
@@ -88,7 +82,7 @@ class Router {
     std::vector<double> cost(legs.size() + 1, HUGE_VAL);
     std::vector<std::size_t> start(legs.size() + 1);
     cost[0] = 0;
-    const bool last_leg_sums = sums_itself(problem_, legs.back().form, model_);
+    const bool last_leg_sums = problem_.sums() && model_.can_sum(problem_, legs.back().form);
     for (std::size_t end = 1; end <= legs.size(); ++end) {
       for (std::size_t size = 1; size <= std::min<std::size_t>(end, max_pass_axes); ++size) {
         if (last_leg_sums && end == legs.size() && size > 1) break;

@@ -27,7 +27,6 @@ LineTasks tasks_of(const Pass& pass) {
     return {{map.circle, Domain::real, Domain::real, map.arc, form.sink.map.arc, all, map.trig}};
   const Arc& input = form.source.arc;
   const Arc& output = form.sink.arc;
-  if (pass.slots[0].axis == no_axis) return {{1, from, from, input, output, all}};
   const Domain to = form.real_result ? Domain::real : Domain::complex;
   if (!form.filtered) {
     const bool is_half = from == Domain::real && output.index_end() <= form.length / 2 + 1;

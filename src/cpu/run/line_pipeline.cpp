@@ -47,12 +47,9 @@ long_index neighbours_in(const Pass& pass, const BatchAxis& row, int operand) {
 
 template <class Real>
 LinePipeline<Real>::LinePipeline(const Pass& pass, const BatchAxis& row)
-    : tasks_(tasks_of(pass)),
-      reader_(pass, tasks_.first),
-      line_bytes_(bytes_of_line<Real>(tasks_)),
-      line_count_(pass.batch.count * pass.terms.count),
-      reads_in_place_(reader_.is_plain() && pass.source_side().contiguous &&
-                      is_start_of_line(tasks_.first.input)) {
+    : Pipeline<Real>(pass),
+      line_bytes_(bytes_of_line<Real>(this->tasks())),
+      line_count_(pass.batch.count * pass.terms.count) {
   const long_index most = std::max<long_index>(row.length, 1);
   const long_index near = std::clamp<long_index>(together_bytes / line_bytes_ / 8 * 8, 1, most);
   const long_index neighbours =
@@ -60,18 +57,18 @@ LinePipeline<Real>::LinePipeline(const Pass& pass, const BatchAxis& row)
                pass.sum().used ? 1 : neighbours_in(pass, row, Operand::sink));
   together_ =
       std::max(near, std::min<long_index>({neighbours, most, 4 * largest_own_bytes / line_bytes_}));
-  if (pass.slots[0].axis == no_axis) return;
-  fft_ = fft_for<Real>(tasks_.first, near, !reads_in_place_);
-  reads_in_place_ = reads_in_place_ && (tasks_.first.reads_all() || fft_->clips_source());
-  if (!tasks_.second) return;
-  filter_.emplace(tasks_.first);
-  second_fft_ = fft_for<Real>(*tasks_.second, near, true);
+  const auto& [first, second] = this->tasks();
+  const bool is_ready =
+      this->reader().is_plain() && pass.source_side().contiguous && is_start_of_line(first.input);
+  fft_ = fft_for<Real>(first, near, !is_ready);
+  reads_in_place_ = is_ready && (first.reads_all() || fft_->clips_source());
+  if (second) second_fft_ = fft_for<Real>(*second, near, true);
 }
 
 template <class Real>
 bool LinePipeline<Real>::gives_only_output() const {
-  return is_start_of_line(task().output) &&
-         (task().writes_all() || (second_fft_ ? second_fft_ : fft_)->clips_sink());
+  return is_start_of_line(this->task().output) &&
+         (this->task().writes_all() || (second_fft_ ? second_fft_ : fft_)->clips_sink());
 }
 
 template <class Real>
@@ -86,47 +83,46 @@ bool LinePipeline<Real>::shares_lines(int workers) const {
 
 template <class Real>
 std::ptrdiff_t LinePipeline<Real>::work_bytes(int workers) const {
-  return values_bytes() +
-         std::max({reader_.work_bytes(together_), fft_ ? fft_->work_bytes(workers) : 0,
-                   second_fft_ ? second_fft_->work_bytes(workers) : 0});
+  return values_bytes() + std::max({this->reader().work_bytes(together_), fft_->work_bytes(workers),
+                                    second_fft_ ? second_fft_->work_bytes(workers) : 0});
 }
 
 template <class Real>
 Rows LinePipeline<Real>::read(const Lines& lines, int operand, const Work& work) const {
   if (reads_in_place_) return lines.grid(operand).rows();
-  const LineTask& first = tasks_.first;
-  const Rows values(work.space, line_bytes_);
-  reader_.read(lines, operand, grid_of(values, first.from),
-               fft_->clips_source() ? first.inputs() : first.count(first.from),
-               work.after(values_bytes()));
-  return values;
+  const LineTask& first = this->tasks().first;
+  const Grid values = values_in(work, first.from);
+  this->reader().read(lines, operand, values,
+                      fft_->clips_source() ? first.inputs() : first.count(first.from),
+                      work.after(values_bytes()));
+  return values.rows();
 }
 
 template <class Real>
 void LinePipeline<Real>::transform(const Lines& lines, int operand, Rows results,
                                    const Work& work) const {
   const Work rest = work.after(values_bytes());
-  if (!fft_) return reader_.read(lines, operand, grid_of(results, task().from), 1, rest);
   const Rows in = read(lines, operand, work);
-  if (!filter_) return fft_->transform(in, results, lines.count, rest);
-  const Rows values(work.space, line_bytes_);
-  fft_->transform(in, values, lines.count, rest);
-  filter_->run(lines, grid_of(values, Domain::complex), work.workers);
-  second_fft_->transform(values, results, lines.count, rest);
+  if (!second_fft_) return fft_->transform(in, results, lines.count, rest);
+  const Grid spectra = values_in(work, Domain::complex);
+  fft_->transform(in, spectra.rows(), lines.count, rest);
+  this->filter(lines, spectra, work.workers);
+  second_fft_->transform(spectra.rows(), results, lines.count, rest);
 }
 
 template <class Real>
-void LinePipeline<Real>::add_squares(const Lines& lines, Rows sums, const Work& work) const {
-  if (fft_ && fft_->adds_squares()) {
-    return fft_->add_squares(read(lines, Operand::source, work), sums, lines.count,
-                             work.after(values_bytes()));
-  }
-  const Rows values(work.space, line_bytes_);
-  transform(lines, Operand::source, values, work);
-  const int parts = parts_of(task().to);
-  const std::ptrdiff_t bytes = own_format<Real>(parts).bytes();
-  map_planes(element_kernels<Real>().add_squares, parts, {values, bytes}, {sums, bytes},
-             {lines.count, task().results()});
+Grid LinePipeline<Real>::results(const Lines& lines, int operand, const Work& work) const {
+  const Grid values = values_in(work, this->task().to);
+  transform(lines, operand, values.rows(), work);
+  return values;
+}
+
+template <class Real>
+bool LinePipeline<Real>::add_squares(const Lines& lines, Rows sums, const Work& work) const {
+  if (second_fft_ || !fft_->adds_squares()) return false;
+  fft_->add_squares(read(lines, Operand::source, work), sums, lines.count,
+                    work.after(values_bytes()));
+  return true;
 }
 
 template class LinePipeline<float>;

@@ -1,35 +1,28 @@
-// Takes a few lines of a pass from its source to its results, with SIMD within the line. A plain,
-// contiguous side is used where it lies, and any other goes through working space.
+// The pipeline with SIMD within the line. A plain, contiguous source is read where it lies, and any
+// other goes through working space.
 #pragma once
 
 #include "cpu/fft/line_fft.hpp"
-#include "cpu/run/pass_runner.hpp"
-#include "cpu/run/sides.hpp"
+#include "cpu/run/pipeline.hpp"
 
 namespace tilefft::cpu_backend {
 
 template <class Real>
-class LinePipeline {
+class LinePipeline final : public Pipeline<Real> {
  public:
   /// For lines that come along that axis of the pass's batch, or of its terms.
   LinePipeline(const Pass& pass, const BatchAxis& row);
 
-  const LineTask& task() const { return tasks_.last(); }
-  std::string describe() const { return fft_ ? fft_->describe() : "a copy"; }
-  std::int64_t vectors_stored() const {
-    return fft_ ? (second_fft_ ? 2 : 1) * fft_->vectors_stored() : 0;
+  std::string describe() const override { return fft_->describe(); }
+  std::int64_t vectors_stored() const override {
+    return (second_fft_ ? 2 : 1) * fft_->vectors_stored();
   }
+  Pace pace() const override { return {together_}; }
+  bool is_across() const override { return false; }
 
-  long_index line_count() const { return line_count_; }
-  /// The most lines in one call.
-  long_index together() const { return together_; }
-  /// Of a line in working space, and of all that come together.
-  std::ptrdiff_t line_bytes() const { return line_bytes_; }
-  std::ptrdiff_t values_bytes() const { return aligned(together_ * line_bytes_); }
-  /// For threads that share each line. The values come first.
-  std::ptrdiff_t work_bytes(int workers) const;
+  std::ptrdiff_t work_bytes(int workers) const override;
   /// They do that if a line each would leave many idle, or take much memory.
-  bool shares_lines(int workers) const;
+  bool shares_lines(int workers) const override;
 
   /// The transform that does all the work on the source where it lies, or null.
   const LineFft<Real>* bare_fft() const {
@@ -38,27 +31,24 @@ class LinePipeline {
   /// Whether the results are the sink's elements and no others, from its first on.
   bool gives_only_output() const;
 
-  /// From the source or the second input to the results, which may be the values of `work`.
   void transform(const Lines& lines, int operand, Rows results, const Work& work) const;
-  /// Adds the square of each real of the results.
-  void add_squares(const Lines& lines, Rows sums, const Work& work) const;
+  Grid results(const Lines& lines, int operand, const Work& work) const override;
+  bool add_squares(const Lines& lines, Rows sums, const Work& work) const override;
 
  private:
-  Grid grid_of(Rows rows, Domain domain) const {
-    return {rows.first, rows.stride, own_format<Real>(parts_of(domain)).bytes()};
+  /// The lines' values come first in working space.
+  Grid values_in(const Work& work, Domain domain) const {
+    return {work.space, line_bytes_, own_format<Real>(parts_of(domain)).bytes()};
   }
-  /// Where the lines' elements lie side by side: in the source, or in the values of `work`.
+  std::ptrdiff_t values_bytes() const { return aligned(together_ * line_bytes_); }
+  /// Where the lines' elements lie side by side: in the source, or in the values.
   Rows read(const Lines& lines, int operand, const Work& work) const;
 
-  LineTasks tasks_;
-  SourceReader<Real> reader_;
   std::ptrdiff_t line_bytes_;
   long_index line_count_;
   long_index together_;
   bool reads_in_place_;
-  /// Null for a pass that only sums.
   std::unique_ptr<LineFft<Real>> fft_;
-  std::optional<FilterProduct<Real>> filter_;
   std::unique_ptr<LineFft<Real>> second_fft_;
 };
 

@@ -3,8 +3,9 @@
 namespace tilefft::cpu_backend {
 
 template <class Real>
-LineRunner<Real>::LineRunner(const Pass& pass)
-    : axis_(axis_to_walk(pass.batch, pass.legs[0].form.length)),
+LineRunner<Real>::LineRunner(const Pass& pass, int axis)
+    : axis_(axis),
+      line_count_(pass.batch.count),
       pipeline_(pass, pass.batch.axes[axis_]),
       writer_(pass.legs[0].form, parts_of(pipeline_.task().to)),
       writes_in_place_(writer_.is_plain() && pass.sink_side().contiguous &&
@@ -18,7 +19,7 @@ LineRunner<Real>::LineRunner(const Pass& pass)
 template <class Real>
 std::ptrdiff_t LineRunner<Real>::work_bytes(int workers) const {
   if (pipeline_.shares_lines(workers)) return team_bytes(workers);
-  return std::clamp<long_index>(pipeline_.line_count(), 1, workers) * team_bytes(1);
+  return std::clamp<long_index>(line_count_, 1, workers) * team_bytes(1);
 }
 
 template <class Real>
@@ -27,13 +28,13 @@ auto LineRunner<Real>::shortcut() const -> Shortcut {
   return [](const PassRunner& runner, const char* source, char* sink, char* space) {
     const auto& self = static_cast<const LineRunner&>(runner);
     self.direct_->transform({source, self.row_strides_->first}, {sink, self.row_strides_->second},
-                            self.pipeline_.line_count(), {space});
+                            self.line_count_, {space});
   };
 }
 
 template <class Real>
 Direct LineRunner<Real>::lone_line() const {
-  return row_strides_ && pipeline_.line_count() == 1 ? direct_->lone_line() : Direct{};
+  return row_strides_ && line_count_ == 1 ? direct_->lone_line() : Direct{};
 }
 
 template <class Real>
@@ -42,10 +43,7 @@ void LineRunner<Real>::run_lines(const Lines& lines, const Work& work) const {
   if (direct_ != nullptr)
     return direct_->transform(lines.grid(Operand::source).rows(), sink, lines.count, work);
   if (writes_in_place_) return pipeline_.transform(lines, Operand::source, sink, work);
-  const Grid results{work.space, pipeline_.line_bytes(),
-                     own_format<Real>(parts_of(pipeline_.task().to)).bytes()};
-  pipeline_.transform(lines, Operand::source, results.rows(), work);
-  writer_.write(lines, results, work.workers);
+  writer_.write(lines, pipeline_.results(lines, Operand::source, work), work.workers);
 }
 
 template <class Real>
@@ -53,10 +51,10 @@ void LineRunner<Real>::run(const Problem& problem, const Launch& launch, Span it
                            const Work& work) const {
   const int team = pipeline_.shares_lines(work.workers) ? work.workers : 1;
   const int teams =
-      team > 1 ? 1 : static_cast<int>(std::min<long_index>(work.workers, pipeline_.line_count()));
+      team > 1 ? 1 : static_cast<int>(std::min<long_index>(work.workers, line_count_));
   // Lines that need no working space go in runs that are only short enough to interrupt.
-  const long_index most = pipeline_.together() * (direct_ != nullptr && axis_ == 0 ? 512 : 1);
-  const long_index grain = pipeline_.together() * items_before(launch.pass.batch, axis_);
+  const long_index most = pipeline_.pace().most * (direct_ != nullptr && axis_ == 0 ? 512 : 1);
+  const long_index grain = pipeline_.pace().most * items_before(launch.pass.batch, axis_);
   share_items(teams, items, grain, [&](int worker, Span span) {
     const Work own{work.space + (worker == 0 ? 0 : worker * team_bytes(1)), team, work.ahead};
     Lines lines{problem, launch};

@@ -10,7 +10,8 @@ namespace tilefft::cpu_backend {
 template <class Real>
 class LineRunner final : public PassRunner {
  public:
-  explicit LineRunner(const Pass& pass);
+  /// It walks along that axis of the batch.
+  LineRunner(const Pass& pass, int axis);
 
   std::ptrdiff_t work_bytes(int workers) const override;
   std::string describe() const override { return pipeline_.describe(); }
@@ -28,6 +29,7 @@ class LineRunner final : public PassRunner {
   void run_lines(const Lines& lines, const Work& work) const;
 
   int axis_;
+  long_index line_count_;
   LinePipeline<Real> pipeline_;
   SinkWriter<Real> writer_;
   bool writes_in_place_;

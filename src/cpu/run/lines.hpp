@@ -43,11 +43,9 @@ struct Lines {
   /// Of `count` lines each, along the next axis.
   long_index rows = 1;
   Offsets first = origin;
-  /// Between the elements of a line.
-  const Offsets* step = &launch.pass.slots[0].stride;
 
   const Offsets& between() const { return batch.axes[axis].stride; }
-  const Offsets& along() const { return *step; }
+  const Offsets& along() const { return launch.pass.slots[0].stride; }
 
   /// It has a row for each line.
   Grid grid(int operand) const {

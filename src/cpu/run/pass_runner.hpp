@@ -51,9 +51,10 @@ inline bool are_interleaved(const Pass& pass, const Offsets& between, int operan
   return !side.contiguous && between[operand] != 0 &&
          std::abs(between[operand]) < std::abs(pass.slots[0].stride[operand]);
 }
+/// On either side. A sum is written only once, so its sink does not count.
 inline bool are_interleaved(const Pass& pass, const Offsets& between) {
   return are_interleaved(pass, between, Operand::source) ||
-         are_interleaved(pass, between, Operand::sink);
+         (!pass.sum().used && are_interleaved(pass, between, Operand::sink));
 }
 
 }  // namespace tilefft::cpu_backend

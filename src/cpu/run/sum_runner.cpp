@@ -7,69 +7,62 @@
 namespace tilefft::cpu_backend {
 
 template <class Real>
-auto SumRunner<Real>::course_of(const Pass& pass) -> Course {
-  const long_index length = pass.legs[0].form.length;
-  const int item_axis = axis_to_walk(pass.batch, length);
-  const int term_axis = axis_to_walk(pass.terms, length);
-  const BatchAxis& items = pass.batch.axes[item_axis];
-  const BatchAxis& terms = pass.terms.axes[term_axis];
-  // About the points for which a call is worth making.
-  const auto points = [&](const BatchAxis& axis) {
-    return std::min<long_index>(axis.length * length, 512);
-  };
-  const bool are_nearer =
-      items.length > 1 && are_interleaved(pass, items.stride, Operand::source) &&
-      (std::abs(items.stride[Operand::source]) < std::abs(terms.stride[Operand::source]) ||
-       terms.length == 1);
-  const bool is_side_by_side =
-      are_nearer ? 4 * points(items) >= points(terms) : points(items) > points(terms);
-  if (!is_side_by_side) return {false, 0, term_axis};
-  const bool takes_runs = pass.slots[0].axis == no_axis && !pass.sum().crossed;
-  return {true, item_axis, takes_runs ? axis_to_walk(pass.terms, 32) : 0, takes_runs};
-}
-
-template <class Real>
-SumRunner<Real>::SumRunner(const Pass& pass)
+SumRunner<Real>::SumRunner(const Pass& pass, std::unique_ptr<Pipeline<Real>> pipeline,
+                           bool side_by_side, int axis)
     : form_(pass.legs[0].form),
-      course_(course_of(pass)),
-      pipeline_(pass, course_.is_side_by_side ? pass.batch.axes[course_.item_axis]
-                                              : pass.terms.axes[course_.term_axis]),
-      result_parts_(parts_of(pipeline_.task().to)),
+      pipeline_(std::move(pipeline)),
+      is_side_by_side_(side_by_side),
+      is_across_(pipeline_->is_across()),
+      axis_(axis),
+      line_count_(pass.batch.count * pass.terms.count),
+      result_parts_(parts_of(pipeline_->task().to)),
       parts_(sums_squares() ? result_parts_ : parts_after(form_.sum.term.chain, result_parts_)),
+      results_(pipeline_->task().results()),
+      bins_(is_across_ ? results_ : pipeline_->task().count(pipeline_->task().to)),
       term_(Role::term, own_format<Real>(result_parts_),
             sums_squares() ? Chain{} : form_.sum.term.chain, own_format<Real>(parts_)),
-      writer_(form_, sums_squares() ? 1 : parts_),
-      accumulators_(course_.is_side_by_side || pipeline_.line_bytes() <= 2 * cache_line
-                        ? pipeline_.together()
-                        : 1),
-      accumulator_bytes_(pipeline_.task().count(pipeline_.task().to) *
-                         own_format<Real>(parts_).bytes()) {
-  if (accumulator_bytes_ > 2 * cache_line) accumulator_bytes_ = aligned(accumulator_bytes_);
-  totals_bytes_ = aligned(accumulators_ * accumulator_bytes_);
+      copy_(Role::load, own_format<Real>(parts_), {}, own_format<Real>(parts_)),
+      writer_(form_, sums_squares() ? 1 : parts_) {
+  const Pace pace = pipeline_->pace();
+  const bool is_short = bins_ * own_format<Real>(result_parts_).bytes() <= 2 * cache_line;
+  accumulators_ = side_by_side || is_across_ || is_short ? pace.most + pace.spare : 1;
+  totals_bytes_ = aligned(accumulators_ * accumulators_at(nullptr, parts_, false).row);
 }
 
 template <class Real>
-void SumRunner<Real>::add_terms(const Lines& lines, Rows sums, const Work& work) const {
-  const Work rest = work.after(sums_bytes());
-  if (sums_squares()) return pipeline_.add_squares(lines, sums, rest);
-  const std::ptrdiff_t bytes = own_format<Real>(result_parts_).bytes();
-  const Plane firsts{{rest.space, pipeline_.line_bytes()}, bytes};
-  const Plane seconds{{work.space + 2 * totals_bytes_, pipeline_.line_bytes()}, bytes};
-  const Extent extent{lines.count, pipeline_.task().results()};
-  if (form_.sum.crossed) pipeline_.transform(lines, Operand::second, seconds.rows, rest);
-  pipeline_.transform(lines, Operand::source, firsts.rows, rest);
-  if (form_.sum.crossed && result_parts_ == 1) {
-    map_planes(kernels_.multiply[0], 1, firsts, firsts, extent, seconds);
-  } else if (form_.sum.quadratic) {
-    return map_planes(kernels_.add_crossed, 2, firsts, {sums, bytes}, extent, seconds);
-  } else if (form_.sum.crossed) {
-    map_planes(kernels_.conjugate, 2, firsts, firsts, extent);
-    map_planes(kernels_.multiply_complex[0], 2, firsts, firsts, extent, seconds);
+Grid SumRunner<Real>::accumulators_at(char* space, int parts, bool across) const {
+  const std::ptrdiff_t bytes = own_format<Real>(parts).bytes();
+  if (across) return {space, bytes, accumulators_ * bytes};
+  return {space, bins_ * bytes > 2 * cache_line ? aligned(bins_ * bytes) : bins_ * bytes, bytes};
+}
+
+template <class Real>
+void SumRunner<Real>::map(Map kernel, int unit, const Grid& from, const Grid& to, long_index lines,
+                          const Grid& other) const {
+  const auto plane = [&](const Grid& grid) {
+    return is_across_ ? Plane{grid.transposed().rows(), grid.row} : Plane{grid.rows(), grid.column};
+  };
+  map_planes(kernel, unit, plane(from), plane(to),
+             is_across_ ? Extent{results_, lines} : Extent{lines, results_}, plane(other));
+}
+
+template <class Real>
+void SumRunner<Real>::add_terms(const Lines& lines, const Grid& sums, const Work& work) const {
+  if (sums_squares() && pipeline_->add_squares(lines, sums.rows(), work)) return;
+  const Grid firsts = pipeline_->results(lines, Operand::source, work);
+  if (sums_squares()) return map(kernels_.add_squares, parts_, firsts, sums, lines.count);
+  if (form_.sum.crossed) {
+    const Grid seconds =
+        pipeline_->results(lines, Operand::second, work.after(pipeline_->work_bytes(work.workers)));
+    if (result_parts_ == 2 && form_.sum.quadratic)
+      return map(kernels_.add_crossed, 2, firsts, sums, lines.count, seconds);
+    if (result_parts_ == 2) map(kernels_.conjugate, 2, firsts, firsts, lines.count);
+    map(result_parts_ == 2 ? kernels_.multiply_complex[0] : kernels_.multiply[0], result_parts_,
+        firsts, firsts, lines.count, seconds);
   }
-  const Grid from{firsts.rows.first, firsts.rows.stride, bytes};
-  const Grid to{sums.first, sums.stride, own_format<Real>(parts_).bytes()};
-  for (const Run& run : {form_.sink.arc.head, form_.sink.arc.wrapped})
-    term_.run(lines, from.from(0, run.first), to.from(0, run.first), run.at, run.count,
+  const Arc& arc = stored_arc(form_.sink);
+  for (const Run& run : {arc.head, arc.wrapped})
+    term_.run(lines, firsts.from(0, run.first), sums.from(0, run.first), run.at, run.count,
               work.workers);
 }
 
@@ -82,95 +75,89 @@ Lookahead::Region SumRunner<Real>::source_after(const Lines& lines, const Lines&
   // Segments that overlap have brought most of the next one.
   const std::ptrdiff_t hop = terms.between()[Operand::source];
   const std::ptrdiff_t step = lines.along()[Operand::source];
-  const std::ptrdiff_t span = side.arc.extent() * step;
+  const std::ptrdiff_t span = stored_arc(side).extent() * step;
   const long_index count = std::min(left, terms.count);
-  const long_index width = course_.is_side_by_side ? lines.count : 1;
+  const long_index width = is_side_by_side_ ? lines.count : 1;
   if (hop > 0 && hop < span && step == width * side.element_bytes() && side.chain.touches_memory)
     return Lookahead::region(next + span - hop, count * hop, 0, 1);
-  return lines.region(Operand::source, side, next, course_.is_side_by_side ? lines.count : count);
+  return lines.region(Operand::source, side, next, is_side_by_side_ ? lines.count : count);
 }
 
 template <class Real>
 void SumRunner<Real>::sum_terms(const Lines& items, Span span, const Work& work) const {
   const Pass& pass = items.launch.pass;
-  const bool is_side_by_side = course_.is_side_by_side;
+  const Grid totals = accumulators_at(work.space, parts_, is_across_);
+  Grid sums = accumulators_at(work.space + totals_bytes_, parts_, is_across_);
+  if (accumulators_ == 1 && !is_across_) sums.row = 0;
   long_index used =
-      is_side_by_side ? items.count : std::min<long_index>(accumulators_, span.end - span.first);
-  const Rows totals(work.space, accumulator_bytes_);
-  const Rows sums(work.space + totals_bytes_, accumulators_ > 1 ? accumulator_bytes_ : 0);
-  const long_index reals = used * accumulator_bytes_ / std::ptrdiff_t{sizeof(Real)};
-  std::memset(totals.first, 0, reals * sizeof(Real));
-  std::memset(sums.first, 0, reals * sizeof(Real));
+      is_side_by_side_ ? items.count : std::min<long_index>(accumulators_, span.end - span.first);
+  const std::ptrdiff_t bytes = is_across_ ? bins_ * totals.column : used * totals.row;
+  std::memset(totals.first, 0, bytes);
+  std::memset(sums.first, 0, bytes);
   const auto settle_sums = [&] {
     kernels_.settle(reinterpret_cast<Real*>(totals.first), reinterpret_cast<Real*>(sums.first),
-                    reals, static_cast<Real>(pass.shrink));
+                    bytes / sizeof(Real), static_cast<Real>(pass.shrink));
   };
 
-  Lines terms{items.problem, items.launch, pass.terms, items.first, course_.term_axis};
+  Lines terms{items.problem, items.launch, pass.terms, items.first, is_side_by_side_ ? 0 : axis_};
   Lines beside = items;
-  const Lines& lines = is_side_by_side ? beside : terms;
-  const bool shares_sums = accumulators_ == 1 || is_side_by_side;
-  long_index most = std::min<long_index>(pipeline_.together(), terms_between_settling);
-  if (!shares_sums) most = accumulators_;
-  if (is_side_by_side) most = course_.takes_runs ? terms_between_settling : 1;
+  const Lines& lines = is_side_by_side_ ? beside : terms;
+  Pace pace = is_side_by_side_ ? Pace{1} : pipeline_->pace();
+  if (accumulators_ == 1) pace.most = std::min<long_index>(pace.most, terms_between_settling);
   long_index unsettled = 0;
-  terms.walk(span, {most}, [&](long_index left) {
-    const long_index each = shares_sums ? terms.count : 1;
+  terms.walk(span, pace, [&](long_index left) {
+    const long_index each = accumulators_ == 1 ? terms.count : 1;
     if (unsettled + each > terms_between_settling) {
       settle_sums();
       unsettled = 0;
     }
     unsettled += each;
-    if (is_side_by_side) beside.first = terms.first;
-    if (course_.takes_runs) {
-      beside.step = &terms.between();
-      return term_.run(beside, beside.grid(Operand::source), {sums.first, accumulator_bytes_, 0}, 0,
-                       terms.count, 1);
-    }
+    if (is_side_by_side_) beside.first = terms.first;
     Lookahead ahead(source_after(lines, terms, left), {},
-                    lines.count * pipeline_.vectors_stored() + 1);
-    add_terms(lines, sums, {work.space, work.workers, &ahead});
+                    lines.count * pipeline_->vectors_stored() + 1);
+    add_terms(lines, sums, {work.space + 2 * totals_bytes_, work.workers, &ahead});
   });
   settle_sums();
-
-  const Plane all{totals, accumulator_bytes_};
-  for (; !is_side_by_side && used > 1; used -= used / 2) {
-    map_planes(kernels_.add, static_cast<int>(accumulator_bytes_ / sizeof(Real)), all, all,
-               {used / 2, 1}, {totals.from(used - used / 2), accumulator_bytes_});
-  }
+  for (; !is_side_by_side_ && used > 1; used -= used / 2)
+    map(kernels_.add, parts_, totals, totals, used / 2, totals.from(used - used / 2, 0));
 }
 
 template <class Real>
-void SumRunner<Real>::carry(const Lines& items, Rows totals) const {
-  const long_index reals = pipeline_.task().results() * parts_;
+void SumRunner<Real>::carry(const Lines& items, char* space) const {
+  const Grid totals = accumulators_at(space, parts_, is_across_);
+  const Grid lines = accumulators_at(space + (is_across_ ? totals_bytes_ : 0), parts_, false);
+  if (is_across_) copy_.run(items, totals, lines, 0, results_, 1);
+  const long_index reals = results_ * parts_;
   for (long_index line = 0; line < items.count; ++line) {
-    Real* const own = reinterpret_cast<Real*>(totals[line]);
+    Real* const own = reinterpret_cast<Real*>(lines.at(line, 0));
     Real* const total = reinterpret_cast<Real*>(items.launch.carried) +
                         2 * reals * (items.item + line * items.item_step);
     Real* const rest = total + reals;
     if (items.launch.first) std::fill_n(total, 2 * reals, 0);
     kernels_.add({own, 0}, {rest, 0}, {1, reals}, {rest, 0});
     kernels_.settle(total, rest, reals, 1);
-    std::copy_n(total, reals, own);
+    if (items.launch.last) std::copy_n(total, reals, own);
   }
+  if (is_across_ && items.launch.last) copy_.run(items, lines, totals, 0, results_, 1);
 }
 
 template <class Real>
-void SumRunner<Real>::write(const Lines& items, Rows totals, int workers) const {
+void SumRunner<Real>::write(const Lines& items, char* space, int workers) const {
   const PassFactors<double>& factors = items.launch.pass.sum_factors;
-  const Extent extent{items.count, pipeline_.task().results()};
-  Plane values{totals, own_format<Real>(parts_).bytes()};
-  if (sums_squares() && parts_ == 2) {
-    const Plane joined{{totals.first + totals_bytes_, totals.stride / 2}, sizeof(Real)};
-    map_planes(kernels_.sum_of_parts, 1, values, joined, extent);
+  Grid values = accumulators_at(space, parts_, is_across_);
+  const int parts = sums_squares() ? 1 : parts_;
+  if (parts < parts_) {
+    const Grid joined = accumulators_at(space + totals_bytes_, 1, is_across_);
+    map(kernels_.sum_of_parts, 1, values, joined, items.count);
     values = joined;
   }
-  const auto parts = static_cast<int>(values.bytes / sizeof(Real));
-  const auto gain = static_cast<Real>(factors.write_real);
-  if (gain != 1) map_planes(kernels_.multiply[1], parts, values, values, extent, {{&gain, 0}});
+  auto gain = static_cast<Real>(factors.write_real);
+  if (gain != 1)
+    map(kernels_.multiply[1], parts, values, values, items.count,
+        {reinterpret_cast<char*>(&gain), 0, 0});
   if (parts == 2 && factors.write_imaginary != factors.write_real)
-    map_planes(kernels_.conjugate, 2, values, values, extent);
-  writer_.write(items, {values.rows.first, values.rows.stride, values.bytes}, workers);
+    map(kernels_.conjugate, 2, values, values, items.count);
+  writer_.write(items, values, workers);
 }
 
 template <class Real>
@@ -178,9 +165,9 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
                           const Work& work) const {
   const Pass& pass = launch.pass;
   const long_index terms = pass.terms.count;
-  const long_index most = course_.is_side_by_side ? pipeline_.together() : 1;
-  const int axis = course_.item_axis;
-  const long_index grain = most * items_before(pass.batch, axis);
+  const Pace pace = is_side_by_side_ ? pipeline_->pace() : Pace{1};
+  const int axis = is_side_by_side_ ? axis_ : 0;
+  const long_index grain = pace.most * items_before(pass.batch, axis);
   const int team = team_of(work.workers);
   const int teams = teams_of(work.workers);
   const std::ptrdiff_t each = own_bytes(team);
@@ -188,19 +175,21 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
   const int parts = pass.batch.count < 4 * grain * teams && terms >= teams ? teams : 1;
   share_items(parts > 1 ? 1 : teams, {0, pass.batch.count}, grain, [&](int worker, Span span) {
     const Rows own(work.space + worker * each, each);
-    const Rows totals(own.first, accumulator_bytes_);
+    const auto totals_of = [&](int part) { return accumulators_at(own[part], parts_, is_across_); };
     Lines items{problem, launch};
     items.axis = axis;
-    items.walk(span, {most}, [&](long_index) {
+    items.walk(span, pace, [&](long_index) {
       share_out(parts, parts, [&](int, Span some) {
         for (long_index part = some.first; part < some.end; ++part)
           sum_terms(items, {terms * part / parts, terms * (part + 1) / parts}, {own[part], team});
       });
-      const long_index reals = items.count * accumulator_bytes_ / std::ptrdiff_t{sizeof(Real)};
-      for (int left = parts; left > 1; left -= left / 2)
-        kernels_.add(own, own, {left / 2, reals}, own.from(left - left / 2));
-      if (!launch.first || !launch.last) carry(items, totals);
-      if (launch.last) write(items, totals, team);
+      for (int left = parts; left > 1; left -= left / 2) {
+        for (int part = 0; part < left / 2; ++part)
+          map(kernels_.add, parts_, totals_of(part), totals_of(part), items.count,
+              totals_of(left - 1 - part));
+      }
+      if (!launch.first || !launch.last) carry(items, own.first);
+      if (launch.last) write(items, own.first, team);
     });
   });
 }

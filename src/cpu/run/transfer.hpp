@@ -16,7 +16,7 @@ namespace tilefft::cpu_backend {
 int parts_after(const Chain& chain, int parts);
 
 /// A load ends in working space, and the others start there. A term is added to where it ends,
-/// which may be one place for a whole line.
+/// which may be one place for all the lines.
 enum class Role { load, store, term };
 
 template <class Real>

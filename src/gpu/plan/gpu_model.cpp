@@ -156,7 +156,9 @@ Route GpuModel::passes_of(const Problem& problem, const std::vector<Leg>& legs) 
 }
 
 /// A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
-bool GpuModel::has_room_to_sum(const Problem& problem, long_index length) const {
+bool GpuModel::can_sum(const Problem& problem, const LineForm& form) const {
+  if (form.filtered || form.real_result || problem.is_trig()) return false;
+  const long_index length = form.length;
   const long_index real_bytes = length * problem.complex_bytes() / 2;
   const int reals = (problem.second ? 4 : 2) + (problem.around_sum.before_sum.ends_real ? 1 : 2);
   return has_butterflies(length) && 2 * real_bytes <= hardware_.block_shared_bytes &&

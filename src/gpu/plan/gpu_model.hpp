@@ -12,7 +12,7 @@ class GpuModel final : public PassModel {
 
   double cost_of(const Problem& problem, const LegGroup& group) const override;
   Route passes_of(const Problem& problem, const std::vector<Leg>& legs) const override;
-  bool has_room_to_sum(const Problem& problem, long_index length) const override;
+  bool can_sum(const Problem& problem, const LineForm& form) const override;
   bool sums_twins() const override { return true; }
 
  private:
