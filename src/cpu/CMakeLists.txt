@@ -34,6 +34,10 @@ target_sources(tilefft_objects PRIVATE
   run/sum_runner.cpp
   run/transfer.cpp)
 
+# The runners pass small structs of strides. Reading as one vector what was just written as two
+# numbers stalls the processor, which doubles the time of a short call.
+target_compile_options(tilefft_objects PRIVATE -fno-tree-slp-vectorize)
+
 # Optimised in every build: a function left out of line could run its instructions on a processor
 # that lacks them.
 function(tilefft_instruction_set name)

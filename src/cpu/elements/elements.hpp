@@ -13,14 +13,16 @@ struct Grid {
   char* first;
   std::ptrdiff_t row;
   std::ptrdiff_t column;
+  /// To the next, where there are several.
+  std::ptrdiff_t plane = 0;
 
   char* at(std::int64_t down, std::int64_t across) const {
     return first + down * row + across * column;
   }
   Grid from(std::int64_t down, std::int64_t across) const {
-    return {at(down, across), row, column};
+    return {at(down, across), row, column, plane};
   }
-  Grid transposed() const { return {first, column, row}; }
+  Grid transposed() const { return {first, column, row, plane}; }
   Rows rows() const { return {first, row}; }
 };
 

@@ -16,24 +16,25 @@ long_index rows_of_tile(const LineTasks& tasks) {
 
 /// Memory is fastest in runs of several cache lines, but a tile should stay in cache.
 template <class Real>
-long_index lines_in_tile(const Pass& pass, const BatchAxis& axis, const LineTasks& tasks,
-                         const Kernels<Real>& kernels) {
+Pace pace_of(const Pass& pass, const BatchAxis& axis, long_index rows, const LineTasks& tasks,
+             const Kernels<Real>& kernels) {
   const long_index length = std::max<long_index>(rows_of_tile<Real>(tasks) - 1, 1);
   const long_index row = axis.length;
   const long_index all = kernels.vectors_in(row) * kernels.width;
-  if (!are_interleaved(pass, axis.stride)) {
-    const long_index vectors = near_bytes / 3 /
-                               std::max<long_index>(length, tasks.first.length / 2) /
-                               kernels.vector_bytes();
-    return std::min(std::clamp<long_index>(vectors / 2 * 2, 2, 16) * kernels.width, all);
-  }
+  // Lines that are gathered should not leave the nearest cache.
+  const long_index vectors =
+      near_bytes / 3 / std::max(length, tasks.first.length / 2) / kernels.vector_bytes();
+  const long_index near = std::max<long_index>(vectors / 2 * 2, 2) * kernels.width;
+  if (rows > 1) return {row, 0, std::min(std::max<long_index>(near / row / 4 * 4, 4), rows)};
+  if (!are_interleaved(pass, axis.stride))
+    return {std::min({near, all, 16 * long_index{kernels.width}}), row % kernels.width};
   // Narrower vectors take each cache line twice, so they gain less by staying in the nearest cache.
   const bool is_near = length * row * value_bytes<Real> <= cached_bytes() / 2 &&
                        kernels.vector_bytes() == cache_line;
   const long_index bytes = is_near ? near_bytes / 2 : 4 * near_bytes;
   const long_index run = std::clamp<long_index>(
       bytes / length / Lookahead::piece * Lookahead::piece, Lookahead::piece, 4 * Lookahead::piece);
-  return std::min<long_index>(run / value_bytes<Real>, all);
+  return {std::min<long_index>(run / value_bytes<Real>, all), row % kernels.width};
 }
 
 /// The rows of a side in the order of their indices. Those that do not exist are clipped.
@@ -48,19 +49,20 @@ Side side_in(Rows memory, const Arc& arc, long_index count, Clip& clip) {
 }  // namespace
 
 template <class Real>
-ColumnPipeline<Real>::ColumnPipeline(const Pass& pass, const BatchAxis& row)
+ColumnPipeline<Real>::ColumnPipeline(const Pass& pass, const BatchAxis& row, long_index rows)
     : Pipeline<Real>(pass),
-      kernels_(kernels_within<Real>(row.length)),
-      pace_{lines_in_tile(pass, row, this->tasks(), kernels_), row.length % kernels_.width},
+      kernels_(kernels_within<Real>(rows * row.length)),
+      pace_(pace_of(pass, row, rows, this->tasks(), kernels_)),
       first_(make_transform(pass, this->tasks().first)),
-      row_bytes_(kernels_.vectors_in(pace_.most + pace_.spare) * kernels_.vector_bytes()),
+      row_bytes_(kernels_.vectors_in(pace_.lines()) * kernels_.vector_bytes()),
       real_row_bytes_(row_bytes_ / 2) {
   const LineTasks& tasks = this->tasks();
   if (tasks.second) second_.emplace(make_transform(pass, *tasks.second));
   const auto has_rows = [&](int operand, const LineSide& side, bool is_whole) {
     // A clip takes the rows to lie in order, and apart.
     const bool are_apart = pass.slots[0].stride[operand] >= row.length * value_bytes<Real>;
-    return row.stride[operand] == side.element_bytes() && (is_whole || side.real || are_apart);
+    return rows == 1 && row.stride[operand] == side.element_bytes() &&
+           (is_whole || side.real || are_apart);
   };
   const bool reads_all = tasks.first.reads_all();
   reads_ = this->reader().is_plain() && first_.can_read() &&
@@ -85,13 +87,14 @@ ColumnTransform<Real> ColumnPipeline<Real>::make_transform(const Pass& pass,
     const bool is_direct = !side.is_stepped() && !side.contiguous && side.arc.wrapped.count == 0;
     return is_direct ? pass.slots[0].stride[operand] : 0;
   };
-  return {task, kernels_, pace_.most + pace_.spare, stride(Operand::source, pass.source_side()),
+  return {task, kernels_, pace_.lines(), stride(Operand::source, pass.source_side()),
           pass.sum().used ? 0 : stride(Operand::sink, pass.sink_side())};
 }
 
 template <class Real>
 std::string ColumnPipeline<Real>::describe() const {
-  return fmt::format("{}, {} across {} lines", first_.describe(), kernels_.name, pace_.most);
+  return fmt::format("{}, {} across {} lines", first_.describe(), kernels_.name,
+                     pace_.most * pace_.rows);
 }
 
 template <class Real>
@@ -114,7 +117,7 @@ template <class Real>
 inline void ColumnPipeline<Real>::transform(const Lines& lines, int operand, const Side& to,
                                             const Work& work) const {
   const LineTask& first = this->tasks().first;
-  const bool fills = lines.count >= kernels_.width;
+  const bool fills = lines.total() >= kernels_.width;
   const Grid own = own_grid(first.from, work.space);
   Clip clip;
   Side from{own.transposed().rows()};
@@ -129,7 +132,7 @@ inline void ColumnPipeline<Real>::transform(const Lines& lines, int operand, con
   }
 
   const Rows tile(work.space, row_bytes_);
-  const long_index columns = std::max<long_index>(lines.count, kernels_.width);
+  const long_index columns = std::max<long_index>(lines.total(), kernels_.width);
   const Work rest = work.after(rows_bytes_);
   if (!second_) return first_.transform(from, to, tile, columns, rest);
   first_.transform(from, {tile}, tile, columns, rest);

@@ -11,8 +11,9 @@ namespace tilefft::cpu_backend {
 template <class Real>
 class ColumnPipeline final : public Pipeline<Real> {
  public:
-  /// The lanes are neighbours along that axis of the pass's batch, or of its terms.
-  ColumnPipeline(const Pass& pass, const BatchAxis& row);
+  /// The lanes are neighbours along that axis of the pass's batch, or of its terms, from up to
+  /// `rows` of its rows.
+  ColumnPipeline(const Pass& pass, const BatchAxis& row, long_index rows);
 
   std::string describe() const override;
   std::int64_t vectors_stored() const override {

@@ -3,9 +3,9 @@
 namespace tilefft::cpu_backend {
 
 template <class Real>
-ColumnRunner<Real>::ColumnRunner(const Pass& pass, int axis)
+ColumnRunner<Real>::ColumnRunner(const Pass& pass, int axis, long_index rows)
     : axis_(axis),
-      pipeline_(pass, pass.batch.axes[axis]),
+      pipeline_(pass, pass.batch.axes[axis], rows),
       writer_(pass.legs[0].form, parts_of(pipeline_.task().to)),
       writes_in_place_(writer_.is_plain() && pipeline_.can_write_in_place()),
       is_cached_(pass.bytes_moved() <= cached_bytes()),
@@ -44,7 +44,7 @@ void ColumnRunner<Real>::run(const Problem& problem, const Launch& launch, Span 
   const long_index step = items_before(pass.batch, axis_);
   const bool takes_rows =
       row <= 8 * most && items.end - items.first >= 4 * row * step * work.workers;
-  const long_index grain = step * (takes_rows ? row : most);
+  const long_index grain = step * (takes_rows ? row : most) * pipeline_.pace().rows;
   share_items(work.workers, items, grain, [&](int worker, Span span) {
     char* const own = work.space + worker * pipeline_.work_bytes(1);
     Lines lines{problem, launch};
@@ -58,7 +58,7 @@ void ColumnRunner<Real>::run(const Problem& problem, const Launch& launch, Span 
       };
       Lookahead ahead(next(reads_ahead, Operand::source, pass.source_side()),
                       next(writes_ahead, Operand::sink, pass.sink_side()),
-                      lines.count * vectors_stored());
+                      lines.total() * vectors_stored());
       run_lines(lines, {own, 1, &ahead});
     });
   });
@@ -66,8 +66,8 @@ void ColumnRunner<Real>::run(const Problem& problem, const Launch& launch, Span 
 
 template <class Real>
 void ColumnRunner<Real>::run_lines(const Lines& lines, const Work& work) const {
-  if (lines.rows > 1) {
-    const Offsets& between_rows = lines.batch.axes[1].stride;
+  if (writes_in_place_ && lines.rows > 1) {
+    const Offsets& between_rows = lines.between_rows();
     return pipeline_.matrix()->multiply_columns(
         lines.grid(Operand::source).transposed().rows(),
         lines.grid(Operand::sink).transposed().rows(), lines.count,

@@ -10,8 +10,8 @@ namespace tilefft::cpu_backend {
 template <class Real>
 class ColumnRunner final : public PassRunner {
  public:
-  /// The lanes are neighbours along that axis of the batch.
-  ColumnRunner(const Pass& pass, int axis);
+  /// The lanes are neighbours along that axis of the batch, from up to `rows` of its rows.
+  ColumnRunner(const Pass& pass, int axis, long_index rows);
 
   std::ptrdiff_t work_bytes(int workers) const override {
     return workers * pipeline_.work_bytes(1);

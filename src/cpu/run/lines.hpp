@@ -15,6 +15,8 @@ struct Pace {
   long_index spare = 0;
   /// Where that is a whole row, so many rows may come together.
   long_index rows = 1;
+
+  long_index lines() const { return (most + spare) * rows; }
 };
 
 /// The axis of the batch to walk along. It is the fastest, unless its rows hold so few points that
@@ -47,9 +49,18 @@ struct Lines {
   const Offsets& between() const { return batch.axes[axis].stride; }
   const Offsets& along() const { return launch.pass.slots[0].stride; }
 
-  /// It has a row for each line.
+  const Offsets& between_rows() const { return batch.axes[rows > 1 ? 1 : 0].stride; }
+  long_index total() const { return rows * count; }
+
+  /// It has a row for each of `count` lines, and a plane for each of the `rows`.
   Grid grid(int operand) const {
-    return {base_of(operand) + first[operand], between()[operand], along()[operand]};
+    return {base_of(operand) + first[operand], between()[operand], along()[operand],
+            between_rows()[operand]};
+  }
+  /// The same for working space that has all the lines at equal distances.
+  Grid in_planes(Grid own) const {
+    own.plane = count * own.row;
+    return own;
   }
 
   /// What `count` lines of a side take up from `start` on. Empty unless they, or their elements,
@@ -62,7 +73,7 @@ struct Lines {
   template <class Visit>
   void walk(Span items, const Pace& pace, const Visit& visit) {
     const auto counted = [&](long_index left) {
-      count_work(count * rows * launch.pass.legs[0].form.length);
+      count_work(total() * launch.pass.legs[0].form.length);
       visit(left);
     };
     axis == 0 ? walk_rows(items, pace, counted) : walk_across_rows(items, pace, counted);

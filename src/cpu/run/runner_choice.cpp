@@ -20,6 +20,23 @@ bool has_columns(const Pass& pass, const Batch& batch, const LineTask& task, int
   return row.length >= width && row.length * task.length >= 128;
 }
 
+/// Whether they make planes so small that a tile should take many.
+template <class Real>
+bool has_small_planes(const Pass& pass, const Batch& batch, const LineTask& task, int width) {
+  const long_index row = batch.axes[0].length;
+  if (batch.axes.size == 1 || !are_interleaved(pass, batch.axes[0].stride) || task.length > 12 ||
+      batch.axes[1].length < 4 || row * batch.axes[1].length < 2 * width) {
+    return false;
+  }
+  const bool is_plain = !pass.source_side().is_stepped() && !pass.sink_side().is_stepped() &&
+                        !pass.sum().used && !pass.legs[0].form.filtered;
+  // A matrix takes many planes where they lie.
+  if (is_plain && row >= 4 && TrigMatrix<Real>::suits(task) && task.reads_all() &&
+      task.writes_all())
+    return false;
+  return row * task.length < (is_plain && task.from == Domain::complex ? 64 : 160);
+}
+
 /// Whether a line is too short or too awkward for vectors to run well within it.
 template <class Real>
 bool is_worth_transposing(const Pass& pass, const Batch& batch, const LineTasks& tasks, int width) {
@@ -42,6 +59,8 @@ bool is_worth_transposing(const Pass& pass, const Batch& batch, const LineTasks&
 struct Course {
   int axis;
   bool is_across;
+  /// Of the fastest axis, that may share a tile.
+  long_index rows = 1;
 };
 
 template <class Real>
@@ -50,6 +69,8 @@ Course course_through(const Pass& pass, const Batch& batch) {
   if (batch.count > 1 && pass.source_side().chain.trend_terms == 0) {
     const LineTasks tasks = tasks_of(pass);
     const int width = available_kernels<Real>()[0]->width;
+    if (has_small_planes<Real>(pass, batch, tasks.first, width))
+      return {0, true, batch.axes[1].length};
     if (has_columns<Real>(pass, batch, tasks.first, std::max(width, 2))) return {0, true};
     const int axis = axis_to_walk(batch, 8);
     if (batch.axes[axis].length >= 2 * width &&
@@ -80,10 +101,10 @@ template <class Real>
 std::unique_ptr<PassRunner> make_sum_runner(const Pass& pass) {
   const bool side_by_side = sums_side_by_side(pass);
   const Batch& batch = side_by_side ? pass.batch : pass.terms;
-  const auto [axis, is_across] = course_through<Real>(pass, batch);
+  const auto [axis, is_across, rows] = course_through<Real>(pass, batch);
   std::unique_ptr<Pipeline<Real>> pipeline;
   if (is_across) {
-    pipeline = std::make_unique<ColumnPipeline<Real>>(pass, batch.axes[axis]);
+    pipeline = std::make_unique<ColumnPipeline<Real>>(pass, batch.axes[axis], rows);
   } else {
     pipeline = std::make_unique<LinePipeline<Real>>(pass, batch.axes[axis]);
   }
@@ -95,8 +116,8 @@ std::unique_ptr<PassRunner> make_sum_runner(const Pass& pass) {
 template <class Real>
 std::unique_ptr<PassRunner> make_runner(const Pass& pass) {
   if (pass.sum().used) return make_sum_runner<Real>(pass);
-  const auto [axis, is_across] = course_through<Real>(pass, pass.batch);
-  if (is_across) return std::make_unique<ColumnRunner<Real>>(pass, axis);
+  const auto [axis, is_across, rows] = course_through<Real>(pass, pass.batch);
+  if (is_across) return std::make_unique<ColumnRunner<Real>>(pass, axis, rows);
   return std::make_unique<LineRunner<Real>>(pass, axis);
 }
 

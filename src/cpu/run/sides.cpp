@@ -49,10 +49,10 @@ void SourceReader<Real>::read(const Lines& lines, int operand, const Grid& to, l
     const std::ptrdiff_t bytes = std::min(to.row, to.column);
     // One long run is cleared sooner than many short ones.
     if (to.column == bytes && to.row <= 4 * cache_line) {
-      clear_elements(to, bytes, {1, lines.count * to.row / bytes});
+      clear_elements(to, bytes, {1, lines.total() * to.row / bytes});
     } else {
       const auto clear = [&](long_index first, long_index last) {
-        clear_elements(to.from(0, first), bytes, {lines.count, last - first});
+        clear_elements(to.from(0, first), bytes, {lines.total(), last - first});
       };
       clear(arc_.wrapped.count, arc_.head.first);
       clear(arc_.index_end(), end);
@@ -60,8 +60,10 @@ void SourceReader<Real>::read(const Lines& lines, int operand, const Grid& to, l
   }
   const Grid from = lines.grid(operand);
   if (detrender_) return read_detrended(lines, from, to, work);
+  const Grid own = lines.in_planes(to);
   for (const Run& run : {arc_.head, arc_.wrapped})
-    steps_.run(lines, from.from(0, run.at), to.from(0, run.first), run.at, run.count, work.workers);
+    steps_.run(lines, from.from(0, run.at), own.from(0, run.first), run.at, run.count,
+               work.workers);
 }
 
 template <class Real>
@@ -92,8 +94,9 @@ SinkWriter<Real>::SinkWriter(const LineForm& form, int parts)
 template <class Real>
 void SinkWriter<Real>::write(const Lines& lines, const Grid& from, int workers) const {
   const Grid to = lines.grid(Operand::sink);
+  const Grid own = lines.in_planes(from);
   for (const Run& run : {arc_.head, arc_.wrapped})
-    steps_.run(lines, from.from(0, run.first), to.from(0, run.at), run.at, run.count, workers);
+    steps_.run(lines, own.from(0, run.first), to.from(0, run.at), run.at, run.count, workers);
 }
 
 template <class Real>

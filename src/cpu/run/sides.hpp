@@ -61,7 +61,7 @@ class FilterProduct {
   explicit FilterProduct(const LineTask& forward);
 
   void run(const Lines& lines, const Grid& spectra, int workers) const {
-    product_.run(lines, spectra, spectra, 0, bins_, workers);
+    product_.run(lines, lines.in_planes(spectra), lines.in_planes(spectra), 0, bins_, workers);
   }
 
  private:

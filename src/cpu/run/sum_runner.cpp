@@ -25,7 +25,7 @@ SumRunner<Real>::SumRunner(const Pass& pass, std::unique_ptr<Pipeline<Real>> pip
       writer_(form_, sums_squares() ? 1 : parts_) {
   const Pace pace = pipeline_->pace();
   const bool is_short = bins_ * own_format<Real>(result_parts_).bytes() <= 2 * cache_line;
-  accumulators_ = side_by_side || is_across_ || is_short ? pace.most + pace.spare : 1;
+  accumulators_ = side_by_side || is_across_ || is_short ? pace.lines() : 1;
   totals_bytes_ = aligned(accumulators_ * accumulators_at(nullptr, parts_, false).row);
 }
 
@@ -50,20 +50,20 @@ template <class Real>
 void SumRunner<Real>::add_terms(const Lines& lines, const Grid& sums, const Work& work) const {
   if (sums_squares() && pipeline_->add_squares(lines, sums.rows(), work)) return;
   const Grid firsts = pipeline_->results(lines, Operand::source, work);
-  if (sums_squares()) return map(kernels_.add_squares, parts_, firsts, sums, lines.count);
+  if (sums_squares()) return map(kernels_.add_squares, parts_, firsts, sums, lines.total());
   if (form_.sum.crossed) {
     const Grid seconds =
         pipeline_->results(lines, Operand::second, work.after(pipeline_->work_bytes(work.workers)));
     if (result_parts_ == 2 && form_.sum.quadratic)
-      return map(kernels_.add_crossed, 2, firsts, sums, lines.count, seconds);
-    if (result_parts_ == 2) map(kernels_.conjugate, 2, firsts, firsts, lines.count);
+      return map(kernels_.add_crossed, 2, firsts, sums, lines.total(), seconds);
+    if (result_parts_ == 2) map(kernels_.conjugate, 2, firsts, firsts, lines.total());
     map(result_parts_ == 2 ? kernels_.multiply_complex[0] : kernels_.multiply[0], result_parts_,
-        firsts, firsts, lines.count, seconds);
+        firsts, firsts, lines.total(), seconds);
   }
   const Arc& arc = stored_arc(form_.sink);
   for (const Run& run : {arc.head, arc.wrapped})
-    term_.run(lines, firsts.from(0, run.first), sums.from(0, run.first), run.at, run.count,
-              work.workers);
+    term_.run(lines, lines.in_planes(firsts).from(0, run.first),
+              lines.in_planes(sums).from(0, run.first), run.at, run.count, work.workers);
 }
 
 template <class Real>
@@ -71,7 +71,7 @@ Lookahead::Region SumRunner<Real>::source_after(const Lines& lines, const Lines&
                                                 long_index left) const {
   const LineSide& side = form_.source;
   const char* next = terms.grid(Operand::source).at(terms.count, 0);
-  if (left == 0) return {};
+  if (left == 0 || lines.rows > 1) return {};
   // Segments that overlap have brought most of the next one.
   const std::ptrdiff_t hop = terms.between()[Operand::source];
   const std::ptrdiff_t step = lines.along()[Operand::source];
@@ -90,7 +90,7 @@ void SumRunner<Real>::sum_terms(const Lines& items, Span span, const Work& work)
   Grid sums = accumulators_at(work.space + totals_bytes_, parts_, is_across_);
   if (accumulators_ == 1 && !is_across_) sums.row = 0;
   long_index used =
-      is_side_by_side_ ? items.count : std::min<long_index>(accumulators_, span.end - span.first);
+      is_side_by_side_ ? items.total() : std::min<long_index>(accumulators_, span.end - span.first);
   const std::ptrdiff_t bytes = is_across_ ? bins_ * totals.column : used * totals.row;
   std::memset(totals.first, 0, bytes);
   std::memset(sums.first, 0, bytes);
@@ -114,7 +114,7 @@ void SumRunner<Real>::sum_terms(const Lines& items, Span span, const Work& work)
     unsettled += each;
     if (is_side_by_side_) beside.first = terms.first;
     Lookahead ahead(source_after(lines, terms, left), {},
-                    lines.count * pipeline_->vectors_stored() + 1);
+                    lines.total() * pipeline_->vectors_stored() + 1);
     add_terms(lines, sums, {work.space + 2 * totals_bytes_, work.workers, &ahead});
   });
   settle_sums();
@@ -126,9 +126,9 @@ template <class Real>
 void SumRunner<Real>::carry(const Lines& items, char* space) const {
   const Grid totals = accumulators_at(space, parts_, is_across_);
   const Grid lines = accumulators_at(space + (is_across_ ? totals_bytes_ : 0), parts_, false);
-  if (is_across_) copy_.run(items, totals, lines, 0, results_, 1);
+  if (is_across_) copy_.run(items, items.in_planes(totals), items.in_planes(lines), 0, results_, 1);
   const long_index reals = results_ * parts_;
-  for (long_index line = 0; line < items.count; ++line) {
+  for (long_index line = 0; line < items.total(); ++line) {
     Real* const own = reinterpret_cast<Real*>(lines.at(line, 0));
     Real* const total = reinterpret_cast<Real*>(items.launch.carried) +
                         2 * reals * (items.item + line * items.item_step);
@@ -138,7 +138,8 @@ void SumRunner<Real>::carry(const Lines& items, char* space) const {
     kernels_.settle(total, rest, reals, 1);
     if (items.launch.last) std::copy_n(total, reals, own);
   }
-  if (is_across_ && items.launch.last) copy_.run(items, lines, totals, 0, results_, 1);
+  if (is_across_ && items.launch.last)
+    copy_.run(items, items.in_planes(lines), items.in_planes(totals), 0, results_, 1);
 }
 
 template <class Real>
@@ -148,15 +149,15 @@ void SumRunner<Real>::write(const Lines& items, char* space, int workers) const 
   const int parts = sums_squares() ? 1 : parts_;
   if (parts < parts_) {
     const Grid joined = accumulators_at(space + totals_bytes_, 1, is_across_);
-    map(kernels_.sum_of_parts, 1, values, joined, items.count);
+    map(kernels_.sum_of_parts, 1, values, joined, items.total());
     values = joined;
   }
   auto gain = static_cast<Real>(factors.write_real);
   if (gain != 1)
-    map(kernels_.multiply[1], parts, values, values, items.count,
+    map(kernels_.multiply[1], parts, values, values, items.total(),
         {reinterpret_cast<char*>(&gain), 0, 0});
   if (parts == 2 && factors.write_imaginary != factors.write_real)
-    map(kernels_.conjugate, 2, values, values, items.count);
+    map(kernels_.conjugate, 2, values, values, items.total());
   writer_.write(items, values, workers);
 }
 
@@ -167,7 +168,7 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
   const long_index terms = pass.terms.count;
   const Pace pace = is_side_by_side_ ? pipeline_->pace() : Pace{1};
   const int axis = is_side_by_side_ ? axis_ : 0;
-  const long_index grain = pace.most * items_before(pass.batch, axis);
+  const long_index grain = pace.most * pace.rows * items_before(pass.batch, axis);
   const int team = team_of(work.workers);
   const int teams = teams_of(work.workers);
   const std::ptrdiff_t each = own_bytes(team);
@@ -185,7 +186,7 @@ void SumRunner<Real>::run(const Problem& problem, const Launch& launch, Span /*i
       });
       for (int left = parts; left > 1; left -= left / 2) {
         for (int part = 0; part < left / 2; ++part)
-          map(kernels_.add, parts_, totals_of(part), totals_of(part), items.count,
+          map(kernels_.add, parts_, totals_of(part), totals_of(part), items.total(),
               totals_of(left - 1 - part));
       }
       if (!launch.first || !launch.last) carry(items, own.first);

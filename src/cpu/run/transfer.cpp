@@ -83,17 +83,24 @@ void Transfer<Real>::add(const ElementStep& step) {
   }
 }
 
-/// Its rows are the lines or, if it runs `across` them, their elements.
+/// Rows and columns of elements, which vectors take along the rows.
 template <class Real>
 struct Transfer<Real>::Call {
   const Lines& lines;
   long_index position;
-  bool across;
+  const Offsets& down;
+  const Offsets& across;
   Grid from;
   Grid to;
 
-  Grid oriented(const Grid& grid) const { return across ? grid.transposed() : grid; }
-  Grid operand(int index) const { return oriented(lines.grid(index).from(0, position)); }
+  long_index offset(int operand, long_index row, long_index column) const {
+    return lines.first[operand] + position * lines.along()[operand] + row * down[operand] +
+           column * across[operand];
+  }
+  Grid array(int operand, long_index row, long_index column) const {
+    const auto* base = static_cast<const char*>(lines.launch.steps.operands[operand]);
+    return {const_cast<char*>(base) + offset(operand, row, column), down[operand], across[operand]};
+  }
 };
 
 template <class Real>
@@ -167,7 +174,7 @@ class Transfer<Real>::Piece {
       return by_row({&factor, 0});
     }
     if (loop.other == Other::array) {
-      const Grid factors = call_.operand(loop.operand).from(row_, column_);
+      const Grid factors = call_.array(loop.operand, row_, column_);
       if (factors.column == 0) return by_row(factors.rows());
       other = array_of(factors, loop.other_parts);
     }
@@ -202,10 +209,7 @@ class Transfer<Real>::Piece {
       const auto* in = reinterpret_cast<const Real*>(values.rows[row]);
       auto* out = reinterpret_cast<Real*>(results.rows[row]);
       for (long_index i = 0; i < extent_.columns; ++i) {
-        const long_index line = call_.across ? column_ + i : row_ + row;
-        const long_index position = call_.position + (call_.across ? row_ + row : column_ + i);
-        const long_index fields = lines.first[loop.operand] + line * lines.between()[loop.operand] +
-                                  position * lines.along()[loop.operand];
+        const long_index fields = call_.offset(loop.operand, row_ + row, column_ + i);
         long_index index[max_rank];
         for (int n = 0; n < bound.rank; ++n) index[n] = index_field(fields, bits.data(), n);
         const auto result =
@@ -234,15 +238,32 @@ template <class Real>
 void Transfer<Real>::run(const Lines& lines, const Grid& from, const Grid& to, long_index position,
                          long_index count, int workers) const {
   if (count == 0) return;
+  if (lines.rows > 1) {
+    // One element of every line at a time, which is a row of the working space.
+    const auto element = [](const Grid& grid, long_index i) {
+      return Grid{grid.at(0, i), grid.plane, grid.row};
+    };
+    for (long_index i = 0; i < count; ++i) {
+      run({lines, position + i, lines.between_rows(), lines.between(), element(from, i),
+           element(to, i)},
+          {lines.rows, lines.count}, 1);
+    }
+    return;
+  }
   // Vectors follow the working space, so the arithmetic is the same whatever the memory's layout.
   const Grid& near = role_ == Role::store ? from : to;
   const std::ptrdiff_t bytes = (role_ == Role::store ? from_ : to_).bytes();
-  Call call{lines, position, near.row == bytes && (count == 1 || near.column != bytes), from, to};
-  call.from = call.oriented(from);
-  call.to = call.oriented(to);
-  const Extent all = call.across ? Extent{count, lines.count} : Extent{lines.count, count};
-  if (all.rows * all.columns <= piece_values_) return Piece(*this, call, 0, 0, all).run();
+  if (near.row == bytes && (count == 1 || near.column != bytes)) {
+    return run(
+        {lines, position, lines.along(), lines.between(), from.transposed(), to.transposed()},
+        {count, lines.count}, workers);
+  }
+  run({lines, position, lines.between(), lines.along(), from, to}, {lines.count, count}, workers);
+}
 
+template <class Real>
+void Transfer<Real>::run(const Call& call, Extent all, int workers) const {
+  if (all.rows * all.columns <= piece_values_) return Piece(*this, call, 0, 0, all).run();
   const bool crosses =
       !is_dense(call.from, from_.bytes(), all) || !is_dense(call.to, to_.bytes(), all);
   const long_index rows = std::min<long_index>(

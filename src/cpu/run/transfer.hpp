@@ -52,9 +52,11 @@ class Transfer {
     Map by_row = nullptr;
   };
 
-  /// One call of `run`, and one piece of it.
+  /// Elements that lie at two strides, and one piece of them.
   struct Call;
   class Piece;
+
+  void run(const Call& call, Extent all, int workers) const;
 
   int parts() const { return loops_.empty() ? from_.parts : loops_.back().parts; }
   void add(const ElementStep& step);
