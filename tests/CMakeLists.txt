@@ -32,6 +32,7 @@ tilefft_test(library_tests
   api/steps_test.cpp
   api/trig_test.cpp
   cpu/allocation_test.cpp
+  cpu/elements_test.cpp
   cpu/process_test.cpp
   cpu/short_calls_test.cpp
   cpu/simd_test.cpp

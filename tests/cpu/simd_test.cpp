@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "cpu/fft/four_step_fft.hpp"
+#include "cpu/plan/radices.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 /// On two threads, in scratch of the least alignment that starts as NaN and ends in a guard.
 void check(Job job) {
   job.options.workers = 2;
+  if (job.second) return expect_correct(job, cpu());
   expect_correct(job, cpu(), [](const View& input, const View& output, const Options& options) {
     constexpr int guard = 4096;
     const Plan plan(input, output, options);
@@ -63,6 +66,33 @@ TEST(Simd, RowsAndColumnsMatchTheReference) {
   }
 }
 
+/// They have enough lines for tiles of many planes, and for steps to take them in several pieces.
+TEST(Simd, RandomJobsWithLongBatchesMatchTheReference) {
+  for (int seed = 0; seed < 360; ++seed) {
+    check(random_job(seed, {.any_length = true,
+                            .windows = seed % 2 == 1,
+                            .fused = seed % 5 > 0,
+                            .summed = seed % 3 == 0,
+                            .trig = seed % 7 < 2,
+                            .filled_to = seed % 11 == 0 ? 30000 : 5000}));
+  }
+}
+
+TEST(Simd, EveryTrigOfLinesAndColumnsMatchesTheReference) {
+  Random random(7);
+  for (const int length : {2, 3, 8, 12, 17, 24, 33, 64, 67, 100, 129, 225, 256, 1022}) {
+    for (int kind = 0; kind < 8; ++kind) {
+      const DType type = random.pick({DType::float32, DType::float64});
+      const Options options{.axes = {1},
+                            .norm = random.pick({Norm::backward, Norm::ortho}),
+                            .kind = kind < 4 ? Kind::dct : Kind::dst,
+                            .type = kind % 4 + 1};
+      check(packed_job(type, {length < 200 ? 19 : 2, length}, options));
+      check(packed_job(type, {length < 30 ? 9 : 1, length, random.pick({2, 3, 8, 21})}, options));
+    }
+  }
+}
+
 TEST(Simd, SingleLinesMatchTheReference) {
   Random random(2);
   for (const int length :
@@ -76,6 +106,35 @@ TEST(Simd, PrimeFactorsMatchTheReference) {
   for (const int length : {17 * 8, 19 * 23, 31 * 32, 59 * 9, 61 * 61, 67 * 4}) {
     check(drawn_job(random, {3, length}, 1));
     check(drawn_job(random, {length, 21}, 0));
+  }
+}
+
+/// Large primes are summed, or convolved apart from the rest, or lack a first stage that is wide.
+TEST(Simd, LargePrimeFactorsMatchTheReference) {
+  Random random(6);
+  for (const int length : {2 * 67, 9 * 71, 16 * 97, 2 * 19 * 19, 6 * 17 * 19, 17 * 17, 128 * 191}) {
+    check(drawn_job(random, {1, length}, 1));
+    check(packed_job(DType::complex64, {length < 2000 ? 19 : 1, length}, {.axes = {1}}));
+  }
+}
+
+/// Which way a long line is cut depends on the caches, so each is tried. Some start with a radix
+/// that is less than a vector's lanes.
+TEST(Simd, EveryCutOfALongLineTransformsAnImpulse) {
+  using namespace cpu_backend;
+  const Kernels<float>& kernels = *available_kernels<float>()[0];
+  for (std::int64_t rows = 8; rows <= 256; ++rows) {
+    if (rough_part(rows) > 1) continue;
+    const std::int64_t length = 256 * rows;
+    const auto fft = make_four_step_fft<float>({length}, kernels, rows);
+    std::vector<std::complex<float>> values(length);
+    std::vector<char> space(fft->work_bytes(1), -1);
+    values[257] = 1;
+    fft->transform({values.data(), 0}, {values.data(), 0}, 1, {space.data()});
+    for (std::int64_t k = 0; k < length; k += k < 2 * rows ? 1 : 61) {
+      const auto [re, im] = tile::root_of_unity<float>(257 * k, length);
+      ASSERT_LT(std::abs(values[k] - std::complex(re, im)), 2e-6) << rows << " rows, bin " << k;
+    }
   }
 }
 

@@ -346,3 +346,26 @@ class TestNumPy:
             tracemalloc.stop()
         assert peak < 1.2 * result.nbytes
         assert_close(result, np.fft.fft(x))
+
+
+def test_cpu_tensors_take_pytorchs_threads_unless_told_otherwise(torch, monkeypatch):
+    asked = []
+
+    def spy(kind):
+        def plan(*arguments):
+            asked.append(arguments[-1].workers)
+            return kind(*arguments)
+
+        return plan
+
+    monkeypatch.setattr(tilefft._core, "Plan", spy(tilefft._core.Plan))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 5)
+    tilefft.clear_plan_cache()
+    x = torch.ones(4, 8)
+    tilefft.fft(x)
+    tilefft.Plan(x, kind="dct")
+    tilefft.fft2(x, workers=2)
+    tilefft.ifft(x.numpy())
+    with tilefft.set_workers(3):
+        tilefft.rfft(x)
+    assert asked == [5, 5, 2, 1, 3]

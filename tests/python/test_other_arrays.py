@@ -91,3 +91,38 @@ def test_other_arrays_must_be_like_the_planned_ones(given, message):
     x = noise(4, 8)
     with pytest.raises(ValueError, match=message):
         tilefft.Plan(x, -1, load=noise(8))(x, **given)
+
+
+def test_repeated_calls_tell_their_keywords_apart():
+    x = np.random.default_rng(0).standard_normal((3, 8)) + 0j
+    window, spectrum = np.arange(8.0), np.fft.fft(x)
+    for _ in range(2):
+        for keywords, expected in [
+            ({"store": 1}, spectrum),
+            ({"store": 2}, 2 * spectrum),
+            ({"store": [2, window]}, 2 * window * spectrum),
+            ({"store": [tilefft.steps.multiply(-window), "magnitude"]}, abs(window * spectrum)),
+            ({"store": window, "load": 3}, 3 * window * spectrum),
+            ({"crop": slice(2, 5)}, spectrum[:, 2:5]),
+            ({"crop": slice(3, 6)}, spectrum[:, 3:6]),
+            ({"reduce": 0, "reduction": "mean"}, spectrum.mean(0, keepdims=True)),
+        ]:
+            np.testing.assert_allclose(tilefft.fft(x, **keywords), expected, atol=1e-12)
+    for refused in ({"store": True}, {"crop": slice(2, 5.0)}):
+        with pytest.raises(TypeError):
+            tilefft.fft(x, **refused)
+
+
+def test_repeated_calls_with_out_are_checked_each_time():
+    x = np.random.default_rng(0).standard_normal((4, 8)) + 0j
+    for _ in range(2):
+        out, same = np.empty_like(x), x.copy()
+        assert tilefft.fft2(x, out=out) is out
+        assert tilefft.fft2(same, out=same) is same
+        np.testing.assert_allclose([out, same], [np.fft.fft2(x)] * 2, atol=1e-12)
+    both = np.zeros((5, 8), complex)
+    with pytest.raises(ValueError, match="output"):
+        tilefft.fft2(both[:4], out=both[1:])
+    out.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        tilefft.fft2(x, out=out)

@@ -37,6 +37,8 @@ struct JobTraits {
   bool summed = false;
   /// A DCT or a DST.
   bool trig = false;
+  /// Makes one batch axis as long as fits in so many elements, to fill vectors and tiles.
+  std::int64_t filled_to = 0;
 };
 
 /// Any kind, direction, norm, precision and subset of axes, on permuted, gapped, reversed,

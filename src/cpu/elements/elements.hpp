@@ -39,6 +39,14 @@ struct Ramp {
   Weights<Real> slope;
 };
 
+/// A row that a trend is fitted to: its distance from the centre, and its weight in the slope.
+template <class Real>
+struct TrendRow {
+  std::int64_t index;
+  Real distance;
+  Real weight;
+};
+
 /// Two rows of reals and a row of complex values, of which either is a 2 x 2 matrix times the
 /// other. An index of -1 is a row that does not exist.
 template <class Real>
@@ -124,6 +132,9 @@ struct ElementKernels {
   /// Subtracts a level, or a whole ramp, and then multiplies by a real `taper`, which may be null.
   void (*subtract[2])(const Real* from, Real* to, std::int64_t count, int parts, const Ramp<Real>&,
                       const Real* taper);
+
+  /// In place, on that many columns of reals.
+  void (*detrend_columns)(Rows, std::int64_t columns, std::span<const TrendRow<Real>>);
 
   /// Between rows of reals and as many rows of complex values as there are pairs.
   void (*join_rows)(Rows reals, Rows values, Extent, const RowPair<Real>* pairs);

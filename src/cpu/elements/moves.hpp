@@ -100,57 +100,74 @@ struct Transposer {
     extent.columns >= 2 * many* side || extent.columns == many* side ? run<many>(from, to, extent)
                                                                      : run<1>(from, to, extent);
   }
+};
 
-  /// Of fewer columns than a square has. It reads on into the next row, so it leaves the last.
-  static std::int64_t run_narrow(Rows from, Rows to, Extent extent) {
-    std::int64_t row = 0;
-    for (; row + height < extent.rows; row += height) {
-      Lanes tile[side];
-      read(from[row], from.stride, tile);
-      TILEFFT_UNROLL
-      for (int i = 0; i < side - 1; ++i) {
-        if (i < 2 || i < extent.columns) put(to[i] + row * Bytes, tile[i]);
-      }
-    }
-    return row;
+/// Between a few long rows and one run that has an element of each in turn.
+template <class Target, int Bytes, int Count>
+struct Weaver {
+  using Number = std::conditional_t<Bytes == 4, float, double>;
+  using V = Simd<Target, Number, Target::bytes / sizeof(Number)>;
+  static constexpr int parts = Bytes / sizeof(Number);
+  static constexpr int width = V::count / parts;
+
+  /// Where in the `Count` vectors that come in a lane of those that go out is found.
+  static constexpr int source_of(bool weaves, int vector, int lane) {
+    if (!weaves) return (lane / parts * Count + vector) * parts + lane % parts;
+    const int element = (vector * V::count + lane) / parts;
+    return element % Count * V::count + element / Count * parts + lane % parts;
   }
 
-  /// Of fewer rows than a square has, to rows with no gaps. It writes on into the next of those, so
-  /// it leaves the last.
-  static std::int64_t run_flat(Rows from, Rows to, Extent extent) {
-    const std::ptrdiff_t third = extent.rows > 2 ? 2 * from.stride : 0;
-    std::int64_t column = 0;
-    for (; column + side < extent.columns; column += side) {
-      const char* in = from.first + column * Bytes;
-      const auto [low, high] = V::woven(V::load(in), V::load(in + from.stride));
-      const Lanes last = V::load(in + third);
-      tile::static_for<side>([&](auto i) {
-        put(to[column + i], V::shuffle(i < 2 ? low : high, last, [](int l) {
-              constexpr int own = decltype(i)::value;
-              return l < 2 ? own % 2 * 2 + l : side + own;
-            }));
+  template <bool Weaves, int Vector, int Last = Count - 1>
+  static typename V::Lanes gathered(const typename V::Lanes (&in)[Count]) {
+    constexpr auto source = [](int lane) {
+      const int at = source_of(Weaves, Vector, lane);
+      if (at / V::count == Last) return V::count + at % V::count;
+      return Last == 1 ? at % V::count : lane;
+    };
+    if constexpr (Last == 1) {
+      return V::shuffle(in[0], in[1], source);
+    } else {
+      return V::shuffle(gathered<Weaves, Vector, Last - 1>(in), in[Last], source);
+    }
+  }
+
+  /// Each row has `length` elements, which fill at least a vector.
+  template <bool Weaves>
+  static void run(Rows rows, char* woven, std::int64_t length) {
+    for (std::int64_t next = 0; next < length; next += width) {
+      const std::ptrdiff_t at = (next < length - width ? next : length - width) * Bytes;
+      const auto in_row = [&](int i) { return rows[i] + at; };
+      const auto in_run = [&](int i) { return woven + Count * at + i * Target::bytes; };
+      typename V::Lanes in[Count];
+      tile::static_for<Count>([&](int i) { in[i] = V::load(Weaves ? in_row(i) : in_run(i)); });
+      tile::static_for<Count>([&](auto i) {
+        put(Weaves ? in_run(i) : in_row(i), gathered<Weaves, decltype(i)::value>(in));
       });
     }
-    return column;
+  }
+
+  /// Does a transpose if it is of this kind.
+  static bool takes(Rows from, Rows to, Extent extent) {
+    if (extent.columns == Count && from.stride == Count * Bytes && extent.rows >= width) {
+      run<false>(to, from.first, extent.rows);
+    } else if (extent.rows == Count && to.stride == Count * Bytes && extent.columns >= width) {
+      run<true>(from, to.first, extent.columns);
+    } else {
+      return false;
+    }
+    return true;
   }
 };
 
 template <class Target, int Bytes>
 [[gnu::flatten]] void transpose_elements(Rows from, Rows to, Extent extent) {
-  using Narrow = Transposer<Target, Bytes, 1>;
   using Wide = Transposer<Target, Bytes, Target::bytes / 16>;
-  if (extent.columns >= Narrow::side && extent.rows >= Narrow::side)
-    return Wide::run_fitted(from, to, extent);
-  Extent done{0, 0};
-  if constexpr (Bytes == 4) {
-    if (extent.columns > 1 && extent.columns < 4 && from.stride >= 8)
-      done.rows = Wide::run_narrow(from, to, extent);
-    if (extent.rows > 1 && extent.rows < 4 && to.stride == extent.rows * Bytes)
-      done.columns = Narrow::run_flat(from, to, extent);
-  }
-  move_each<Target, Bytes>(Grid{from.first, from.stride, Bytes}.from(done.rows, done.columns),
-                           Grid{to.first, Bytes, to.stride}.from(done.rows, done.columns),
-                           {extent.rows - done.rows, extent.columns - done.columns});
+  if (Weaver<Target, Bytes, 2>::takes(from, to, extent) || Weaver<Target, Bytes, 3>::takes(from, to, extent)) return;
+  if (extent.columns >= Wide::side && extent.rows >= Wide::side) return Wide::run_fitted(from, to, extent);
+  const Grid in{from.first, from.stride, Bytes};
+  const Grid out{to.first, Bytes, to.stride};
+  if (extent.columns >= extent.rows) return move_each<Target, Bytes>(in, out, extent);
+  move_each<Target, Bytes>(in.transposed(), out.transposed(), {extent.columns, extent.rows});
 }
 
 }  // namespace tilefft::cpu_backend

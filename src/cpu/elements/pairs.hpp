@@ -6,16 +6,6 @@
 
 namespace tilefft::cpu_backend {
 
-/// Calls `use(column)` for vectors that cover the columns. The last overlaps its neighbour.
-template <class V, class Use>
-void for_each_vector(std::int64_t columns, const Use& use) {
-  const std::int64_t last = columns - V::count;
-  for (std::int64_t column = 0;; column += V::count) {
-    use(column < last ? column : last);
-    if (column >= last) return;
-  }
-}
-
 template <class V, class Real = typename V::Real>
 [[gnu::flatten]] void join_rows(Rows reals, Rows values, Extent extent,
                                 const RowPair<Real>* pairs) {

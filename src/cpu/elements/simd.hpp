@@ -138,6 +138,16 @@ void with_width(std::int64_t columns, const Use& use) {
   if (columns >= Least) use(V{});
 }
 
+/// Calls `use(column)` for vectors that cover the columns. The last overlaps its neighbour.
+template <class V, class Use>
+void for_each_vector(std::int64_t columns, const Use& use) {
+  const std::int64_t last = columns - V::count;
+  for (std::int64_t column = 0;; column += V::count) {
+    use(column < last ? column : last);
+    if (column >= last) return;
+  }
+}
+
 /// Stores `make(column)` along a row. The last vector overlaps its neighbour, so it is made first
 /// and stored last, and the row may be one that `make` reads.
 template <class V, class Make>

@@ -4,6 +4,7 @@
 
 #include "cpu/elements/simd.hpp"
 #include "line/sums.hpp"
+#include "line/trend.hpp"
 
 namespace tilefft::cpu_backend {
 
@@ -103,6 +104,31 @@ template <class V, bool Sloped, class Real = typename V::Real>
     if (parts == 1)
       return run(W{}, [=](auto value, std::int64_t i) { return value * W::load(taper + i); });
     run(W{}, [=](auto value, std::int64_t i) { return value * W::load_doubled(taper + (i >> 1)); });
+  });
+}
+
+/// Columns are short, so every round is taken. The last vector overlaps its neighbour, and takes
+/// those columns again.
+template <class V, class Real = typename V::Real>
+[[gnu::flatten]] void detrend_columns(Rows rows, std::int64_t columns,
+                                      std::span<const TrendRow<Real>> trend) {
+  const Real share = 1 / static_cast<Real>(trend.size());
+  with_width<V>(columns, [=]<class W>(W) {
+    for (int round = 0; round < trend_rounds; ++round) {
+      for_each_vector<W>(columns, [&](std::int64_t column) {
+        typename W::Lanes level{};
+        typename W::Lanes slope{};
+        for (const TrendRow<Real>& row : trend) {
+          const auto value = W::load(rows[row.index] + column * W::size);
+          level += value * share;
+          slope += value * row.weight;
+        }
+        for (const TrendRow<Real>& row : trend) {
+          char* const at = rows[row.index] + column * W::size;
+          put(at, W::load(at) - level - slope * row.distance);
+        }
+      });
+    }
   });
 }
 

@@ -52,6 +52,7 @@ consteval ElementKernels<Real> make_element_table() {
     table.part_ends[i] = part_ends<V, is_second>;
   });
   table.settle = settle_sums<V>;
+  table.detrend_columns = detrend_columns<V>;
   table.join_rows = join_rows<V>;
   table.part_rows = part_rows<V>;
   table.reverse = reverse_rows<V>;

@@ -159,7 +159,7 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job) {
   if (!staged) return unstaged_fft(job);
   // A large prime cannot be the first stage, so a line may lack one that fills the vectors.
   const bool is_narrow =
-      way.kernels != nullptr && 2 * way.kernels->width <= widest.width && length > 256;
+      way.kernels != nullptr && 2 * way.kernels->width <= widest.width && length > 512;
   if (way.kernels == nullptr || is_narrow) {
     if (const std::int64_t rows = rows_for(length, widest); rows > 0)
       return make_four_step_fft(job, widest, rows);

@@ -20,7 +20,6 @@ class ColumnPipeline final : public Pipeline<Real> {
     return (second_ ? 2 : 1) * first_.vectors_stored();
   }
   Pace pace() const override { return pace_; }
-  bool is_across() const override { return true; }
   std::ptrdiff_t work_bytes(int /*workers*/) const override { return own_bytes_; }
 
   /// Whether it can work on the source, and on a plain sink, where they lie.

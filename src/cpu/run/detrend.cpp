@@ -10,7 +10,15 @@ Detrender<Real>::Detrender(const Arc& arc, int terms, int parts)
       run_count_(arc.wrapped.count > 0 ? 2 : 1),
       is_sloped_(terms > 1),
       parts_(parts),
-      trend_(arc, false, terms) {}
+      trend_(arc, false, terms) {
+  for (long_index k = 0; arc.index_end() <= longest_column_trend && k < arc.index_end(); ++k) {
+    if (!arc.contains(k)) continue;
+    // A lone 1 at this index gives its distance as its sum, and its weight as its fit.
+    Trend<double> sums;
+    trend_.add(sums, k, {1, 0});
+    rows_.push_back({k, static_cast<Real>(sums.slope.re), static_cast<Real>(trend_.fit(sums).slope.re)});
+  }
+}
 
 // All sums are of distances from the line's first value.
 template <class Real>

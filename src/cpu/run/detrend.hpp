@@ -1,12 +1,16 @@
-// Subtracts from each of some contiguous lines the trend that line/trend.hpp defines.
+// Subtracts from each of some lines the trend that line/trend.hpp defines.
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "cpu/elements/elements.hpp"
 #include "line/trend.hpp"
 
 namespace tilefft::cpu_backend {
+
+/// Lines that lie side by side are summed plainly, so they must be short.
+inline constexpr long_index longest_column_trend = 48;
 
 template <class Real>
 class Detrender {
@@ -23,7 +27,12 @@ class Detrender {
 
   Detrender(const Arc& arc, int terms, int parts);
 
+  /// On contiguous lines.
   void run(const Stretches& stretches, long_index lines) const;
+  /// In place, on lines that lie side by side. There is a row for each index.
+  void run_across(Rows rows, long_index lines) const {
+    if (!rows_.empty()) kernels_.detrend_columns(rows, lines * parts_, rows_);
+  }
 
  private:
   using Ramps = std::array<Ramp<Real>, 2>;
@@ -38,6 +47,8 @@ class Detrender {
   bool is_sloped_;
   int parts_;
   LineTrend<double> trend_;
+  /// Empty for a long line.
+  std::vector<TrendRow<Real>> rows_;
 };
 
 extern template class Detrender<float>;

@@ -47,7 +47,7 @@ long_index neighbours_in(const Pass& pass, const BatchAxis& row, int operand) {
 
 template <class Real>
 LinePipeline<Real>::LinePipeline(const Pass& pass, const BatchAxis& row)
-    : Pipeline<Real>(pass),
+    : Pipeline<Real>(pass, false),
       line_bytes_(bytes_of_line<Real>(this->tasks())),
       line_count_(pass.batch.count * pass.terms.count) {
   const long_index most = std::max<long_index>(row.length, 1);

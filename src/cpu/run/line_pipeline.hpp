@@ -18,7 +18,6 @@ class LinePipeline final : public Pipeline<Real> {
     return (second_fft_ ? 2 : 1) * fft_->vectors_stored();
   }
   Pace pace() const override { return {together_}; }
-  bool is_across() const override { return false; }
 
   std::ptrdiff_t work_bytes(int workers) const override;
   /// They do that if a line each would leave many idle, or take much memory.

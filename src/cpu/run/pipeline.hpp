@@ -22,7 +22,7 @@ class Pipeline {
   /// How many lines it takes in one call.
   virtual Pace pace() const = 0;
   /// Whether its results have the lines side by side, and not each in one piece.
-  virtual bool is_across() const = 0;
+  bool is_across() const { return is_across_; }
 
   /// For threads that share each line.
   virtual std::ptrdiff_t work_bytes(int workers) const = 0;
@@ -36,7 +36,7 @@ class Pipeline {
   }
 
  protected:
-  explicit Pipeline(const Pass& pass) : tasks_(tasks_of(pass)), reader_(pass, tasks_.first) {
+  Pipeline(const Pass& pass, bool across) : is_across_(across), tasks_(tasks_of(pass)), reader_(pass, tasks_.first, across) {
     if (tasks_.second) filter_.emplace(tasks_.first);
   }
 
@@ -47,6 +47,7 @@ class Pipeline {
   }
 
  private:
+  bool is_across_;
   LineTasks tasks_;
   SourceReader<Real> reader_;
   std::optional<FilterProduct<Real>> filter_;

@@ -14,7 +14,9 @@ bool has_columns(const Pass& pass, const Batch& batch, const LineTask& task, int
   const BatchAxis& row = batch.axes[0];
   if (!are_interleaved(pass, row.stride) || row.length < std::min(width, 4)) return false;
   if (TrigMatrix<Real>::suits(task)) return row.length >= width || task.length <= 2 * row.length;
-  if (ColumnTransform<Real>::tile_rows(task) * Lookahead::piece > 3 * cached_bytes()) return false;
+  // A tile that leaves the cache is only worth that for the sake of many columns.
+  const long_index most_bytes = row.length < 4 * width ? cached_bytes() / 2 : 3 * cached_bytes();
+  if (ColumnTransform<Real>::tile_rows(task) * Lookahead::piece > most_bytes) return false;
   if (batch.axes.size == 1 && task.length <= 64) return true;
   if (task.from == Domain::complex) return row.length * task.length >= 64;
   return row.length >= width && row.length * task.length >= 128;
@@ -52,7 +54,8 @@ bool is_worth_transposing(const Pass& pass, const Batch& batch, const LineTasks&
   // A prime that has no butterfly cannot be a line's first stage.
   const long_index core = is_real && !is_odd ? fft.length / 2 : fft.length;
   const long_index rough = rough_part(core);
-  return core % 2 == 0 && core <= 256 && rough > 1 && has_stages(core) && core < rough * width;
+  const bool is_summed = core % 2 == 1 && core < 128;
+  return !is_summed && core <= 1024 && rough > 1 && has_stages(core) && core < rough * width;
 }
 
 /// Which lines come together, and whether vectors run across them.
@@ -65,19 +68,19 @@ struct Course {
 
 template <class Real>
 Course course_through(const Pass& pass, const Batch& batch) {
-  // A trend is fitted along whole lines.
-  if (batch.count > 1 && pass.source_side().chain.trend_terms == 0) {
+  const long_index length = pass.legs[0].form.length;
+  const bool detrends = pass.source_side().chain.trend_terms > 0;
+  if (batch.count > 1 && (!detrends || length <= longest_column_trend)) {
     const LineTasks tasks = tasks_of(pass);
     const int width = available_kernels<Real>()[0]->width;
     if (has_small_planes<Real>(pass, batch, tasks.first, width))
       return {0, true, batch.axes[1].length};
     if (has_columns<Real>(pass, batch, tasks.first, std::max(width, 2))) return {0, true};
     const int axis = axis_to_walk(batch, 8);
-    if (batch.axes[axis].length >= 2 * width &&
-        is_worth_transposing<Real>(pass, batch, tasks, width))
+    if (batch.axes[axis].length >= 2 * width && (detrends || is_worth_transposing<Real>(pass, batch, tasks, width)))
       return {axis, true};
   }
-  return {axis_to_walk(batch, pass.legs[0].form.length), false};
+  return {axis_to_walk(batch, length), false};
 }
 
 /// Whether to take the same term of several sums at a time, and not several terms of one.
@@ -94,7 +97,7 @@ bool sums_side_by_side(const Pass& pass) {
   };
   const bool are_nearer = items.length > 1 && are_interleaved(pass, items.stride) &&
                           (distance(items) < distance(terms) || terms.length == 1);
-  return are_nearer ? 4 * points(items) >= points(terms) : points(items) > points(terms);
+  return are_nearer ? 16 * points(items) >= points(terms) : points(items) > points(terms);
 }
 
 template <class Real>

@@ -9,8 +9,7 @@ int taper_of(const Chain& chain) {
   return step.operation == Operation::multiply && step.real && step.contiguous ? step.operand : 0;
 }
 
-Chain without_taper(const Chain& chain) {
-  if (taper_of(chain) == 0) return chain;
+Chain without_first_step(const Chain& chain) {
   Chain rest = chain;
   rest.steps = {};
   for (int i = 1; i < chain.steps.size; ++i) rest.steps.push_back(chain.steps[i]);
@@ -26,13 +25,14 @@ Chain filter_chain() {
 }  // namespace
 
 template <class Real>
-SourceReader<Real>::SourceReader(const Pass& pass, const LineTask& task)
+SourceReader<Real>::SourceReader(const Pass& pass, const LineTask& task, bool across)
     : arc_(task.input),
+ is_across_(across),
       stored_(format_of(pass.source_side())),
-      taper_(taper_of(pass.source_side().chain)),
+      taper_(across ? 0 : taper_of(pass.source_side().chain)),
       steps_(Role::load,
              pass.source_side().chain.trend_terms > 0 ? own_format<Real>(stored_.parts) : stored_,
-             without_taper(pass.source_side().chain), own_format<Real>(parts_of(task.from))) {
+             taper_ == 0 ? pass.source_side().chain : without_first_step(pass.source_side().chain), own_format<Real>(parts_of(task.from))) {
   const int terms = pass.source_side().chain.trend_terms;
   if (terms == 0) return;
   const Format converted = own_format<Real>(stored_.parts);
@@ -59,8 +59,8 @@ void SourceReader<Real>::read(const Lines& lines, int operand, const Grid& to, l
     }
   }
   const Grid from = lines.grid(operand);
-  if (detrender_) return read_detrended(lines, from, to, work);
   const Grid own = lines.in_planes(to);
+  if (detrender_) return read_detrended(lines, from, own, work);
   for (const Run& run : {arc_.head, arc_.wrapped})
     steps_.run(lines, from.from(0, run.at), own.from(0, run.first), run.at, run.count,
                work.workers);
@@ -70,8 +70,9 @@ template <class Real>
 void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, const Grid& to,
                                         const Work& work) const {
   const std::ptrdiff_t bytes = own_format<Real>(stored_.parts).bytes();
-  const Grid left = staged_bytes_ > 0 ? Grid{work.space, staged_bytes_, bytes} : to;
-  const bool is_ready = !stored_.is_narrow() && from.column == bytes;
+  const Grid staged = is_across_ ? Grid{work.space, bytes, lines.total() * bytes} : Grid{work.space, staged_bytes_, bytes};
+  const Grid left = lines.in_planes(staged_bytes_ > 0 ? staged : to);
+  const bool is_ready = !is_across_ && !stored_.is_narrow() && from.column == bytes;
   const auto stretch = [&](const Run& run) -> typename Detrender<Real>::Stretch {
     const Grid stored = from.from(0, run.at);
     const Grid own = left.from(0, run.first);
@@ -79,11 +80,12 @@ void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, co
     return {(is_ready ? stored : own).rows(), own.rows(),
             taper_ == 0 ? Rows(nullptr, 0) : lines.grid(taper_).from(0, run.at).rows()};
   };
-  detrender_->run({stretch(arc_.head), stretch(arc_.wrapped)}, lines.count);
+  const typename Detrender<Real>::Stretches stretches{stretch(arc_.head), stretch(arc_.wrapped)};
+  is_across_ ? detrender_->run_across(left.transposed().rows(), lines.total())
+             : detrender_->run(stretches, lines.count);
   if (steps_.is_copy()) return;
   for (const Run& run : {arc_.head, arc_.wrapped})
-    steps_.run(lines, left.from(0, run.first), to.from(0, run.first), run.at, run.count,
-               work.workers);
+    steps_.run(lines, left.from(0, run.first), to.from(0, run.first), run.at, run.count, work.workers);
 }
 
 template <class Real>

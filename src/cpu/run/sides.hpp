@@ -14,14 +14,15 @@ namespace tilefft::cpu_backend {
 template <class Real>
 class SourceReader {
  public:
-  SourceReader(const Pass& pass, const LineTask& task);
+  /// For working space that has the lines side by side if it is `across`.
+  SourceReader(const Pass& pass, const LineTask& task, bool across);
 
   /// Whether the memory's elements are the task's.
   bool is_plain() const { return !detrender_ && steps_.is_copy(); }
   std::ptrdiff_t work_bytes(long_index lines) const { return lines * staged_bytes_; }
 
   /// From the source or the second input. It gives 0 for the elements before `end` that are not
-  /// stored. To detrend, `to` must be dense.
+  /// stored.
   void read(const Lines& lines, int operand, const Grid& to, long_index end,
             const Work& work) const;
 
@@ -29,6 +30,7 @@ class SourceReader {
   void read_detrended(const Lines& lines, const Grid& from, const Grid& to, const Work& work) const;
 
   Arc arc_;
+  bool is_across_;
   Format stored_;
   /// The operand of a first step that detrending takes along, or 0.
   int taper_;
