@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from cliffs_report import PARTS, machines_section
 from cpu_report import cpu_section
 from headline import draw_headline
 from matplotlib import rcParams
@@ -259,6 +260,8 @@ def findings(suite: str, entries: list[dict[str, Any]]) -> list[str]:
 def section(suite: str) -> list[str]:
     if suite.startswith(("cpu_", "threads_")):
         return cpu_section(suite)
+    if suite in PARTS:
+        return machines_section(suite)
     if suite.startswith("ranks_"):
         return ranks_section(suite)
     path = RESULTS / f"{suite}.json"

@@ -15,7 +15,8 @@ namespace {
 /// Through a DCT of type 3, which for one point is no arithmetic but a product with 1.
 void convert(void* from, DType stored, void* to, DType wanted, std::int64_t count) {
   Plan({from, stored, {count, 1}}, {to, wanted, {count, 1}},
-       {.axes = {1}, .kind = Kind::dct, .type = 3})({from, stored, {count, 1}}, {to, wanted, {count, 1}});
+       {.axes = {1}, .kind = Kind::dct, .type = 3})({from, stored, {count, 1}},
+                                                    {to, wanted, {count, 1}});
 }
 
 template <class Narrow>
@@ -30,7 +31,8 @@ void check_conversions(DType type) {
     ASSERT_TRUE(values[i] == expected || (std::isnan(values[i]) && std::isnan(expected))) << i;
     if (i == 0 || !std::isfinite(expected) || expected == 0) continue;
     const float tie = values[i - 1] / 2 + expected / 2;
-    near.insert(near.end(), {expected, tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)});
+    near.insert(near.end(),
+                {expected, tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)});
   }
   near.insert(near.end(), {65519.0F, 65520.0F, 3.4e38F, HUGE_VALF, -HUGE_VALF, NAN});
   std::vector<Narrow> rounded(near.size(), Narrow(0.0F));
@@ -46,11 +48,14 @@ TEST(Simd, BfloatsConvertAsScalarsDo) { check_conversions<Bfloat16>(DType::bfloa
 template <class Real>
 void check_polar_form() {
   using Limits = std::numeric_limits<Real>;
-  std::vector<Real> parts{0, Limits::denorm_min(), Limits::min(), Limits::max() / 2, Limits::infinity()};
-  for (Real size = 1e-30; size < 1e30; size *= size > 0.01 && size < 100 ? 1.21 : 977) parts.push_back(size);
+  std::vector<Real> parts{0, Limits::denorm_min(), Limits::min(), Limits::max() / 2,
+                          Limits::infinity()};
+  for (Real size = 1e-30; size<1e30; size *= size> 0.01 && size < 100 ? 1.21 : 977)
+    parts.push_back(size);
   std::vector<std::complex<Real>> values;
   for (const Real re : parts) {
-    for (const Real im : parts) values.insert(values.end(), {{re, im}, {-re, im}, {re, -im}, {-re, -im}});
+    for (const Real im : parts)
+      values.insert(values.end(), {{re, im}, {-re, im}, {re, -im}, {-re, -im}});
   }
   const Dims shape{std::ssize(values), 1};
   std::vector<Real> sizes(values.size());
@@ -59,12 +64,14 @@ void check_polar_form() {
   fft({values.data(), shape}, {angles.data(), shape}, {.axes = {1}, .store = {steps::angle()}});
   const auto is_near = [](Real found, Real expected) {
     return found == expected ||
-           std::abs(found - expected) <= 3 * Limits::epsilon() * std::abs(expected) + Limits::denorm_min();
+           std::abs(found - expected) <=
+               3 * Limits::epsilon() * std::abs(expected) + Limits::denorm_min();
   };
   for (std::size_t i = 0; i < values.size(); ++i) {
     ASSERT_PRED2(is_near, sizes[i], std::abs(values[i])) << values[i];
     // An imaginary part of -0 counts as 0.
-    ASSERT_PRED2(is_near, angles[i], std::atan2(values[i].imag() + 0, values[i].real())) << values[i];
+    ASSERT_PRED2(is_near, angles[i], std::atan2(values[i].imag() + 0, values[i].real()))
+        << values[i];
   }
 }
 

@@ -236,7 +236,8 @@ Job random_job(int seed, JobTraits traits) {
   }
   for (const std::int64_t axis : traits.filled_to > 0 ? random.permutation(rank) : Dims{}) {
     if (!is_listed(options.axes, axis))
-      lengths[axis] *= std::max<std::int64_t>(traits.filled_to / checked_product(lengths, "input"), 1);
+      lengths[axis] *=
+          std::max<std::int64_t>(traits.filled_to / checked_product(lengths, "input"), 1);
   }
   if (traits.trig) {
     const bool has_single_point = std::count(options.size.begin(), options.size.end(), 1) > 0;

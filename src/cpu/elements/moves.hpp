@@ -162,8 +162,11 @@ struct Weaver {
 template <class Target, int Bytes>
 [[gnu::flatten]] void transpose_elements(Rows from, Rows to, Extent extent) {
   using Wide = Transposer<Target, Bytes, Target::bytes / 16>;
-  if (Weaver<Target, Bytes, 2>::takes(from, to, extent) || Weaver<Target, Bytes, 3>::takes(from, to, extent)) return;
-  if (extent.columns >= Wide::side && extent.rows >= Wide::side) return Wide::run_fitted(from, to, extent);
+  if (Weaver<Target, Bytes, 2>::takes(from, to, extent) ||
+      Weaver<Target, Bytes, 3>::takes(from, to, extent))
+    return;
+  if (extent.columns >= Wide::side && extent.rows >= Wide::side)
+    return Wide::run_fitted(from, to, extent);
   const Grid in{from.first, from.stride, Bytes};
   const Grid out{to.first, Bytes, to.stride};
   if (extent.columns >= extent.rows) return move_each<Target, Bytes>(in, out, extent);

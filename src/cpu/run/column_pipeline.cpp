@@ -32,8 +32,8 @@ Pace pace_of(const Pass& pass, const BatchAxis& axis, long_index rows, const Lin
   const bool is_near = length * row * value_bytes<Real> <= cached_bytes() / 2 &&
                        kernels.vector_bytes() == cache_line;
   const long_index bytes = is_near ? near_bytes / 2 : 4 * near_bytes;
-  long_index run = std::clamp<long_index>(
-      bytes / length / Lookahead::piece * Lookahead::piece, Lookahead::piece, 4 * Lookahead::piece);
+  long_index run = std::clamp<long_index>(bytes / length / Lookahead::piece * Lookahead::piece,
+                                          Lookahead::piece, 4 * Lookahead::piece);
   // The tile is there twice, with the stages' own space.
   if (2 * length * run > cached_bytes()) run /= 2;
   return {std::min<long_index>(run / value_bytes<Real>, all), row % kernels.width};
@@ -79,7 +79,8 @@ ColumnPipeline<Real>::ColumnPipeline(const Pass& pass, const BatchAxis& row, lon
   const bool has_reals = tasks.first.from == Domain::real || tasks.last().to == Domain::real;
   tile_bytes_ = aligned(rows_of_tile<Real>(tasks) * row_bytes_);
   rows_bytes_ = tile_bytes_ + (has_reals ? aligned(tasks.first.length * real_row_bytes_) : 0);
-  own_bytes_ = rows_bytes_ + std::max({this->reader().work_bytes(pace_.lines()), first_.work_bytes(), second_ ? second_->work_bytes() : 0});
+  own_bytes_ = rows_bytes_ + std::max({this->reader().work_bytes(pace_.lines()),
+                                       first_.work_bytes(), second_ ? second_->work_bytes() : 0});
 }
 
 template <class Real>
@@ -129,7 +130,8 @@ inline void ColumnPipeline<Real>::transform(const Lines& lines, int operand, con
   } else {
     // Lanes that have no line must not slow the others with what they held before.
     if (!fills) std::memset(work.space, 0, rows_bytes_);
-    this->reader().read(lines, operand, own, first_.skips_padding() ? 0 : first.count(first.from), work.after(rows_bytes_));
+    this->reader().read(lines, operand, own, first_.skips_padding() ? 0 : first.count(first.from),
+                        work.after(rows_bytes_));
   }
 
   const Rows tile(work.space, row_bytes_);

@@ -16,7 +16,8 @@ Detrender<Real>::Detrender(const Arc& arc, int terms, int parts)
     // A lone 1 at this index gives its distance as its sum, and its weight as its fit.
     Trend<double> sums;
     trend_.add(sums, k, {1, 0});
-    rows_.push_back({k, static_cast<Real>(sums.slope.re), static_cast<Real>(trend_.fit(sums).slope.re)});
+    rows_.push_back(
+        {k, static_cast<Real>(sums.slope.re), static_cast<Real>(trend_.fit(sums).slope.re)});
   }
 }
 

@@ -36,7 +36,8 @@ class Pipeline {
   }
 
  protected:
-  Pipeline(const Pass& pass, bool across) : is_across_(across), tasks_(tasks_of(pass)), reader_(pass, tasks_.first, across) {
+  Pipeline(const Pass& pass, bool across)
+      : is_across_(across), tasks_(tasks_of(pass)), reader_(pass, tasks_.first, across) {
     if (tasks_.second) filter_.emplace(tasks_.first);
   }
 

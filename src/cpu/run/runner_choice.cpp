@@ -77,7 +77,8 @@ Course course_through(const Pass& pass, const Batch& batch) {
       return {0, true, batch.axes[1].length};
     if (has_columns<Real>(pass, batch, tasks.first, std::max(width, 2))) return {0, true};
     const int axis = axis_to_walk(batch, 8);
-    if (batch.axes[axis].length >= 2 * width && (detrends || is_worth_transposing<Real>(pass, batch, tasks, width)))
+    if (batch.axes[axis].length >= 2 * width &&
+        (detrends || is_worth_transposing<Real>(pass, batch, tasks, width)))
       return {axis, true};
   }
   return {axis_to_walk(batch, length), false};

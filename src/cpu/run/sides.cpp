@@ -27,12 +27,13 @@ Chain filter_chain() {
 template <class Real>
 SourceReader<Real>::SourceReader(const Pass& pass, const LineTask& task, bool across)
     : arc_(task.input),
- is_across_(across),
+      is_across_(across),
       stored_(format_of(pass.source_side())),
       taper_(across ? 0 : taper_of(pass.source_side().chain)),
       steps_(Role::load,
              pass.source_side().chain.trend_terms > 0 ? own_format<Real>(stored_.parts) : stored_,
-             taper_ == 0 ? pass.source_side().chain : without_first_step(pass.source_side().chain), own_format<Real>(parts_of(task.from))) {
+             taper_ == 0 ? pass.source_side().chain : without_first_step(pass.source_side().chain),
+             own_format<Real>(parts_of(task.from))) {
   const int terms = pass.source_side().chain.trend_terms;
   if (terms == 0) return;
   const Format converted = own_format<Real>(stored_.parts);
@@ -70,7 +71,8 @@ template <class Real>
 void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, const Grid& to,
                                         const Work& work) const {
   const std::ptrdiff_t bytes = own_format<Real>(stored_.parts).bytes();
-  const Grid staged = is_across_ ? Grid{work.space, bytes, lines.total() * bytes} : Grid{work.space, staged_bytes_, bytes};
+  const Grid staged = is_across_ ? Grid{work.space, bytes, lines.total() * bytes}
+                                 : Grid{work.space, staged_bytes_, bytes};
   const Grid left = lines.in_planes(staged_bytes_ > 0 ? staged : to);
   const bool is_ready = !is_across_ && !stored_.is_narrow() && from.column == bytes;
   const auto stretch = [&](const Run& run) -> typename Detrender<Real>::Stretch {
@@ -85,7 +87,8 @@ void SourceReader<Real>::read_detrended(const Lines& lines, const Grid& from, co
              : detrender_->run(stretches, lines.count);
   if (steps_.is_copy()) return;
   for (const Run& run : {arc_.head, arc_.wrapped})
-    steps_.run(lines, left.from(0, run.first), to.from(0, run.first), run.at, run.count, work.workers);
+    steps_.run(lines, left.from(0, run.first), to.from(0, run.first), run.at, run.count,
+               work.workers);
 }
 
 template <class Real>

@@ -1,0 +1,59 @@
+"""The parts of docs/performance.md that come from cliffs_suite.py and steps_suite.py."""
+
+import json
+from collections.abc import Callable
+from statistics import geometric_mean
+from typing import Any
+
+from report_parts import RESULTS, machine_line, table
+
+Entry = dict[str, Any]
+
+
+def cliffs_parts(report: Entry) -> list[str]:
+    parts = []
+    for summary in report["summaries"]:
+        worst = [
+            [str(job["index"]), job["name"], f"{job['ms']:.3g}", f"{job['ratio']:.2f}×"]
+            for job in summary["worst"]
+        ]
+        parts += [
+            f"In {summary['jobs']} jobs of seed {report['seed']}, {summary['peer']} takes "
+            f"{summary['mean']:.2f}× our time in geometric mean, and less than ours in "
+            f"{summary['slower']}.",
+            "<details><summary>The worst</summary>",
+            table(["number", "job", "tilefft, ms", "time over ours"], worst),
+            "</details>",
+        ]
+    return parts + [f"**tilefft failed on** {line}" for line in report["failed"]]
+
+
+def steps_parts(report: Entry) -> list[str]:
+    ranked: dict[tuple[str, str], list[tuple[float, str]]] = {}
+    for row in report["rows"]:
+        group = "angle" if row["group"] == "steps" and "angle" in row["name"] else row["group"]
+        for way, ms in row["ms"].items():
+            if way != "tilefft":
+                entry = ms / row["ms"]["tilefft"], f"{row['name']}, {row['dtype']}"
+                ranked.setdefault((group, way), []).append(entry)
+    lines = [
+        [
+            *names,
+            str(len(entries)),
+            f"{geometric_mean(ratio for ratio, _ in entries):.2f}×",
+            "{:.2f}× ({})".format(*min(entries)),
+        ]
+        for names, entries in ranked.items()
+    ]
+    return [table(["jobs", "beside", "rows", "its time over ours", "lowest"], lines)]
+
+
+PARTS: dict[str, Callable[[Entry], list[str]]] = {"cliffs": cliffs_parts, "steps": steps_parts}
+
+
+def machines_section(suite: str) -> list[str]:
+    parts = []
+    for path in sorted(RESULTS.glob(f"{suite}.*.json")):
+        report = json.loads(path.read_text())
+        parts += [machine_line(report["machine"]), *PARTS[suite](report)]
+    return parts
