@@ -34,8 +34,12 @@ Pace pace_of(const Pass& pass, const BatchAxis& axis, long_index rows, const Lin
   const long_index bytes = is_near ? near_bytes / 2 : 4 * near_bytes;
   long_index run = std::clamp<long_index>(bytes / length / Lookahead::piece * Lookahead::piece,
                                           Lookahead::piece, 4 * Lookahead::piece);
-  // The tile is there twice, with the stages' own space.
-  if (2 * length * run > cached_bytes()) run /= 2;
+  // The tile is there twice, with the stages' own space. Rows that lie far apart need their runs.
+  if (2 * length * run > cached_bytes() && row * value_bytes<Real> < 4 * run) run /= 2;
+  // Reals take half of such a run.
+  if (!is_near && run == Lookahead::piece && row * value_bytes<Real> >= 8 * run &&
+      (tasks.first.from == Domain::real || tasks.last().to == Domain::real))
+    run *= 2;
   return {std::min<long_index>(run / value_bytes<Real>, all), row % kernels.width};
 }
 
