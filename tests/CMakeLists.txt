@@ -40,6 +40,7 @@ tilefft_test(library_tests
   planner/kernel_choice_test.cpp
   planner/scalars_test.cpp
   planner/schedule_test.cpp
+  planner/sharing_test.cpp
   planner/split_test.cpp
   problem/overlap_test.cpp)
 add_custom_target(sanitized_tests DEPENDS library_tests)

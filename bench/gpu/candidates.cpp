@@ -43,12 +43,14 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
   const Memory scratch(schedule.scratch_bytes + (std::size_t{64} << 20), cuda());
   RunArrays arrays({job.input, nullptr, job.output}, {problem, job.options}, scratch.data());
 
-  const auto chirp =
-      passes[0].chirp.padded > 0 ? cuda_backend::make_chirp_table(gpu, passes[0]) : nullptr;
+  const auto chirp = passes[0].chirp.padded > 0
+                         ? cuda_backend::make_chirp_table(gpu, problem, passes[0])
+                         : nullptr;
   std::vector<std::shared_ptr<const LoadedKernel>> kernels;
   kernels.reserve(passes.size());
   for (const Pass& pass : passes)
-    kernels.push_back(LoadedKernel::get(gpu, problem, choose_kernel(pass, gpu.hardware())));
+    kernels.push_back(
+        LoadedKernel::get_each(gpu, problem, {choose_kernel(pass, gpu.hardware())})[0]);
   const auto run = [&](std::optional<std::size_t> only) {
     for_each_launch(schedule, arrays, [&](Launch launch) {
       launch.chirp = static_cast<char*>(chirp.get());
@@ -67,7 +69,7 @@ void time_candidates(Case row, const Settings& settings, nlohmann::json& rows) {
     std::vector<double> times;
     for (const PassKernel& kernel :
          varied_kernels(passes[i], gpu.hardware(), settings.candidates)) {
-      kernels[i] = LoadedKernel::get(gpu, problem, kernel);
+      kernels[i] = LoadedKernel::get_each(gpu, problem, {kernel})[0];
       bench.poison(job.output);
       run({});
       if (!(bench.distance(job.output, expected) <

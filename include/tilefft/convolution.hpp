@@ -9,19 +9,21 @@
 namespace tilefft {
 
 enum class Mode {
-  full,     ///< n + m - 1 values
-  same,     ///< the middle n of those
-  valid,    ///< the |n - m| + 1 that need no padding
-  circular  ///< n values, with the signal taken as periodic
+  full,      ///< n + m - 1 values
+  same,      ///< the middle n of those
+  valid,     ///< the |n - m| + 1 that need no padding
+  circular,  ///< n values, with the signal taken as periodic
+  causal     ///< the first n of the full values, as a filter gives them
 };
 
-/// An FFT spreads a NaN, or the rounding error of a huge value, over the whole result. A direct sum
+/// An FFT spreads a NaN, or the rounding error of a huge value, over its whole block. A direct sum
 /// keeps it to the results that it is a term of. That takes no steps, no circular mode, and only an
 /// output of floats or doubles.
 enum class ConvolutionMethod {
-  /// As in SciPy: an FFT for a convolution, and for a correlation a direct sum unless that is long.
+  /// The quickest, but that a correlation is a direct sum wherever SciPy's is.
   automatic,
   direct,
+  /// One transform or overlapping blocks, whichever is quicker.
   fft
 };
 
@@ -38,6 +40,8 @@ struct ConvolutionOptions {
   /// As `Options::workers`.
   int workers = 1;
   ConvolutionMethod method = ConvolutionMethod::automatic;
+  /// As `Options::effort`, where a `Convolution` counts as a plan.
+  Effort effort = Effort::automatic;
 };
 
 TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
@@ -48,9 +52,10 @@ TILEFFT_API bool convolves_directly(const Dims& signal_shape, const Dims& kernel
                                     const ConvolutionOptions& options);
 
 /// For a caller that holds the kernel's spectrum itself: the signal's transform, with its kind,
-/// axes, size, crop and steps. Its filter is to be the kernel's transform over the same axes at the
-/// same size, after reversing and conjugating the kernel for a correlation. `real` says that the
-/// signal, the kernel and the output all are. Only the signal's shape and strides are read.
+/// axes, size, crop, taps, effort and steps. Its filter is to be the kernel's transform over the
+/// same axes at the same size, after reversing and conjugating the kernel for a correlation. `real`
+/// says that the signal, the kernel and the output all are. Only the signal's shape and strides are
+/// read.
 TILEFFT_API Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
                                     const ConvolutionOptions& options = {});
 

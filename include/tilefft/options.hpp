@@ -26,14 +26,18 @@ enum class Reduction { sum, mean };
 
 /// How hard a GPU plan works to find its kernels. The choice can change the rounding.
 enum class Effort {
-  /// `quick` for a small job, unless its lengths are powers of two, and otherwise `compile`.
+  /// For a `Plan`: `quick` if the job is small, unless its lengths are powers of two, and otherwise
+  /// `compile`. For the one-call functions: `shared`.
   automatic,
-  /// Where it can, a kernel whose length is a run-time value. It is compiled once for all jobs.
+  /// Kernels that take the length at run time, and so are compiled once for all lengths.
   quick,
   /// Kernels compiled for the job, as a cost model picks them.
   compile,
   /// Times the model's best few on buffers of its own, and remembers the winners on disk.
-  measure
+  measure,
+  /// For data whose length changes from call to call. Only round lengths and very large jobs get
+  /// their own kernels, and those take the extent of a pad or a crop at run time.
+  shared
 };
 
 /// As a `scratch_limit`: 64 MiB, or 512 MiB if a GPU splits the lines, where small chunks cost
@@ -88,6 +92,11 @@ struct Options {
   int workers = 1;
   /// For a `Plan` made with null pointers: it will run with its output on its input.
   bool in_place = false;
+  /// With a `filter` that is the spectrum of a kernel of at most so many taps on each of up to
+  /// three axes, and at most `size` / 2 + 1. The convolution is then linear, and takes an input of
+  /// any length in overlapping blocks of `size` (overlap-save). `crop` cuts its n + `taps` - 1
+  /// results.
+  Dims taps{};
 
   bool operator==(const Options&) const = default;
 };

@@ -125,7 +125,8 @@ enum {
   TILEFFT_EFFORT_AUTOMATIC = 0,
   TILEFFT_EFFORT_QUICK = 1,
   TILEFFT_EFFORT_COMPILE = 2,
-  TILEFFT_EFFORT_MEASURE = 3
+  TILEFFT_EFFORT_MEASURE = 3,
+  TILEFFT_EFFORT_SHARED = 4
 };
 
 typedef struct {
@@ -151,7 +152,9 @@ typedef struct {
   /// TILEFFT_NO or TILEFFT_YES.
   int32_t orthogonalize;
   int32_t workers;
-  uint64_t reserved[8];
+  /// For a filter that takes the input in blocks, or NULL.
+  const tilefft_dims* taps;
+  uint64_t reserved[7];
 } tilefft_options;
 
 /// `stream` is a `cudaStream_t` or `CUstream`, here and below. The CPU ignores it.
@@ -172,7 +175,8 @@ enum {
   TILEFFT_MODE_FULL = 0,
   TILEFFT_MODE_SAME = 1,
   TILEFFT_MODE_VALID = 2,
-  TILEFFT_MODE_CIRCULAR = 3
+  TILEFFT_MODE_CIRCULAR = 3,
+  TILEFFT_MODE_CAUSAL = 4
 };
 enum { TILEFFT_METHOD_AUTOMATIC = 0, TILEFFT_METHOD_DIRECT = 1, TILEFFT_METHOD_FFT = 2 };
 
@@ -184,9 +188,10 @@ typedef struct {
   int32_t mode;
   int32_t correlate;
   int32_t workers;
-  /// 64 bits, since it lies where a reserved word did.
+  /// 64 bits each, since they lie where reserved words did.
   int64_t method;
-  uint64_t reserved[7];
+  int64_t effort;
+  uint64_t reserved[6];
 } tilefft_convolution_options;
 
 TILEFFT_API tilefft_status tilefft_convolve(const tilefft_view* signal, const tilefft_view* kernel,

@@ -50,15 +50,18 @@ from tilefft._engine.transforms import (
 )
 from tilefft._engine.workers import get_workers, set_workers
 from tilefft._signal.accumulator import SpectrumAccumulator
-from tilefft._signal.convolution import correlate, fftconvolve
+from tilefft._signal.convolution import convolve, correlate, fftconvolve, oaconvolve
+from tilefft._signal.fir_filter import FirFilter
 from tilefft._signal.spectra import csd, mean_spectrum, spectrogram, welch
 
 __all__ = [
     "Explanation",
+    "FirFilter",
     "Plan",
     "SpectrumAccumulator",
     "__version__",
     "clear_plan_cache",
+    "convolve",
     "correlate",
     "csd",
     "dct",
@@ -98,6 +101,7 @@ __all__ = [
     "irfftn",
     "mean_spectrum",
     "next_fast_len",
+    "oaconvolve",
     "precompile",
     "prev_fast_len",
     "rfft",

@@ -18,6 +18,7 @@ void transform(std::string_view function, Kind kind, Direction direction, const 
   }
   options.kind = kind;
   options.direction = direction;
+  if (options.effort == Effort::automatic) options.effort = Effort::shared;
   const RunViews views{input, nullptr, output};
   const auto state = PlanState::cached(views, options);
   state->run(views, {state->problem(), options}, stream, {});

@@ -45,9 +45,12 @@ void precompile(const View& input, const View& output, const Options& options, i
   for (auto* steps : {&job.load, &job.store}) {
     for (Step& step : *steps) on_gpu(step.array);
   }
-  const Problem problem = make_problem(source, output, job);
-  cuda_backend::precompile(problem, architecture,
-                           is_paired(problem, RunArrays({input, nullptr, output})));
+  Problem problem = make_problem(source, output, job);
+  const bool paired = is_paired(problem, RunArrays({input, nullptr, output}));
+  cuda_backend::precompile(problem, architecture, paired);
+  if (problem.effort != Effort::automatic) return;
+  problem.effort = Effort::shared;
+  cuda_backend::precompile(problem, architecture, paired);
 }
 
 }  // namespace tilefft

@@ -88,7 +88,8 @@ void JobArguments::declare(CLI::App& app) {
              {{"auto", Effort::automatic},
               {"quick", Effort::quick},
               {"compile", Effort::compile},
-              {"measure", Effort::measure}},
+              {"measure", Effort::measure},
+              {"shared", Effort::shared}},
              "How hard a GPU works to find its kernels");
   add_choice(app, "--norm", options.norm,
              {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}},

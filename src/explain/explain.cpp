@@ -6,9 +6,7 @@
 
 #include "explain/calls.hpp"
 #include "explain/diagram.hpp"
-#include "gpu/plan/any_length.hpp"
-#include "gpu/plan/gpu_model.hpp"
-#include "gpu/plan/kernel_choice.hpp"
+#include "gpu/plan/effort.hpp"
 
 namespace tilefft {
 namespace {
@@ -44,18 +42,11 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
   Explanation explanation = explain_layout(problem, cuda(), architecture);
   explanation.scratch_is_exact = !problem.sums();
   try {
-    const bool quick = runs_at_any_length(problem);
-    const Schedule schedule = quick ? make_schedule(problem, linewise_model())
-                                    : make_schedule(problem, GpuModel(hardware));
-    std::size_t work = 0;
+    const Schedule schedule = gpu_schedule(problem, hardware);
     add_passes(explanation, schedule, [&](std::size_t i) {
       const Pass& pass = schedule.loops[0].passes[i];
-      if (!quick) return describe(choose_kernel(paired ? pass : without_pairing(pass), hardware));
-      const AnyLengthShape shape = any_length_shape(pass, hardware);
-      work = std::max(work, work_bytes(pass, shape));
-      return describe(shape, pass.legs[0].form);
+      return describe(choose_kernel(problem, paired ? pass : without_pairing(pass), hardware));
     });
-    explanation.scratch_bytes += work;
   } catch (const Unsupported& error) {
     explanation.refusal = error.what();
   }

@@ -14,6 +14,7 @@ struct Side {
 
   /// The indices that the axis has on this side, stored or not.
   std::int64_t length(const TransformAxis& axis) const {
+    if (axis.taps > 0) return axis.input.count() + (is_input ? 0 : axis.taps - 1);
     const bool halved = axis.axis == problem.axes.back().axis && !problem.has_filter() &&
                         problem.kind == (is_input ? Kind::c2r : Kind::r2c);
     return halved ? axis.length / 2 + 1 : axis.length;

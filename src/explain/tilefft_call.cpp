@@ -83,10 +83,12 @@ Options options_of(const Problem& problem) {
     options.axes.push_back(axis.axis);
     options.size.push_back(axis.length);
     options.offset.push_back(start_of(axis.input, axis.length));
-    const std::int64_t start = start_of(axis.output, axis.length);
+    const std::int64_t start =
+        axis.taps > 0 ? axis.output.head.first : start_of(axis.output, axis.length);
+    if (axis.taps > 0) options.taps.push_back(axis.taps);
     options.crop.push_back({start, start + axis.output.count()});
     options.fft_order = options.fft_order || axis.input.head.at > 0 || axis.output.head.at > 0;
-    sized = sized || input.length(axis) != problem.input.shape[axis.axis];
+    sized = sized || axis.taps > 0 || input.length(axis) != problem.input.shape[axis.axis];
     shifted = shifted || axis.input.head.first != 0;
     cropped = cropped || !output.is_whole(axis);
   }
@@ -137,6 +139,7 @@ std::string tilefft_call(const Problem& problem, Device device) {
       std::to_string(problem.direction == Direction::inverse ? trig.inverse_type() : trig.type));
   add(problem.is_trig() && trig.orthogonal != (options.norm == Norm::ortho), "orthogonalize",
       trig.orthogonal ? "true" : "false");
+  add(problem.has_blocks(), "taps", braced(options.taps));
 
   std::string views = declare_view("in", "input", problem.input, device);
   if (problem.second) views += declare_view("other", "second", *problem.second, device);

@@ -1,6 +1,7 @@
 target_sources(tilefft_objects PRIVATE
   plan/any_length.cpp
   plan/banks.cpp
+  plan/effort.cpp
   plan/four_step.cpp
   plan/gpu_model.cpp
   plan/grid.cpp
@@ -11,7 +12,8 @@ target_sources(tilefft_objects PRIVATE
   plan/kernel_search.cpp
   plan/search_bricks.cpp
   plan/search_lines.cpp
-  plan/search_sums.cpp)
+  plan/search_sums.cpp
+  plan/widening.cpp)
 
 if(NOT TILEFFT_CUDA)
   target_sources(tilefft_objects PRIVATE absent.cpp)
@@ -19,7 +21,6 @@ if(NOT TILEFFT_CUDA)
 endif()
 
 target_sources(tilefft_objects PRIVATE
-  cuda/any_length_executor.cpp
   cuda/chirp_table.cpp
   cuda/clusters.cpp
   cuda/compiler.cpp

@@ -1,5 +1,8 @@
 // Between a line in memory and its core FFT: the one definition of padding, cropping, direction,
 // real transforms and filters, for the CPU and the GPU. `Memory` is from line/memory.hpp.
+//
+// Each function works out its indices first, and calls the memory in as few places as it can. NVRTC
+// inlines every call before it drops those that a form never takes, so their number sets its time.
 #pragma once
 
 #include "line/memory.hpp"
@@ -52,34 +55,38 @@ struct LineReader {
   /// The first half of that. With plain packing or pairs it runs no steps.
   template <class Index>
   TILEFFT_INLINE Complex fetch(Index k) const {
+    const Packing packing = form.source.packing;
     const auto length = static_cast<Index>(form.length);
-    switch (form.source.packing) {
-      case Packing::plain:
-        return element(k);
-      case Packing::pairs:
-        return form.source.paired ? element(2 * k)
-                                  : Complex{element(2 * k).re, element(2 * k + 1).re};
-      case Packing::folded:
-        return fold(real_if(k == 0, signed_element(k)),
-                    real_if(k == 0, signed_element(length / 2 - k)),
-                    tile::load_table(fold_roots + k))
-            .value;
-      default:
-        const Complex bin = real_if(k == 0, signed_element(2 * k < length ? k : length - k));
-        return {bin.re, 2 * k < length ? bin.im : -bin.im};
-    }
+    const bool is_upper = packing == Packing::mirrored && 2 * k >= length;
+    const Index index = packing == Packing::pairs ? 2 * k : (is_upper ? length - k : k);
+    const Index other = packing == Packing::pairs ? 2 * k + 1 : length / 2 - k;
+    const Complex first = element(index);
+    const Complex second =
+        packing == Packing::folded || splits_pairs() ? element(other) : Complex{};
+    if (splits_pairs()) return {first.re, second.re};
+    if (packing == Packing::plain || packing == Packing::pairs) return first;
+    const Complex bin = real_if(k == 0, with_sign(prepared(index, first)));
+    if (packing == Packing::mirrored) return {bin.re, is_upper ? -bin.im : bin.im};
+    return fold(bin, real_if(k == 0, with_sign(prepared(other, second))),
+                tile::load_table(fold_roots + k))
+        .value;
   }
 
   template <class Index>
   TILEFFT_INLINE Complex finish(Index k, const Complex& fetched) const {
-    if (form.source.packing == Packing::plain)
-      return is_stored(form, form.source, k) ? with_sign(prepared(k, fetched)) : Complex{0, 0};
-    if (form.source.packing != Packing::pairs) return fetched;
-    if (form.source.paired) return prepared(2 * k, fetched);
-    return {prepared(2 * k, {fetched.re, 0}).re, prepared(2 * k + 1, {fetched.im, 0}).re};
+    const bool is_plain = form.source.packing == Packing::plain;
+    if (!is_plain && form.source.packing != Packing::pairs) return fetched;
+    if (is_plain && !is_stored(form, form.source, k)) return {0, 0};
+    const Complex first = prepared(is_plain ? k : 2 * k, real_if(splits_pairs(), fetched));
+    if (!splits_pairs()) return is_plain ? with_sign(first) : first;
+    return {first.re, prepared(2 * k + 1, {fetched.im, 0}).re};
   }
 
  private:
+  TILEFFT_INLINE bool splits_pairs() const {
+    return form.source.packing == Packing::pairs && !form.source.paired;
+  }
+
   template <class Index>
   TILEFFT_INLINE Complex element(Index index) const {
     if (!is_stored(form, form.source, index)) return {0, 0};
@@ -97,11 +104,6 @@ struct LineReader {
     if (form.source.on_chip || form.source.chain.ends_real || form.source.map.is_used())
       return value;
     return {value.re, value.im * factors.read_imaginary};
-  }
-
-  template <class Index>
-  TILEFFT_INLINE Complex signed_element(Index index) const {
-    return with_sign(prepared(index, element(index)));
   }
 };
 
@@ -137,22 +139,24 @@ struct LineWriter {
   TILEFFT_INLINE Complex prepare(Index k, Complex value) const {
     if (!form.sink.on_chip)
       value = {value.re * factors.write_real, value.im * factors.write_imaginary};
-    if (form.sink.packing != Packing::pairs)
-      return prepared(k,
-                      real_if(form.real_result || (k == 0 && starts_with_real_sum(form)), value));
-    if (form.sink.paired) return prepared(2 * k, value);
-    return {prepared(2 * k, {value.re, 0}).re, prepared(2 * k + 1, {value.im, 0}).re};
+    const bool pairs = form.sink.packing == Packing::pairs;
+    const bool is_real =
+        pairs ? splits_pairs() : form.real_result || (k == 0 && starts_with_real_sum(form));
+    const Complex first = prepared(pairs ? 2 * k : k, real_if(is_real, value));
+    return splits_pairs() ? Complex{first.re, prepared(2 * k + 1, {value.im, 0}).re} : first;
   }
 
   template <class Index>
   TILEFFT_INLINE void write(Index k, const Complex& value) const {
-    const bool pairs = form.sink.packing == Packing::pairs;
-    if (!pairs || form.sink.paired) return store(pairs ? 2 * k : k, value);
-    store(2 * k, {value.re, 0});
-    store(2 * k + 1, {value.im, 0});
+    store(form.sink.packing == Packing::pairs ? 2 * k : k, real_if(splits_pairs(), value));
+    if (splits_pairs()) store(2 * k + 1, {value.im, 0});
   }
 
  private:
+  TILEFFT_INLINE bool splits_pairs() const {
+    return form.sink.packing == Packing::pairs && !form.sink.paired;
+  }
+
   template <class Index>
   TILEFFT_INLINE Complex prepared(Index index, const Complex& value) const {
     if (!is_stored(form, form.sink, index)) return value;

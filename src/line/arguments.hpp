@@ -76,19 +76,40 @@ struct PassFactors {
   Real write_imaginary = 1;
 };
 
+/// How an index operand packs the indices along several axes into one number.
+struct IndexFields {
+  /// For `Bounds`, packed alike: the first index that exists, and how many do.
+  long_index firsts = 0;
+  long_index counts = 0;
+  /// Where each field starts, and then where the last ends.
+  unsigned char bits[17] = {};
+
+  TILEFFT_INLINE constexpr long_index field(long_index packed, int i) const {
+    return (packed & ((1LL << bits[i + 1]) - 1)) >> bits[i];
+  }
+
+  /// Makes field `i` hold indices up to `largest`, and returns its stride.
+  constexpr long_index open(int i, long_index largest) {
+    for (bits[i + 1] = bits[i]; largest > 0; largest /= 2) ++bits[i + 1];
+    return bits[i] < 63 ? 1LL << bits[i] : 0;
+  }
+
+  /// The same, for an axis on which only `count` indices from `first` on exist.
+  constexpr long_index bound(int i, long_index largest, long_index first, long_index count) {
+    const long_index stride = open(i, largest > first + count ? largest : first + count);
+    firsts += first * stride;
+    counts += count * stride;
+    return stride;
+  }
+};
+
 /// What the steps of one side need.
 template <class Real>
 struct ChainArguments {
   tile::complex<Real> factors[max_steps];
   void* user;
-  unsigned char index_bits[17];
+  IndexFields index;
 };
-
-/// The part of a callback's index along one axis.
-TILEFFT_INLINE constexpr long_index index_field(long_index fields, const unsigned char* index_bits,
-                                                int axis) {
-  return (fields & ((1LL << index_bits[axis + 1]) - 1)) >> index_bits[axis];
-}
 
 template <class Real, int Operands, int Axes>
 struct BasicArguments {

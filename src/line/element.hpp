@@ -76,6 +76,18 @@ struct ElementStep {
 
 inline constexpr int max_steps = 6;
 
+/// Makes a side's true extents run-time values. Its kernel is compiled for a larger box, whose
+/// other elements read as 0 and are not written. An index operand has a field for each bounded
+/// axis.
+struct Bounds {
+  int count = 0;
+  /// The field of the line's own axis, or -1.
+  int along = -1;
+  int operand = 0;
+};
+
+inline constexpr int max_bounds = 3;
+
 /// The steps of one side.
 struct Chain {
   tile::list<ElementStep, max_steps> steps{};
@@ -87,6 +99,8 @@ struct Chain {
   bool ends_real = false;
   /// What is fitted and subtracted before the steps: 1 for a level, and 2 for a slope as well.
   int trend_terms = 0;
+  /// Never beside a callback or a trend.
+  Bounds bounds{};
 };
 
 }  // namespace tilefft

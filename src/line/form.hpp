@@ -102,6 +102,9 @@ struct LineSide {
 
   /// Whether it needs more than loads and stores of floats or doubles.
   TILEFFT_INLINE constexpr bool is_stepped() const {
+    return changes_values() || chain.bounds.count > 0;
+  }
+  TILEFFT_INLINE constexpr bool changes_values() const {
     return chain.steps.size + chain.trend_terms > 0 ||
            (scalar != Scalar::float32 && scalar != Scalar::float64);
   }

@@ -1,5 +1,6 @@
 // The memory of a side that has a `Mapping`: a part of a long line, or a DCT or DST as an FFT.
-// It wraps a memory from line/memory.hpp, and runs that one's steps as it reads or writes.
+// It wraps a memory from line/memory.hpp, and runs that one's steps as it reads or writes. Like
+// line/access.hpp, it calls that memory in as few places as it can.
 // Kernels include this, so it uses nothing from the standard library.
 #pragma once
 
@@ -40,19 +41,16 @@ struct MappedMemory {
   TILEFFT_INLINE Complex fetch(long_index position) const {
     const Mapping& map = side.map;
     const long_index k = index_of(position);
-    if (map.chirped > 0) {
-      if (map.step * position >= map.chirped) return {0, 0};
-      // A load that is not under a run-time test can be issued with the others.
-      const long_index near = k < map.chirped ? k : map.chirped - 1;
-      Complex point = input(near);
-      // A real result is the real part of the sum over half the spectrum, with each pair as one.
-      if (map.halved > 0)
-        point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
-      return {k == near ? point.re : 0, k == near ? point.im : 0};
-    }
-    const bool mirrored = map.halved > 0 && 2 * k > map.length;
-    const Complex point = input(mirrored ? map.length - k : k);
-    return {point.re, mirrored ? -point.im : point.im};
+    const bool chirps = map.chirped > 0;
+    if (chirps && map.step * position >= map.chirped) return {0, 0};
+    const bool mirrored = !chirps && map.halved > 0 && 2 * k > map.length;
+    // A load that is not under a run-time test can be issued with the others.
+    const long_index near = chirps && k >= map.chirped ? map.chirped - 1 : k;
+    Complex point = input(mirrored ? map.length - k : near);
+    if (!chirps) return {point.re, mirrored ? -point.im : point.im};
+    // A real result is the real part of the sum over half the spectrum, with each pair as one.
+    if (map.halved > 0) point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
+    return {k == near ? point.re : 0, k == near ? point.im : 0};
   }
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
@@ -67,17 +65,14 @@ struct MappedMemory {
   TILEFFT_INLINE void store(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
     const long_index k = index_of(position);
-    if (map.chirped > 0) {
-      if (map.step * position >= map.chirped || k >= map.chirped) return;
-      return output(
-          k, {value.re, map.real || (map.halved > 0 && is_own_mirror(k)) ? Real{0} : value.im});
-    }
-    if (map.halved == 0) return output(k, value);
+    const bool chirps = map.chirped > 0;
+    if (chirps && (map.step * position >= map.chirped || k >= map.chirped)) return;
     // Two of the parts hold their own mirror images. The others stand for parts that are left out.
-    const bool mirrored = 2 * k > map.length;
+    const bool mirrored = !chirps && map.halved > 0 && 2 * k > map.length;
     if (mirrored && 2 * place.start % map.halved == 0) return;
+    const bool is_real = (chirps && map.real) || (map.halved > 0 && is_own_mirror(k));
     output(mirrored ? map.length - k : k,
-           {value.re, is_own_mirror(k) ? Real{0} : (mirrored ? -value.im : value.im)});
+           {value.re, is_real ? Real{0} : (mirrored ? -value.im : value.im)});
   }
 
  private:
@@ -134,47 +129,54 @@ struct MappedMemory {
     return at_edge && side.map.trig.orthogonal ? root_two : 1;
   }
 
-  /// Point `k` of the FFT of the whole line.
+  /// The element that point `k` of the FFT of the whole line comes from.
+  TILEFFT_INLINE long_index source_of(long_index k) const {
+    const Mapping& map = side.map;
+    // Type 1 is the even or the odd extension.
+    if (map.trig.type == 1)
+      return (2 * k > map.length ? map.length - k : k) - (map.trig.sine ? 1 : 0);
+    const long_index n = map.trig.type == 2 || map.trig.type == 4 ? unfolded(k) : k;
+    return map.trig.type > 2 ? reversed(n) : n;
+  }
+
+  /// That point.
   TILEFFT_INLINE Complex input(long_index k) const {
     const Mapping& map = side.map;
-    const long_index count = map.circle;
-    if (map.trig.type == 0) {
-      const Complex value = read(k);
+    const int type = map.trig.type;
+    if (type == 1 && map.trig.sine && is_own_mirror(k)) return {0, 0};
+    const Complex value = read(source_of(k));
+    if (type == 0)
       return {value.re, side.chain.ends_real ? value.im : value.im * place.factors.read_imaginary};
-    }
-    if (map.trig.type == 1) {
-      // The even or the odd extension.
-      const long_index n = 2 * k > map.length ? map.length - k : k;
-      if (!map.trig.sine) return {read(n).re * weight(is_own_mirror(k)), 0};
-      return {is_own_mirror(k) ? 0 : read(n - 1).re * (n == k ? 1 : -1), 0};
-    }
-    if (map.trig.type == 2) return {read(unfolded(k)).re * alternating(unfolded(k)), 0};
-    if (map.trig.type == 3) {
-      return Complex{read(reversed(k)).re * weight(k == 0),
-                     k == 0 ? 0 : read(reversed(count - k)).re} *
-             root(k);
-    }
-    return scaled(root(k), read(reversed(unfolded(k))).re * (2 * k < count ? 1 : -1));
+    if (type == 1 && map.trig.sine) return {value.re * (2 * k > map.length ? -1 : 1), 0};
+    if (type == 1) return {value.re * weight(is_own_mirror(k)), 0};
+    if (type == 2) return {value.re * alternating(unfolded(k)), 0};
+    const Complex twiddle = root(k);
+    if (type == 4) return scaled(twiddle, value.re * (2 * k < map.circle ? 1 : -1));
+    return Complex{value.re * weight(k == 0), k == 0 ? 0 : read(reversed(map.circle - k)).re} *
+           twiddle;
   }
 
   /// Result `k` of that FFT.
   TILEFFT_INLINE void output(long_index k, const Complex& value) const {
     const Mapping& map = side.map;
-    if (map.trig.type == 0) {
-      write(k, value);
-    } else if (map.trig.type == 1 && map.trig.sine) {
-      if (!is_own_mirror(k)) write(k - 1, {-value.im, 0});
-    } else if (map.trig.type == 1) {
-      write(k, {value.re * (1 / weight(is_own_mirror(k))), 0});
-    } else if (map.trig.type == 2) {
-      const Complex both = scaled(value * root(k), Real{2});
-      write(reversed(k), {both.re * (1 / weight(k == 0)), 0});
-      if (!is_own_mirror(k)) write(reversed(map.circle - k), {-both.im, 0});
-    } else if (map.trig.type == 3) {
-      write(unfolded(k), {value.re * alternating(unfolded(k)), 0});
-    } else {
-      write(k, {2 * (value * root(2 * k + 1)).re * alternating(k), 0});
+    const int type = map.trig.type;
+    const Complex turned =
+        type == 2 || type == 4 ? scaled(value * root(type == 2 ? k : 2 * k + 1), Real{2}) : value;
+    long_index n = k;
+    Real result = turned.re;
+    if (type == 1 && map.trig.sine) {
+      if (is_own_mirror(k)) return;
+      n = k - 1;
+      result = -value.im;
+    } else if (type == 1 || type == 2) {
+      n = type == 2 ? reversed(k) : k;
+      result *= 1 / weight(type == 2 ? k == 0 : is_own_mirror(k));
+    } else if (type > 2) {
+      n = type == 3 ? unfolded(k) : k;
+      result *= alternating(n);
     }
+    write(n, {result, type == 0 ? value.im : 0});
+    if (type == 2 && !is_own_mirror(k)) write(reversed(map.circle - k), {-turned.im, 0});
   }
 };
 

@@ -120,17 +120,19 @@ struct SteppedMemory {
   const Callback& callback;
 
   TILEFFT_INLINE Complex fetch(long_index position) const {
-    return plain.side.chain.touches_memory ? stored(position, plain.access()) : Complex{0, 0};
+    if (!plain.side.chain.touches_memory || !exists(position)) return {0, 0};
+    return stored(position, plain.access());
   }
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
+    if (plain.side.chain.steps.size > 0 && !exists(position)) return {0, 0};
     const bool pair = moves_pairs(plain.side);
     const Complex first = run_steps(position, {value.re, pair ? Real{0} : value.im});
     return {first.re, pair ? run_steps(position + 1, {value.im, 0}).re : first.im};
   }
 
   TILEFFT_INLINE void store(long_index position, const Complex& value) const {
-    if (!plain.side.chain.touches_memory) return;
+    if (!plain.side.chain.touches_memory || !exists(position)) return;
     Picker::with_scalar(plain.side, [&](auto scalar) {
       write_as<Stored<decltype(scalar)>>(plain.at(position), plain.access(), value);
     });
@@ -139,6 +141,38 @@ struct SteppedMemory {
  private:
   template <class Number>
   using Stored = typename StoredAs<static_cast<Scalar>(Number::value), Real>::type;
+
+  /// All but the last test is the same for a whole line.
+  TILEFFT_INLINE bool exists(long_index position) const {
+    using Unsigned = unsigned long long;
+    const Bounds& bounds = plain.side.chain.bounds;
+    if (bounds.count == 0) return true;
+    const IndexFields& fields = arguments.index;
+    constexpr long_index far = 1 << 30;
+    long_index first = 0;
+    long_index end = 1LL << 62;
+    bool has_line = true;
+    TILEFFT_UNROLL
+    for (int i = 0; i < max_bounds; ++i) {
+      if (i >= bounds.count) break;
+      const long_index from =
+          fields.field(fields.firsts, i) - fields.field(offsets[bounds.operand], i);
+      const long_index count = fields.field(fields.counts, i);
+      if (i == bounds.along) {
+        first = from;
+        end = from + count;
+      } else {
+        has_line &= static_cast<Unsigned>(-from) < static_cast<Unsigned>(count);
+      }
+    }
+    if (plain.side.map.is_used()) return has_line && position >= first && position < end;
+    // A whole line of a kernel is short.
+    const auto near = [](long_index at) {
+      return static_cast<int>(at < 0 ? 0 : (at < far ? at : far));
+    };
+    const unsigned count = has_line ? near(end) - near(first) : 0;
+    return static_cast<unsigned>(static_cast<int>(position) - near(first)) < count;
+  }
 
   TILEFFT_INLINE Complex stored(long_index position, Access access) const {
     Complex value{};
@@ -185,8 +219,7 @@ struct SteppedMemory {
       long_index index[Picker::most_axes];
       TILEFFT_UNROLL
       for (int n = 0; n < Picker::most_axes; ++n)
-        index[n] =
-            n == axis ? position : index_field(offsets[step.operand], arguments.index_bits, n);
+        index[n] = n == axis ? position : arguments.index.field(offsets[step.operand], n);
       const Complex result = callback(value, index, arguments.user);
       return {result.re, step.real ? Real{0} : result.im};
     }

@@ -40,6 +40,7 @@ class LinewiseModel final : public PassModel {
 
   bool can_sum(const Problem& /*problem*/, const LineForm& /*form*/) const override { return true; }
   bool sums_twins() const override { return false; }
+  bool takes_bounds() const override { return false; }
 };
 
 }  // namespace

@@ -30,6 +30,12 @@ struct PerBuffer {
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
 };
 
+/// Whether an operand lies as the source does, and not as the sink.
+inline bool is_on_source(int operand) {
+  return operand == Operand::source ||
+         (operand >= Operand::load_index && operand < Operand::store_index);
+}
+
 inline bool is_scratch(Buffer buffer) {
   return std::count(scratch_regions.begin(), scratch_regions.end(), buffer) > 0;
 }
@@ -84,6 +90,8 @@ struct Pass {
   /// or if its lines take four steps.
   Dims batch_axes{};
   Dims batch_lengths{};
+  IndexFields load_index{};
+  IndexFields store_index{};
 
   /// Into how many equal runs the items of this pass and of `next` can be cut, so that a run of
   /// `next` needs only the same run of this. A back end can then finish a plane while it is in

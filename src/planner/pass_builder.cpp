@@ -17,11 +17,6 @@ constexpr Offsets by_source{{size_limit, 0}};
 
 bool is_even(const Run& run) { return run.first % 2 == 0 && run.count % 2 == 0 && run.at % 2 == 0; }
 
-bool is_on_source(int operand) {
-  return operand == Operand::source ||
-         (operand >= Operand::load_index && operand < Operand::store_index);
-}
-
 /// Where a second input is when the first is at `stop`.
 Buffer second_stop(Buffer stop) {
   return stop == Buffer::input ? Buffer::second
@@ -43,6 +38,8 @@ class PassBuilder {
     pass_.compute = problem.compute;
     pass_.source = of_second ? second_stop(placement.stops[index]) : placement.stops[index];
     pass_.sink = of_second ? second_stop(placement.stops[index + 1]) : placement.stops[index + 1];
+    pass_.load_index = problem.load.index;
+    pass_.store_index = problem.store.index;
     pass_.chirp = part_.chirp;
     pass_.chirp_factors = part_.factors;
     if (sums() && problem.second) pass_.second = second_stop(placement.stops[index]);
@@ -231,6 +228,17 @@ class PassBuilder {
     return side;
   }
 
+  /// Finds the field of the line's own axis. Returns whether its bounds are even.
+  bool bound_along(Bounds& bounds, const Ground& ground) const {
+    const SideSteps& side = ground.operand == Operand::source ? problem_.load : problem_.store;
+    for (int i = 0; i < bounds.count; ++i) {
+      if (side.bounded_axes[i] != ground.axis) continue;
+      bounds.along = i;
+      return side.index.field(side.index.firsts | side.index.counts, i) % 2 == 0;
+    }
+    return true;
+  }
+
   LineSide in_memory(LineSide side, const Ground& ground, const Chain& chain) const {
     const Dims& strides = strides_[ground.buffer];
     const std::int64_t bytes = size_of(ground.type);
@@ -239,6 +247,7 @@ class PassBuilder {
     side.paired = !side.real;
     side.chain = chain;
     if (ground.axis == no_axis) return side;
+    const bool has_whole_pairs = bound_along(side.chain.bounds, ground);
     const bool is_between_parts = ground.is_part && !side.map.is_used();
     side.contiguous =
         (is_between_parts ? pass_.slots[0].stride[ground.operand] : strides[ground.axis]) == bytes;
@@ -249,7 +258,7 @@ class PassBuilder {
     }
     if (!side.real || side.map.is_used()) return side;
     side.paired = side.packing == Packing::pairs && side.contiguous && is_even(side.arc.head) &&
-                  is_even(side.arc.wrapped);
+                  is_even(side.arc.wrapped) && has_whole_pairs;
     for (int axis = 0; axis < strides.size(); ++axis)
       side.paired = side.paired && (axis == ground.axis || strides[axis] % (2 * bytes) == 0);
     return side;

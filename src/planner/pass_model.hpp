@@ -33,6 +33,8 @@ class PassModel {
 
   /// Whether a pass that sums takes a real line as half of a complex one, and not in pairs.
   virtual bool sums_twins() const = 0;
+
+  virtual bool takes_bounds() const = 0;
 };
 
 /// One axis to a pass, with lines of any length. Passes count as cheaper together where their data

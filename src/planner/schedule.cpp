@@ -6,6 +6,7 @@
 
 #include "line/trend.hpp"
 #include "planner/batch.hpp"
+#include "planner/blocks.hpp"
 #include "planner/pass_builder.hpp"
 
 namespace tilefft {
@@ -92,9 +93,9 @@ class Scheduler {
     const Route& route = place_.route;
     std::vector<Buffer>& stops = place_.stops;
     const DType type = stop_type(problem_);
-    const bool output_is_free = !problem_.sums() && problem_.output.dtype == type &&
-                                problem_.store.chain.touches_memory &&
-                                !problem_.store.reads_output();
+    const bool output_is_free =
+        !problem_.sums() && problem_.output.dtype == type && problem_.store.chain.touches_memory &&
+        problem_.store.chain.bounds.count == 0 && !problem_.store.reads_output();
     const bool input_is_free =
         problem_.in_place && problem_.input.dtype == type && !problem_.store.reads_output();
     stops.push_back(Buffer::input);
@@ -226,7 +227,20 @@ class Scheduler {
 }  // namespace
 
 Schedule make_schedule(const Problem& problem, const PassModel& model) {
-  return problem.output.elements == 0 ? Schedule{} : Scheduler(problem, model).run();
+  if (problem.output.elements == 0) return {};
+  if (!problem.has_blocks()) return Scheduler(problem, model).run();
+  // The pieces of a device without bounds have only the first region of scratch.
+  Schedule whole;
+  for (const Piece& piece : pieces_of(problem, model.takes_bounds())) {
+    Schedule own = Scheduler(piece.problem, model).run();
+    for (ChunkLoop& loop : own.loops) {
+      loop.chunks.origin = loop.chunks.origin.plus(1, piece.origin);
+      whole.loops.push_back(std::move(loop));
+    }
+    whole.region_at = own.region_at;
+    whole.scratch_bytes = std::max(whole.scratch_bytes, own.scratch_bytes);
+  }
+  return whole;
 }
 
 Pass without_pairing(Pass pass) {

@@ -18,7 +18,8 @@ struct ChunkLoop {
 };
 
 struct Schedule {
-  /// None for an empty batch, and a second one for a last, shorter chunk.
+  /// None for an empty batch, and a second one for a last, shorter chunk. A job in blocks has
+  /// those of each of its pieces.
   std::vector<ChunkLoop> loops;
   /// All the loops run for each of these in turn, so that a sum ends before the next begins.
   Batch rounds{1, {}, {BatchAxis{}}};

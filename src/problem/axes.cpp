@@ -65,6 +65,40 @@ Arc cropped_output(const TransformAxis& axis, Crop crop, bool halved, const Opti
   return arc_on_circle(crop.start - shift, crop.stop - crop.start, length, options.fft_order);
 }
 
+void check_blocks(const Options& options, int rank) {
+  if (!options.filter || options.size.empty()) {
+    throw InvalidArgument(
+        fmt::format("taps: {} describe a filter, at the size of a block. Set filter and size too.",
+                    to_string(options.taps)));
+  }
+  if (can_take_blocks(options, rank)) return;
+  throw InvalidArgument(fmt::format(
+      "taps: {} need up to 3 axes, a spare axis of the {} for each, and no offset, reduce, shift, "
+      "detrend or callback. Use one transform, with no taps.",
+      to_string(options.taps), max_rank));
+}
+
+void cut_into_blocks(TransformAxis& axis, std::int64_t stored, std::int64_t taps,
+                     const Crop* crop) {
+  if (taps < 1 || taps > axis.length / 2 + 1 || stored == 0) {
+    throw InvalidArgument(
+        fmt::format("taps: {} on axis {} do not go with {} values in blocks of {}. Use 1 to {}, on "
+                    "an axis that "
+                    "is not empty.",
+                    taps, axis.axis, stored, axis.length, axis.length / 2 + 1));
+  }
+  const Crop all{0, stored + taps - 1};
+  const Crop kept = crop == nullptr ? all : *crop;
+  if (kept.start < 0 || kept.stop <= kept.start || kept.stop > all.stop) {
+    throw InvalidArgument(fmt::format(
+        "crop: {}:{} is not a range of the results on axis {}. Use 0 <= start < stop <= {}.",
+        kept.start, kept.stop, axis.axis, all.stop));
+  }
+  axis.input = {{0, stored, 0}, {}};
+  axis.output = {{kept.start, kept.stop - kept.start, 0}, {}};
+  axis.taps = taps;
+}
+
 /// Counted from 0 up.
 Dims checked_axes(std::string_view name, const Dims& listed, int rank) {
   Dims axes;
@@ -106,6 +140,19 @@ Dims listed_axes(int rank, const Options& options) {
   return axes;
 }
 
+bool can_take_blocks(const Options& options, int rank) {
+  const auto needs_whole_lines = [](const Step& step) {
+    using Type = Step::Type;
+    return step.type == Type::fftshift || step.type == Type::ifftshift ||
+           step.type == Type::callback ||
+           (step.type == Type::detrend && step.trend != Detrend::none);
+  };
+  const int axes = listed_axes(rank, options).size();
+  return axes <= max_bounds && rank + axes <= max_rank && options.offset.empty() &&
+         options.reduce.empty() && std::ranges::none_of(options.load, needs_whole_lines) &&
+         std::ranges::none_of(options.store, needs_whole_lines);
+}
+
 Dims reduced_axes(const Dims& input_shape, const Options& options) {
   const Dims reduced = checked_axes("reduce", options.reduce, input_shape.size());
   for (const std::int64_t axis : reduced) {
@@ -133,6 +180,8 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
   check_count("size", options.size.size(), listed);
   check_count("offset", options.offset.size(), listed);
   check_count("crop", options.crop.size(), listed);
+  check_count("taps", options.taps.size(), listed);
+  if (!options.taps.empty()) check_blocks(options, input_shape.size());
 
   std::vector<TransformAxis> axes;
   Dims logical_shape = input_shape;
@@ -160,6 +209,13 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
       axis.length = implied_real_length(
           axis.axis, stored, known ? std::optional{(*output_shape)[axis.axis]} : std::nullopt);
     }
+    logical_shape[axis.axis] = std::max(axis.length, stored);
+    if (!options.taps.empty()) {
+      cut_into_blocks(axis, stored, options.taps[i],
+                      options.crop.empty() ? nullptr : &options.crop[i]);
+      axes.push_back(axis);
+      continue;
+    }
     const std::int64_t offset = options.offset.empty() ? 0 : options.offset[i];
     const std::int64_t shift = shift_of(options.load, options, axis.length);
     axis.input = halved_input ? half_spectrum_input(axis, offset, stored)
@@ -168,7 +224,6 @@ std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* out
     const Crop everything{0, halved_output ? axis.length / 2 + 1 : axis.length};
     axis.output = cropped_output(axis, options.crop.empty() ? everything : options.crop[i],
                                  halved_output, options);
-    logical_shape[axis.axis] = std::max(axis.length, stored);
     axes.push_back(axis);
   }
   checked_product(logical_shape, options.size.empty() ? "input" : "size");

@@ -15,6 +15,9 @@ struct TransformAxis {
   std::int64_t length = 0;
   Arc input;
   Arc output;
+  /// If it is cut into blocks of `length`, which overlap by one less than this. The arcs are then
+  /// those of the whole linear convolution.
+  std::int64_t taps = 0;
 };
 
 inline bool is_listed(const Dims& axes, std::int64_t axis) {
@@ -28,6 +31,9 @@ Dims listed_axes(int rank, const Options& options);
 /// settles whether the length of a C2R is odd.
 std::vector<TransformAxis> resolve_axes(const Dims& input_shape, const Dims* output_shape,
                                         const Options& options, Kind kind);
+
+/// Whether a job on an array of that rank could have `taps`.
+bool can_take_blocks(const Options& options, int rank);
 
 /// Before any reduce.
 Dims result_shape(Dims input_shape, const std::vector<TransformAxis>& axes);

@@ -1,7 +1,5 @@
 #include "problem/fusion.hpp"
 
-#include <bit>
-
 #include <fmt/format.h>
 
 namespace tilefft {
@@ -115,15 +113,11 @@ class ChainBuilder {
     OperandArray& index = operands_[index_operand_];
     index.name = name_;
     for (int axis = 0; axis < shape_.size(); ++axis) {
-      const int first = side_.index_bits[axis];
-      const auto largest = static_cast<std::uint64_t>(std::max<std::int64_t>(shape_[axis], 1) - 1);
-      const int end = first + static_cast<int>(std::bit_width(largest));
-      if (end > 62) {
+      index.strides.push_back(side_.index.open(axis, shape_[axis] - 1));
+      if (side_.index.bits[axis + 1] > 62) {
         refuse(fmt::format("the indices of shape {} need more than 62 bits. Merge some batch axes",
                            to_string(shape_)));
       }
-      index.strides.push_back(std::int64_t{1} << first);
-      side_.index_bits[axis + 1] = static_cast<unsigned char>(end);
     }
     return {Operation::callback, side_.chain.ends_real, index_operand_};
   }

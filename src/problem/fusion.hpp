@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "line/element.hpp"
+#include "line/arguments.hpp"
 #include "problem/layout.hpp"
 #include "tilefft/steps.hpp"
 
@@ -27,8 +27,9 @@ struct SideSteps {
   Chain chain;
   /// For each step.
   std::array<std::complex<double>, max_steps> factors{};
-  /// Where each axis starts in the callback's index, and then where the last ends.
-  std::array<unsigned char, max_rank + 1> index_bits{};
+  /// Of the callback's index, with a field for each axis, or else for each of `bounded_axes`.
+  IndexFields index{};
+  Dims bounded_axes{};
   /// Set if it has a callback, to its source for a GPU.
   std::optional<std::string> callback;
 

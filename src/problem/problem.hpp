@@ -42,6 +42,7 @@ struct Problem {
   bool in_place = false;
 
   bool has_filter() const { return operands[Operand::filter].name != nullptr; }
+  bool has_blocks() const { return axes[0].taps > 0; }
   bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
   int complex_bytes() const { return 2 * bytes_of(compute); }
   bool is_trig() const { return trig.type != 0; }

@@ -63,7 +63,8 @@ void bind_enums(nb::module_& module) {
       .value("automatic", Effort::automatic)
       .value("quick", Effort::quick)
       .value("compile", Effort::compile)
-      .value("measure", Effort::measure);
+      .value("measure", Effort::measure)
+      .value("shared", Effort::shared);
   nb::enum_<Detrend>(module, "Detrend")
       .value("none", Detrend::none)
       .value("constant", Detrend::constant)
@@ -115,6 +116,7 @@ void bind_options(nb::module_& module) {
       .def_rw("effort", &Options::effort)
       .def_rw("type", &Options::type)
       .def_rw("workers", &Options::workers)
+      .def_rw("taps", &Options::taps)
       .def_rw("in_place", &Options::in_place)
       .def_rw("orthogonalize", &Options::orthogonalize, nb::arg().none());
 }

@@ -168,19 +168,22 @@ void bind_convolution(nb::module_& module) {
   nb::enum_<Mode>(module, "Mode")
       .value("full", Mode::full)
       .value("same", Mode::same)
-      .value("valid", Mode::valid);
+      .value("valid", Mode::valid)
+      .value("circular", Mode::circular)
+      .value("causal", Mode::causal);
   nb::enum_<ConvolutionMethod>(module, "Method")
       .value("auto", ConvolutionMethod::automatic)
       .value("direct", ConvolutionMethod::direct)
       .value("fft", ConvolutionMethod::fft);
   nb::class_<ConvolutionOptions>(module, "ConvolutionOptions")
       .def("__init__", [](ConvolutionOptions* self, const Dims& axes, Mode mode, bool correlate,
-                          ConvolutionMethod method, int workers) {
+                          ConvolutionMethod method, int workers, Effort effort) {
         new (self) ConvolutionOptions{.axes = axes,
                                       .mode = mode,
                                       .correlate = correlate,
                                       .workers = workers,
-                                      .method = method};
+                                      .method = method,
+                                      .effort = effort};
       });
   module.def("convolution_shape", convolution_shape);
   module.def("convolves_directly", convolves_directly);
@@ -192,9 +195,9 @@ void bind_convolution(nb::module_& module) {
         std::vector<std::pair<std::int64_t, std::int64_t>> crop;
         crop.reserve(job.crop.size());
         for (const Crop& kept : job.crop) crop.emplace_back(kept.start, kept.stop);
-        return std::tuple(job.axes, job.size, crop);
+        return std::tuple(job.axes, job.size, crop, job.taps, job.effort);
       },
-      "Its axes, size and crop.");
+      "Its axes, size, crop, taps and effort.");
   module.def(
       "convolve",
       [](const HeldView& signal, const HeldView& kernel, const HeldView& output,

@@ -35,7 +35,7 @@ void fill_arguments(const Launch& launch, BasicArguments<Real, Operands, Axes>& 
   for (std::size_t i = 0; i < pass.slots.size(); ++i)
     copy(pass.slots[i].stride, arguments.strides[i]);
   arguments.batch.count = pass.batch.count;
-  copy(launch.origin, arguments.batch.origin);
+  copy(launch.origin.plus(1, pass.batch.origin), arguments.batch.origin);
   arguments.batch.axes.size = pass.batch.axes.size;
   for (int i = 0; i < pass.batch.axes.size; ++i) {
     arguments.batch.axes[i].length = pass.batch.axes[i].length;
@@ -44,22 +44,23 @@ void fill_arguments(const Launch& launch, BasicArguments<Real, Operands, Axes>& 
 }
 
 template <class Real>
-ChainArguments<Real> chain_arguments(const SideSteps& side, void* user) {
+ChainArguments<Real> chain_arguments(const SideSteps& side, const IndexFields& index, void* user) {
   ChainArguments<Real> arguments{};
   for (int i = 0; i < max_steps; ++i) {
     arguments.factors[i] = {static_cast<Real>(side.factors[i].real()),
                             static_cast<Real>(side.factors[i].imag())};
   }
   arguments.user = user;
-  std::copy(side.index_bits.begin(), side.index_bits.end(), arguments.index_bits);
+  arguments.index = index;
   return arguments;
 }
 
 template <class Real>
 WideArguments<Real> wide_arguments(const Problem& problem, const Launch& launch) {
-  WideArguments<Real> arguments{{},
-                                chain_arguments<Real>(problem.load, launch.steps.load.user),
-                                chain_arguments<Real>(problem.store, launch.steps.store.user)};
+  WideArguments<Real> arguments{
+      {},
+      chain_arguments<Real>(problem.load, launch.pass.load_index, launch.steps.load.user),
+      chain_arguments<Real>(problem.store, launch.pass.store_index, launch.steps.store.user)};
   fill_arguments(launch, arguments);
   return arguments;
 }

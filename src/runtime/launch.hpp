@@ -32,6 +32,7 @@ struct Launch {
 
 /// The passes of a loop, on one of its chunks.
 struct Chunk {
+  std::size_t loop;
   const std::vector<Pass>& passes;
   /// `Launch::index` of the first.
   std::size_t index;
@@ -79,8 +80,9 @@ void for_each_chunk(const Schedule& schedule, RunArrays& arrays, const Run& run)
         const bool first = summed == 0;
         summed += loop.passes.back().terms.count;
         if (summed == schedule.term_count) summed = 0;
-        run(Chunk{loop.passes, index, arrays, start.plus(1, loop.chunks.offsets_of(chunk)), first,
-                  summed == 0, scratch + schedule.scratch_bytes});
+        run(Chunk{static_cast<std::size_t>(&loop - schedule.loops.data()), loop.passes, index,
+                  arrays, start.plus(1, loop.chunks.offsets_of(chunk)), first, summed == 0,
+                  scratch + schedule.scratch_bytes});
       }
       index += loop.passes.size();
     }

@@ -1,6 +1,7 @@
 target_sources(tilefft_objects PRIVATE
   accumulator.cpp
   convolution.cpp
+  convolution_sizes.cpp
   direct_convolution.cpp
   host_statistics.cpp
   segments.cpp

@@ -1,5 +1,5 @@
 // A convolution is two ordinary jobs: the kernel's padded transform, and the signal's with that
-// spectrum as its filter, cropped to the mode. A short one may be a direct sum instead.
+// spectrum as its filter, whole or in blocks, cropped to the mode. A short one may be a direct sum.
 #include "tilefft/convolution.hpp"
 
 #include <cmath>
@@ -9,17 +9,20 @@
 #include "api/copy.hpp"
 #include "api/devices.hpp"
 #include "api/plan_state.hpp"
-#include "line/tables/factorize.hpp"
 #include "problem/axes.hpp"
 #include "problem/layout.hpp"
 #include "problem/operands.hpp"
 #include "problem/overlap.hpp"
+#include "signal/convolution_sizes.hpp"
 #include "signal/direct_convolution.hpp"
 #include "tilefft/functions.hpp"
 #include "tilefft/memory.hpp"
 
 namespace tilefft {
 namespace {
+
+/// Up to this many taps, a direct sum is the quickest way on either device.
+constexpr double most_quick_taps = 16;
 
 Dims convolved_axes(const Dims& signal, const Dims& kernel, const ConvolutionOptions& options) {
   if (signal.size() != kernel.size()) {
@@ -67,18 +70,11 @@ Crop kept_part(std::int64_t n, std::int64_t m, const ConvolutionOptions& options
       return {(m - 1) / 2, (m - 1) / 2 + n};
     case Mode::valid:
       return {std::min(n, m) - 1, std::max(n, m)};
+    case Mode::causal:
+      return {0, n};
     default:
       return options.correlate ? Crop{m - 1, m - 1 + n} : Crop{0, n};
   }
-}
-
-/// The tail of the full convolution may wrap round, as long as it stops short of the kept part.
-std::int64_t transform_length(std::int64_t n, std::int64_t m, Crop kept, bool halved) {
-  const std::int64_t least = std::max({n, m, kept.stop, n + m - 1 - kept.start});
-  const std::int64_t smooth = halved ? 2 * next_smooth((least + 1) / 2, 7) : next_smooth(least, 7);
-  // Only the arithmetic grows with the length, and powers of two do theirs best.
-  const std::int64_t power = std::max<std::int64_t>(next_smooth(least, 2), halved ? 2 : 1);
-  return power <= smooth + smooth / 8 ? power : smooth;
 }
 
 /// A shift would turn the padded line, whose length the caller never sees.
@@ -179,7 +175,7 @@ bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
     throw InvalidArgument(
         "method: a direct sum takes no steps and no circular mode. Use the FFT for those.");
   }
-  if (options.method != ConvolutionMethod::automatic || !options.correlate || !can)
+  if (options.method != ConvolutionMethod::automatic || !can)
     return options.method == ConvolutionMethod::direct;
 
   const Dims axes = convolved_axes(signal_shape, kernel_shape, options);
@@ -187,6 +183,7 @@ bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
   double items = 1;
   double points = 1;
   double products = 1;
+  double taps = 1;
   int rank = 0;
   for (int axis = 0; axis < shape.size(); ++axis) {
     const auto [m, n] = std::minmax<double>({1.0 * signal_shape[axis], 1.0 * kernel_shape[axis]});
@@ -196,8 +193,10 @@ bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
     }
     points *= n + m - 1;
     products *= m * std::min<double>(n, static_cast<double>(shape[axis]));
+    taps *= m;
     ++rank;
   }
+  if (taps <= most_quick_taps || !options.correlate) return taps <= most_quick_taps;
   // This covers all that scipy.signal.choose_conv_method sums directly, in any mode.
   return items * (products - (rank > 1 ? 8 : 36) * points * std::log(points)) < 6e6;
 }
@@ -214,6 +213,7 @@ Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
               .store = options.store,
               .kind = real ? Kind::r2c : Kind::c2c,
               .scratch_limit = options.scratch_limit,
+              .effort = options.effort,
               .workers = options.workers};
   // The real axis is the last one listed, and works best as the fastest.
   std::stable_sort(job.axes.begin(), job.axes.end(), [&](auto a, auto b) {
@@ -223,11 +223,9 @@ Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,
     const std::int64_t n = signal.shape[axis];
     const std::int64_t m = kernel_shape[axis];
     job.crop.push_back(kept_part(n, m, options));
-    job.size.push_back(
-        options.mode == Mode::circular
-            ? n
-            : transform_length(n, m, job.crop.back(), real && axis == job.axes.back()));
+    job.size.push_back(n);
   }
+  if (options.mode != Mode::circular) choose_sizes(signal, kernel_shape, job);
   return job;
 }
 
@@ -249,6 +247,7 @@ class ConvolutionJobs {
                    .size = signal_job_.size,
                    .kind = signal_job_.kind,
                    .scratch_limit = options.scratch_limit,
+                   .effort = signal_job_.effort,
                    .workers = options.workers};
     spectrum_ = View(nullptr, complex_type_of(working_type(output.dtype)),
                      output_shape(kernel.shape, kernel_job_), {}, kernel.device);
@@ -341,11 +340,15 @@ void Convolution::operator()(const View& signal, const View& output, Stream stre
 
 void convolve(const View& signal, const View& kernel, const View& output,
               const ConvolutionOptions& options, Stream stream) {
-  const bool is_narrow = output.dtype != working_type(output.dtype);
+  // For speed alone, a direct sum is not worth converting an array.
+  const bool can_sum = output.dtype == working_type(output.dtype) &&
+                       (options.correlate || signal.dtype == output.dtype);
   if (convolves_directly(signal.shape, kernel.shape, options) &&
-      (!is_narrow || options.method == ConvolutionMethod::direct))
+      (can_sum || options.method == ConvolutionMethod::direct))
     return convolve_directly(signal, kernel, output, options, stream);
-  ConvolutionJobs jobs(signal, kernel, output, options);
+  ConvolutionOptions once = options;
+  if (once.effort == Effort::automatic) once.effort = Effort::shared;
+  ConvolutionJobs jobs(signal, kernel, output, once);
   const Memory spectrum = jobs.transform_kernel(stream, true);
   (jobs.signal_job().kind == Kind::r2c ? rfft : fft)(jobs.broadcast(signal), output,
                                                      jobs.signal_job(), stream);

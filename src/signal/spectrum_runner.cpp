@@ -102,10 +102,13 @@ void SpectrumRunner::make_plan(const RunViews& views, const Options& options) {
 }
 
 Options SpectrumRunner::make_options() try {
+  // Where segments are many, their length was chosen, and does not follow that of the signal.
+  constexpr std::int64_t many_segments = 32;
   Options options{.axes = {axis_},
                   .size = {info_.nfft},
                   .load = {steps::detrend(job_.detrend)},
                   .kind = info_.one_sided ? Kind::r2c : Kind::c2c,
+                  .effort = info_.segments < many_segments ? Effort::shared : Effort::automatic,
                   .workers = job_.workers};
   std::vector<double> window = get_window(job_.window, info_.segment);
   const bool is_angle = job_.value == Value::angle || job_.value == Value::phase;

@@ -2,6 +2,7 @@
 
 #include "problem/layout.hpp"
 #include "support/check.hpp"
+#include "support/random.hpp"
 
 namespace tilefft::testing {
 namespace {
@@ -45,15 +46,36 @@ TEST_P(RandomJobs, CosineAndSineTransformsMatchTheirDefinitions) {
 
 TEST_P(RandomJobs, QuickPlansMatchTheReference) {
   for (int trial = 0; trial < 30; ++trial) {
-    Job job = random_job(part() * 30 + trial, {.any_length = true, .windows = trial % 2 == 0});
+    Job job = random_job(part() * 30 + trial, {.any_length = true,
+                                               .windows = trial % 2 == 0,
+                                               .fused = trial % 3 == 1,
+                                               .summed = trial % 5 == 1,
+                                               .trig = trial % 7 < 2});
     job.options.effort = Effort::quick;
     expect_correct(job, device());
   }
   if (part() > 0) return;
-  // Too long for shared memory, and more lines than blocks.
+  // Too long for one block.
   expect_correct(
       packed_job(DType::complex128, {40, 3703 * 2 - 1}, {.axes = {1}, .effort = Effort::quick}),
       device());
+}
+
+TEST_P(RandomJobs, PadsAndCropsOfAnyExtentMatchTheReference) {
+  Random random(part());
+  const Dims size = part() % 2 == 0 ? Dims{512} : Dims{32, 16 << part() % 3};
+  Options options{
+      .size = size, .kind = random.pick({Kind::c2c, Kind::r2c}), .effort = Effort::shared};
+  Dims shape{3};
+  for (const std::int64_t length : size) {
+    options.axes.push_back(shape.size());
+    shape.push_back(random.between(1, length));
+    options.offset.push_back(random.between(0, length - shape.back()));
+    const std::int64_t stop = random.between(1, length / 2);
+    options.crop.push_back({random.between(0, stop - 1), stop});
+  }
+  expect_correct(packed_job(part() % 4 < 2 ? DType::float32 : DType::float64, shape, options),
+                 device());
 }
 
 TEST_P(RandomJobs, LargePlanesAndBricksMatchTheReference) {

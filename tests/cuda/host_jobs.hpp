@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "gpu/plan/kernel_choice.hpp"
-#include "planner/schedule.hpp"
+#include "gpu/plan/effort.hpp"
+#include "gpu/plan/kernel_literal.hpp"
 #include "runtime/launch.hpp"
 #include "support/job.hpp"
 
@@ -90,6 +90,55 @@ inline std::vector<Job> host_jobs() {
     job.seed = small_chip_seed;
     jobs.push_back(job);
   }
+  // Kernels for any length, on lines that are split: complex, real, cropped, backwards, with a
+  // chirp in a part, as a chirp, filtered, as a DCT, and detrended.
+  for (Job job :
+       {packed_job(DType::complex64, {2, 1980}, {.axes = {1}}),
+        packed_job(DType::complex64, {1, 32 * 41}, {.axes = {1}}),
+        packed_job(DType::float64, {2, 1575}, {.axes = {1}, .crop = {{3, 500}}, .kind = Kind::r2c}),
+        packed_job(DType::complex64, {1201, 2}, {.axes = {0}, .kind = Kind::c2r}),
+        packed_job(DType::float32, {2, 1031}, {.axes = {1}, .kind = Kind::r2c}),
+        packed_job(DType::float32, {2, 1500},
+                   {.axes = {1}, .size = {2400}, .filter = filter, .kind = Kind::r2c}),
+        packed_job(DType::float32, {1, 2100}, {.axes = {1}, .kind = Kind::dct}),
+        packed_job(DType::float32, {2, 3000},
+                   {.axes = {1}, .load = {steps::detrend(Detrend::linear)}, .kind = Kind::r2c})}) {
+    job.seed = tiny_chip_seed;
+    job.options.effort = Effort::quick;
+    jobs.push_back(job);
+  }
+  // A callback gets such a kernel for a whole line too.
+  jobs.push_back(packed_job(DType::float32, {5, 74},
+                            {.axes = {1},
+                             .load = {steps::detrend(), steps::callback(index_callback())},
+                             .filter = filter,
+                             .kind = Kind::r2c,
+                             .effort = Effort::quick}));
+  // Pads and crops whose extents are bounds: of a line, of a plane, and before a sum.
+  const View weights(nullptr, DType::float32, {77});
+  for (Job job :
+       {packed_job(DType::float32, {5, 77},
+                   {.axes = {1},
+                   .size = {256},
+                   .offset = {9},
+                   .crop = {{5, 44}},
+                   .load = {steps::multiply(weights)},
+                   .store = {steps::add_to_output()},
+                   .kind = Kind::r2c}),
+        packed_job(DType::complex64, {3, 11, 21},
+                   {.axes = {1, 2}, .size = {32, 32}, .crop = {{1, 7}, {0, 27}}}),
+        packed_job(
+            DType::complex64, {3, 11, 7},
+            {.axes = {1, 2}, .size = {32, 32}, .crop = {{0, 32}, {3, 14}}, .kind = Kind::c2r}),
+        packed_job(DType::float32, {5, 77},
+                   {.axes = {1},
+                   .size = {256},
+                   .store = {steps::squared_magnitude()},
+                   .kind = Kind::r2c,
+                   .reduce = {0}})}) {
+    job.options.effort = Effort::shared;
+    jobs.push_back(job);
+  }
   // The same kernels again, where a trend takes both its rounds.
   for (Job job : std::vector(jobs)) {
     job.level = 30000;
@@ -98,6 +147,31 @@ inline std::vector<Job> host_jobs() {
       jobs.push_back(job);
   }
   return jobs;
+}
+
+/// Convolutions in blocks. The filter is any array, which the reference has no meaning for.
+inline std::vector<Job> host_jobs_in_blocks() {
+  const auto job_of = [](DType type, const Dims& shape, Options options, const Dims& spectrum) {
+    options.filter = View(nullptr, DType::complex64, spectrum);
+    options.kind = is_complex(type) ? Kind::c2c : Kind::r2c;
+    return packed_job(type, shape, options);
+  };
+  const auto weights = [](std::int64_t count) {
+    return steps::multiply(View(nullptr, DType::float32, {count}));
+  };
+  return {job_of(DType::float32, {2, 300}, {.axes = {1}, .size = {64}, .taps = {17}}, {33}),
+          job_of(DType::float32, {2, 301},
+                 {.axes = {1},
+                  .size = {64},
+                  .crop = {{19, 220}},
+                  .load = {weights(301)},
+                  .store = {weights(201)},
+                  .taps = {17}},
+                 {33}),
+          job_of(DType::float32, {50, 70}, {.axes = {0, 1}, .size = {16, 32}, .taps = {5, 9}},
+                 {16, 17}),
+          job_of(DType::complex64, {9, 20, 1},
+                 {.axes = {0, 1, 2}, .size = {8, 8, 4}, .taps = {3, 5, 2}}, {8, 8, 4})};
 }
 
 /// An H100 or, so that small jobs need clusters, one with a fraction of its shared memory.
@@ -117,8 +191,15 @@ inline RunArrays arrays_of(const Job& job, const Problem& problem, char* scratch
                    {problem, job.options}, scratch);
 }
 
-inline PassKernel host_kernel_for(const Job& job, const Pass& pass) {
-  return choose_kernel(job.misaligned ? without_pairing(pass) : pass, hardware_for(job));
+inline KernelChoice host_kernel_for(const Job& job, const Pass& pass) {
+  return choose_kernel(problem_of(job), job.misaligned ? without_pairing(pass) : pass,
+                       hardware_for(job));
+}
+
+/// The template arguments of a class of forms.
+inline std::string class_name(const AnyLengthKernel& kernel) {
+  return (kernel.compute == Scalar::float64 ? "double " : "float ") +
+         to_literal(*kernel.form_class);
 }
 
 }  // namespace tilefft::testing

@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
+#include "gpu/kernels/any_length.hpp"
 #include "gpu/kernels/pass.hpp"
 #include "gpu/kernels/sums.hpp"
-#include "gpu/kernels/trends.hpp"
 #include "runtime/host_callback.hpp"
 #include "support/host_block.hpp"
 
@@ -67,13 +67,23 @@ bool register_host_kernel(const char* literal) {
         block.shared[block.rank()].data()};
     if constexpr (Spec::kernel.sums()) {
       totals ? kernels::total_sums(context) : kernels::sum_lines(context);
-    } else if constexpr (Spec::kernel.lines[0].form.fits_trend) {
-      kernels::fit_trends(context);
     } else {
       kernels::run_pass(context);
     }
   };
   return host_kernels().emplace(literal, kernel).second;
+}
+
+template <class Real, class Spec>
+bool register_host_class(const char* name) {
+  const HostKernel kernel = [](const HostCluster& block, unsigned index, const void* arguments,
+                               const HostCallbacks& callbacks, bool /*totals*/) {
+    kernels::AnyLengthLines(block, index, *static_cast<const AnyLengthArguments<Real>*>(arguments),
+                            kernels::KnownClass<Spec, HostCallbacks>{callbacks},
+                            block.shared[0].data())
+        .run();
+  };
+  return host_kernels().emplace(name, kernel).second;
 }
 
 }  // namespace tilefft::testing

@@ -1,10 +1,8 @@
 // The GPU kernels' arithmetic, addresses and barriers, checked on the host under the sanitizers.
 #include "cuda/host_jobs.hpp"
 #include "cuda/host_kernel.hpp"
-#include "gpu/kernels/any_length.hpp"
+#include "gpu/kernels/any_job.hpp"
 #include "gpu/kernels/direct_sum.hpp"
-#include "gpu/plan/any_length.hpp"
-#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/kernel_literal.hpp"
 #include "gpu/plan/kernel_table.hpp"
@@ -47,69 +45,107 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
   });
 }
 
-class HostKernels : public ::testing::TestWithParam<FiberOrder> {};
-
-TEST_P(HostKernels, MatchTheReference) {
-  int clusters = 0;
-  int loading_ahead = 0;
-  for (const Job& job : host_jobs()) {
-    expect_correct(job, cpu(), [&](const Job& placed) {
-      const Problem problem = problem_of(placed);
-      const Hardware hardware = hardware_for(job);
-      const Schedule schedule = make_schedule(problem, GpuModel(hardware));
-      std::vector<char> scratch(schedule.scratch_bytes, -1);
-      std::map<std::size_t, PassKernel> chosen;
-      RunArrays arrays = arrays_of(placed, problem, scratch.data());
-      for_each_launch(schedule, arrays, [&](const Launch& launch) {
-        if (!chosen.contains(launch.index))
-          chosen[launch.index] = host_kernel_for(job, launch.pass);
-        const PassKernel& kernel = chosen[launch.index];
-        loading_ahead += kernel.lines[0].loads_ahead ? 1 : 0;
-        clusters += kernel.cluster > 1 ? 1 : 0;
-        (kernel.compute == Scalar::float64 ? run_grid<double>
-                                           : run_grid<float>)(kernel, problem, launch, GetParam());
-      });
-    });
-  }
-  EXPECT_GE(clusters, 2);
-  EXPECT_GE(loading_ahead, 1);
-}
-
 template <class Real>
-void run_at_any_length(const Job& job, const Hardware& hardware, FiberOrder order) {
-  const Problem problem = problem_of(job);
-  const Schedule schedule = make_schedule(problem, linewise_model());
-  std::vector<char> scratch(schedule.scratch_bytes, -1);
-  RunArrays arrays = arrays_of(job, problem, scratch.data());
-  for_each_launch(schedule, arrays, [&](Launch launch) {
-    const AnyLengthShape shape = any_length_shape(launch.pass, hardware);
-    const auto table = any_length_table<Real>(launch.pass.legs[0].form, shape);
-    std::vector<char> work(work_bytes(launch.pass, shape), -1);
-    launch.spare = work.data();
-    const auto arguments =
-        any_length_arguments<Real>(launch, shape, is_paired(problem, arrays), table.data());
-    for (int index = 0; index < shape.blocks; ++index) {
-      std::vector<tile::complex<Real>> shared(shape.in_shared ? shape.block_values() : 0);
-      run_block(
-          shape.lines * shape.line_threads,
-          [&](const HostBlock& block) {
-            kernels::transform_any_length(block, index, arguments, shared.data());
-          },
-          order);
+void run_grid(const AnyLengthKernel& kernel, const Problem& problem, Launch launch,
+              FiberOrder order) {
+  const auto table = any_length_table<Real>(kernel);
+  const HostCallbacks callbacks{{launch.steps.load}, {launch.steps.store}};
+  auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+  launch.chirp = reinterpret_cast<char*>(chirp.data());
+  const HostKernel body = kernel.form_class ? host_kernels().at(class_name(kernel)) : nullptr;
+  const int threads = kernel.shape.threads();
+  ASSERT_LE(threads, any_length_threads(sizeof(Real)));
+  with_arguments<Real>(problem, launch, kernel, table.data(), [&](const void* arguments) {
+    for (unsigned index = 0; index < kernel.blocks; ++index) {
+      std::vector shared(1, std::vector<char>(kernel.shared_bytes, -1));
+      std::vector<double> unused;
+      const auto run_thread = [&](const HostBlock& block) {
+        if (body != nullptr)
+          return body({block, shared, unused}, index, arguments, callbacks, false);
+        if (kernel.form.sum.used) {
+          return kernels::sum_any_points(block, index, threads,
+                                         *static_cast<const SumArguments<Real>*>(arguments),
+                                         shared[0].data());
+        }
+        (problem.is_trig()
+             ? kernels::transform_any_job<true, Real, HostBlock>
+             : kernels::transform_any_job<false, Real,
+                                          HostBlock>)(block, index,
+                                                      *static_cast<const AnyLengthArguments<Real>*>(
+                                                          arguments),
+                                                      shared[0].data());
+      };
+      run_block(threads, run_thread, order);
     }
   });
 }
 
-TEST_P(HostKernels, TheOneForAnyLengthMatchesTheReference) {
-  for (int seed = 0; seed < 20; ++seed) {
-    const Job job = random_job(seed, {.any_length = true, .windows = seed % 2 == 0});
-    Hardware hardware = hardware_of(90);
-    if (seed % 3 == 0) hardware.block_shared_bytes = 0;
-    expect_correct(job, cpu(), [&](const Job& placed) {
-      (problem_of(job).compute == Scalar::float64
-           ? run_at_any_length<double>
-           : run_at_any_length<float>)(placed, hardware, GetParam());
+class HostKernels : public ::testing::TestWithParam<FiberOrder> {
+ protected:
+  /// Runs a job as the GPU would, and notes its kernels.
+  Transform on_host() {
+    return [this](const Job& job) {
+      const Problem problem = problem_of(job);
+      const Schedule schedule = gpu_schedule(problem, hardware_for(job));
+      std::vector<char> scratch(schedule.scratch_bytes, -1);
+      std::map<std::size_t, KernelChoice> chosen;
+      RunArrays arrays = arrays_of(job, problem, scratch.data());
+      for_each_launch(schedule, arrays, [&](const Launch& launch) {
+        if (!chosen.contains(launch.index))
+          used_.push_back(chosen[launch.index] = host_kernel_for(job, launch.pass));
+        with_real(problem.compute, [&]<class Real>() {
+          std::visit(
+              [&](const auto& kernel) { run_grid<Real>(kernel, problem, launch, GetParam()); },
+              chosen[launch.index]);
+        });
+      });
+    };
+  }
+
+  template <class Kernel>
+  int count(const auto& is_wanted) const {
+    return std::ranges::count_if(used_, [&](const KernelChoice& choice) {
+      return std::holds_alternative<Kernel>(choice) && is_wanted(std::get<Kernel>(choice));
     });
+  }
+
+ private:
+  std::vector<KernelChoice> used_;
+};
+
+TEST_P(HostKernels, MatchTheReference) {
+  for (const Job& job : host_jobs()) expect_correct(job, cpu(), on_host());
+  EXPECT_GE(count<PassKernel>([](const auto& kernel) { return kernel.cluster > 1; }), 2);
+  EXPECT_GE(count<PassKernel>([](const auto& kernel) { return kernel.lines[0].loads_ahead; }), 1);
+  EXPECT_GE(count<PassKernel>([](const auto& kernel) {
+              return kernel.lines[0].form.source.chain.bounds.count > 0;
+            }),
+            4);
+  EXPECT_GE(
+      count<AnyLengthKernel>([](const auto& kernel) { return kernel.form_class.has_value(); }), 16);
+}
+
+TEST_P(HostKernels, ThoseForEverySmallJobMatchTheReference) {
+  for (int seed = 0; seed < 240; ++seed) {
+    Job job = random_job(seed, {.any_length = true,
+                                .windows = seed % 2 == 0,
+                                .fused = seed % 3 > 0,
+                                .summed = seed % 5 == 0,
+                                .trig = seed % 7 < 2});
+    job.options.effort = Effort::quick;
+    if (kernels_for(problem_of(job)) == Kernels::for_any_job) expect_correct(job, cpu(), on_host());
+  }
+  EXPECT_GE(count<AnyLengthKernel>([](const auto& kernel) { return kernel.form.sum.used; }), 10);
+  EXPECT_GE(count<AnyLengthKernel>([](const auto& kernel) { return kernel.shape.chirped; }), 10);
+}
+
+TEST_P(HostKernels, BlocksWithBoundsMatchTheCpusPieces) {
+  for (Job job : host_jobs_in_blocks()) {
+    const Values input = random_values(job.input, 1);
+    for (const Effort effort : {Effort::compile, Effort::quick}) {
+      job.options.effort = effort;
+      expect_values(run_job(job, cpu(), input, on_host()), run_job(job, cpu(), input));
+    }
   }
 }
 

@@ -78,6 +78,21 @@ TEST_F(KernelCache, SmallJobsOfAnyLengthShareOneKernel) {
   EXPECT_EQ(entries().size(), 1);
 }
 
+TEST_F(KernelCache, SmallJobsWithStepsFiltersAndSumsNeedNoKernelOfTheirOwn) {
+  for (int seed = 0; seed < 100; ++seed) {
+    Job job = random_job(seed, {.any_length = true,
+                                .windows = seed % 2 == 0,
+                                .fused = true,
+                                .summed = seed % 3 == 0,
+                                .trig = seed % 4 == 0});
+    job.options.effort = Effort::quick;
+    const Problem problem = make_problem(job.input, job.output, job.options);
+    if (problem.compute == Scalar::float32 && !problem.load.callback && !problem.store.callback)
+      fill(job);
+  }
+  EXPECT_EQ(entries().size(), 3);
+}
+
 TEST_F(KernelCache, SumsTrendsAndALongChirpCompile) {
   fill(packed_job(DType::float32, {2, 1048583},
                   {.axes = {1}, .load = {steps::detrend()}, .kind = Kind::r2c, .reduce = {0}}));

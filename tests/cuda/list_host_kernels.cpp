@@ -5,19 +5,24 @@
 #include <fmt/format.h>
 
 #include "cuda/host_jobs.hpp"
-#include "gpu/plan/gpu_model.hpp"
-#include "gpu/plan/kernel_literal.hpp"
 
 int main(int argc, char** argv) {
   using namespace tilefft;
   std::set<std::string> literals;
-  for (const testing::Job& job : testing::host_jobs()) {
+  std::vector<testing::Job> jobs = testing::host_jobs();
+  std::ranges::copy(testing::host_jobs_in_blocks(), std::back_inserter(jobs));
+  for (const testing::Job& job : jobs) {
     Problem problem = testing::problem_of(job);
     problem.in_place = job.in_place;
     const Hardware hardware = testing::hardware_for(job);
-    for (const ChunkLoop& loop : make_schedule(problem, GpuModel(hardware)).loops) {
+    for (const ChunkLoop& loop : gpu_schedule(problem, hardware).loops) {
       for (const Pass& pass : loop.passes) {
-        literals.insert(to_literal(testing::host_kernel_for(job, pass)));
+        const KernelChoice choice = testing::host_kernel_for(job, pass);
+        if (const auto* own = std::get_if<PassKernel>(&choice)) {
+          literals.insert(to_literal(*own));
+        } else if (const auto& any = std::get<AnyLengthKernel>(choice); any.form_class) {
+          literals.insert(testing::class_name(any));
+        }
       }
     }
   }
@@ -25,10 +30,17 @@ int main(int argc, char** argv) {
   std::vector<std::string> parts(argc - 1);
   std::size_t index = 0;
   for (const std::string& literal : literals) {
-    parts[index % parts.size()] += fmt::format(
-        "struct Spec{0} {{ static constexpr PassKernel kernel = {1}; }};\n"
-        "const bool registered{0} = register_host_kernel<Spec{0}>(\"{1}\");\n",
-        index, literal);
+    const std::size_t space = literal.find(' ');
+    parts[index % parts.size()] +=
+        space != std::string::npos
+            ? fmt::format(
+                  "struct Spec{0} {{ static constexpr LineForm form = {1}; }};\n"
+                  "const bool registered{0} = register_host_class<{2}, Spec{0}>(\"{3}\");\n",
+                  index, literal.substr(space), literal.substr(0, space), literal)
+            : fmt::format(
+                  "struct Spec{0} {{ static constexpr PassKernel kernel = {1}; }};\n"
+                  "const bool registered{0} = register_host_kernel<Spec{0}>(\"{1}\");\n",
+                  index, literal);
     ++index;
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -25,11 +25,16 @@ TEST_P(LongLines, MatchTheCpu) {
   const DType real = is_double ? DType::float64 : DType::float32;
   const DType complex = is_double ? DType::complex128 : DType::complex64;
   const int batch = length > 500000 ? 1 : 3;
-  expect_like_the_cpu(
-      packed_job(complex, {batch, length}, {.axes = {1}, .direction = Direction::inverse}));
-  expect_like_the_cpu(packed_job(real, {batch, length}, {.axes = {1}, .kind = Kind::r2c}));
-  expect_like_the_cpu(packed_job(complex, {length / 2 + 1, batch},
-                                 {.axes = {0}, .size = {length}, .kind = Kind::c2r}));
+  for (const Effort effort : {Effort::compile, Effort::quick}) {
+    expect_like_the_cpu(
+        packed_job(complex, {batch, length},
+                   {.axes = {1}, .direction = Direction::inverse, .effort = effort}));
+    expect_like_the_cpu(
+        packed_job(real, {batch, length}, {.axes = {1}, .kind = Kind::r2c, .effort = effort}));
+    expect_like_the_cpu(
+        packed_job(complex, {length / 2 + 1, batch},
+                   {.axes = {0}, .size = {length}, .kind = Kind::c2r, .effort = effort}));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, LongLines,
@@ -70,6 +75,46 @@ TEST_F(OnGpu, ALongLineTakesAFilterAndADct) {
       DType::float32, {2, 60000},
       {.axes = {1}, .size = {120000}, .crop = {{0, 60000}}, .filter = filter, .kind = Kind::r2c}));
   expect_like_the_cpu(packed_job(DType::float64, {2, 40000}, {.axes = {1}, .kind = Kind::dct}));
+}
+
+TEST_F(OnGpu, LongLinesOnSharedKernelsTakeStepsFiltersAndBounds) {
+  const auto shared = [](DType type, const Dims& shape, Options options) {
+    options.effort = Effort::shared;
+    expect_like_the_cpu(packed_job(type, shape, options));
+  };
+  shared(DType::float32, {5, 70001},
+         {.axes = {1},
+          .load = {steps::detrend(Detrend::linear)},
+          .store = {steps::magnitude()},
+          .kind = Kind::r2c,
+          .reduce = {0}});
+  for (const int length : {60001, 2 * 3 * 7 * 11 * 125}) {
+    shared(DType::float32, {2, length},
+           {.axes = {1},
+            .filter = View(nullptr, DType::complex64, {length / 2 + 1}),
+            .kind = Kind::r2c});
+    shared(DType::float64, {2, length}, {.axes = {1}, .kind = Kind::dct});
+  }
+  shared(DType::float32, {2, 100003},
+         {.axes = {1}, .size = {1 << 18}, .crop = {{7, 5001}}, .kind = Kind::r2c});
+}
+
+TEST_F(OnGpu, BlocksWithBoundsMatchTheCpusPieces) {
+  const auto in_blocks = [](const Dims& shape, const Dims& size, const Dims& taps) {
+    Dims spectrum = size;
+    spectrum[size.size() - 1] = size.back() / 2 + 1;
+    const Dims axes = size.size() == 1 ? Dims{0} : Dims{0, 1};
+    expect_like_the_cpu(packed_job(DType::float32, shape,
+                                   {.axes = axes,
+                                    .size = size,
+                                    .filter = View(nullptr, DType::complex64, spectrum),
+                                    .kind = Kind::r2c,
+                                    .taps = taps}));
+  };
+  in_blocks({50001}, {2048}, {257});
+  in_blocks({300000}, {65536}, {20001});
+  in_blocks({300, 401}, {128, 128}, {33, 33});
+  in_blocks({700, 600}, {256, 512}, {65, 129});
 }
 
 TEST_F(OnGpu, ALongPlanMadeOutOfPlaceAlsoRunsInPlace) {

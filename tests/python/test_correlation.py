@@ -62,7 +62,9 @@ def test_auto_is_direct_wherever_scipys_is():
         short, long = np.sort(np.exp(random.uniform(0.7, 18 / rank, (2, rank))).astype(int), 0)
         a, b = (np.broadcast_to(1.0, n) for n in (long, short)[:: random.choice([1, -1])])
         core = tilefft._core
-        options = core.ConvolutionOptions((), core.Mode[mode], True, core.Method.auto, 1)
+        options = core.ConvolutionOptions(
+            (), core.Mode[mode], True, core.Method.auto, 1, core.Effort.automatic
+        )
         if signal.choose_conv_method(a, b, mode) == "direct":
             assert core.convolves_directly(a.shape, b.shape, options), (a.shape, b.shape, mode)
 

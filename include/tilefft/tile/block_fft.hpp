@@ -11,10 +11,10 @@ namespace tilefft::tile {
 namespace detail {
 
 /// The DFT of the points, each times w^r. `powers` is this butterfly's column of the stage's table.
-template <int RowLength, class Real, int Radix>
-TILEFFT_INLINE void twiddled_butterfly(complex<Real> (&points)[Radix],
-                                       const complex<Real>* powers) {
-  const auto stored = [&](int row) { return load_table(powers + long_index{row} * RowLength); };
+template <class Real, int Radix>
+TILEFFT_INLINE void twiddled_butterfly(complex<Real> (&points)[Radix], const complex<Real>* powers,
+                                       int row_length) {
+  const auto stored = [&](int row) { return load_table(powers + long_index{row} * row_length); };
   if constexpr (is_power_of_two(Radix)) {
     power_of_two_dft<Real, true>(points, stored);
   } else {
@@ -142,7 +142,7 @@ class basic_block_fft : public detail::holds_complex<Real> {
         for (int r = 0; r < radix; ++r) points[r] = results.thread_buf_[d + r];
         if constexpr (Stage > 0) {
           const int own_s = before::register_offset(d)[1] % done;
-          detail::twiddled_butterfly<done>(points, twiddles + s + (table + own_s));
+          detail::twiddled_butterfly(points, twiddles + s + (table + own_s), done);
         } else {
           butterfly<Real>(points);
         }

@@ -14,6 +14,8 @@ from tilefft._engine.library import Library, library_of
 from tilefft._engine.types import complex_type, is_complex, real_type
 from tilefft.steps import Step
 
+EffortName = Literal["automatic", "quick", "compile", "measure", "shared"]
+
 
 class Fusion(TypedDict, total=False):
     """What a transform can do inside its own passes."""
@@ -27,7 +29,7 @@ class Fusion(TypedDict, total=False):
     reduce: int | Sequence[int] | None
     reduction: Literal["sum", "mean"]
     scratch_limit: int | None
-    effort: Literal["automatic", "quick", "compile", "measure"]
+    effort: EffortName
 
 
 class PlacedStep(NamedTuple):

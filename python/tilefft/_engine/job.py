@@ -37,6 +37,10 @@ class Request(NamedTuple):
     type: int = 2
     orthogonalize: bool | None = None
     workers: int = 1
+    #: Made by a `Plan`, whose lengths are worth kernels of their own.
+    is_planned: bool = False
+    #: As in the engine's options, for a convolution in blocks.
+    taps: tuple[int, ...] = ()
 
 
 def make_request(
@@ -148,6 +152,8 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
     options.workers = request.workers
     if fusion is not PLAIN:
         _fuse(options, request, len(source.shape), fusion)
+    if fusion.effort == "automatic" and not request.is_planned:
+        options.effort = _core.Effort.shared
     return options
 
 
@@ -158,6 +164,7 @@ def _fuse(options: _core.Options, request: Request, rank: int, fusion: PlacedFus
     options.store = [_engine_step(step) for step in fusion.store]
     if fusion.filter is not None:
         options.set_filter(fusion.filter)
+        options.taps = request.taps
     options.reduce = [checked_axis(axis, rank, "reduce") for axis in fusion.reduce]
     options.reduction = _core.Reduction[fusion.reduction]
     options.effort = _core.Effort[fusion.effort]

@@ -151,7 +151,7 @@ class Library:
         raise NotImplementedError
 
     def differentiate_sum(self, x: Any, k: Any, mode: Any, axes: list[int], run: Any) -> Any:
-        """The same for the direct convolution ``run(x, k, mode, axes)``."""
+        """The same for the convolution ``run(x, k, mode, axes)``."""
         raise NotImplementedError
 
     def without_lazy_conjugate(self, x: Any) -> Any | None:

@@ -22,7 +22,14 @@ from tilefft._engine.explanation import Explanation, explanation_of
 from tilefft._engine.fusion import Fusion, as_steps, place
 from tilefft._engine.job import FAMILIES, Request, make_job, make_request
 from tilefft._engine.library import library_named, library_of
-from tilefft._engine.stored import VERSION, check_version, fusion_from, plain_fusion, plain_layout
+from tilefft._engine.stored import (
+    REQUEST_FIELDS,
+    VERSION,
+    check_version,
+    fusion_from,
+    plain_fusion,
+    plain_layout,
+)
 from tilefft._engine.workers import count_workers
 from tilefft.steps import Step
 
@@ -47,6 +54,7 @@ def _key(
         raise ValueError(f"kind: there is no {kind!r}. Use one of {', '.join(FAMILIES)}.")
     size, listed, count = integers(s, "s"), integers(axes, "axes"), count_workers(workers, x)
     request = make_request(kind, size, listed, norm, False, type_, orthogonalize, count)
+    request = request._replace(is_planned=True)
     if isinstance(x, tuple):
         raise TypeError(f"x: {x!r} is a tuple. Pass an array of the shape and type to plan for.")
     library = library_of(x)
@@ -89,7 +97,7 @@ class Plan:
         return {
             "version": VERSION,
             "library": self._library,
-            "request": request._asdict(),
+            "request": {name: getattr(request, name) for name in REQUEST_FIELDS},
             "input": plain_layout(source),
             "output": None if sink is None else plain_layout(sink),
             "in_place": in_place,
@@ -103,7 +111,13 @@ class Plan:
         like = library.blank((1,), source.device)
         placed = place(self._fusion, library, like, source)[0]
         sink = None if state["output"] is None else _core.View(*state["output"])
-        self._key = Request(**state["request"]), source, placed, sink, state["in_place"]
+        self._key = (
+            Request(**state["request"], is_planned=True),
+            source,
+            placed,
+            sink,
+            state["in_place"],
+        )
         self._runner = with_room(runner_for)(self._key)
 
     @property

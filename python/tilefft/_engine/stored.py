@@ -10,6 +10,8 @@ from tilefft.steps import Step
 
 VERSION = 1
 
+REQUEST_FIELDS = ("family", "s", "axes", "norm", "is_line", "type", "orthogonalize", "workers")
+
 
 def check_version(state: dict[str, Any]) -> None:
     if state["version"] > VERSION:

@@ -72,6 +72,6 @@ reduce : ints, optional
     Batch axes to sum over, or with ``reduction="mean"`` to average. They keep a length of 1.
 scratch_limit : int, optional
     The batch runs in chunks that keep scratch under this many bytes.
-effort : {"automatic", "quick", "compile", "measure"}
+effort : {"automatic", "quick", "compile", "measure", "shared"}
     How hard a GPU plan works to find its kernels.
 """

@@ -1,4 +1,4 @@
-"""A direct convolution that PyTorch's autograd can follow. Its derivatives are direct sums too."""
+"""A convolution that PyTorch's autograd can follow. Its derivatives are convolutions too."""
 
 from __future__ import annotations
 

@@ -125,9 +125,10 @@ Options to_options(const tilefft_options* options) {
       .scratch_limit = to_scratch_limit(given.scratch_limit),
       .reduce = to_dims(&given.reduce, "reduce"),
       .reduction = to_enum<Reduction>(given.reduction, 0, TILEFFT_REDUCE_MEAN, "reduction"),
-      .effort = to_enum<Effort>(given.effort, 0, TILEFFT_EFFORT_MEASURE, "effort"),
+      .effort = to_enum<Effort>(given.effort, 0, TILEFFT_EFFORT_SHARED, "effort"),
       .workers = to_workers(given.workers)};
   if (given.filter != nullptr) result.filter = to_view(given.filter, "filter");
+  if (given.taps != nullptr) result.taps = to_dims(given.taps, "taps");
   if (given.direction != 0) {
     result.direction =
         to_enum<Direction>(given.direction, TILEFFT_FORWARD, TILEFFT_INVERSE, "direction");
@@ -158,13 +159,14 @@ Arrays to_arrays(const tilefft_arrays* arrays) {
 ConvolutionOptions to_options(const tilefft_convolution_options* options) {
   const tilefft_convolution_options& given = or_defaults(options, "options");
   return {.axes = to_dims(&given.axes, "axes"),
-          .mode = to_enum<Mode>(given.mode, 0, TILEFFT_MODE_CIRCULAR, "mode"),
+          .mode = to_enum<Mode>(given.mode, 0, TILEFFT_MODE_CAUSAL, "mode"),
           .correlate = given.correlate != 0,
           .load = to_steps(given.load, "load"),
           .store = to_steps(given.store, "store"),
           .scratch_limit = to_scratch_limit(given.scratch_limit),
           .workers = to_workers(given.workers),
-          .method = to_enum<ConvolutionMethod>(given.method, 0, TILEFFT_METHOD_FFT, "method")};
+          .method = to_enum<ConvolutionMethod>(given.method, 0, TILEFFT_METHOD_FFT, "method"),
+          .effort = to_enum<Effort>(given.effort, 0, TILEFFT_EFFORT_SHARED, "effort")};
 }
 
 }  // namespace tilefft::c_api

@@ -84,9 +84,8 @@ class CpuExecutor final : public Executor {
     }
     if (!shortcuts_.empty())
       return take_shortcuts(arrays[Buffer::input], arrays[Buffer::output], space);
-    for_each_chunk(schedule(), arrays, [&](const Chunk& chunk) {
-      loops_[chunk.index == 0 ? 0 : 1].run(problem(), chunk, space);
-    });
+    for_each_chunk(schedule(), arrays,
+                   [&](const Chunk& chunk) { loops_[chunk.loop].run(problem(), chunk, space); });
   }
 
  private:
@@ -97,7 +96,7 @@ class CpuExecutor final : public Executor {
     for (std::size_t i = 0; i < passes.size(); ++i) {
       const PassRunner::Shortcut shortcut = crew().runners[i]->shortcut();
       if (shortcut == nullptr || crew().workers[i] > 1 || passes[i].sink != Buffer::output ||
-          passes[i].is_empty() || schedule().chunk_count() > 1) {
+          passes[i].is_empty() || schedule().chunk_count() > 1 || problem().has_blocks()) {
         return shortcuts_.clear();
       }
       shortcuts_.emplace_back(shortcut, crew().runners[i].get());
@@ -114,7 +113,6 @@ class CpuExecutor final : public Executor {
     static_cast<const CpuExecutor*>(executor)->take_shortcuts(input, output, stack);
   }
 
-  /// The second is for chunks that are left over.
   std::vector<Slices> loops_;
   std::vector<std::pair<PassRunner::Shortcut, const PassRunner*>> shortcuts_;
   std::ptrdiff_t work_bytes_ = 0;

@@ -203,7 +203,6 @@ class Transfer<Real>::Piece {
     const Lines& lines = call_.lines;
     const BoundCallback& bound =
         transfer_.role_ == Role::load ? lines.launch.steps.load : lines.launch.steps.store;
-    const auto& bits = steps().index_bits;
     const bool is_complex = values.bytes > std::ptrdiff_t{sizeof(Real)};
     for (long_index row = 0; row < extent_.rows; ++row) {
       const auto* in = reinterpret_cast<const Real*>(values.rows[row]);
@@ -211,7 +210,7 @@ class Transfer<Real>::Piece {
       for (long_index i = 0; i < extent_.columns; ++i) {
         const long_index fields = call_.offset(loop.operand, row_ + row, column_ + i);
         long_index index[max_rank];
-        for (int n = 0; n < bound.rank; ++n) index[n] = index_field(fields, bits.data(), n);
+        for (int n = 0; n < bound.rank; ++n) index[n] = steps().index.field(fields, n);
         const auto result =
             HostCallback{bound}(is_complex ? tile::complex<Real>{in[2 * i], in[2 * i + 1]}
                                            : tile::complex<Real>{in[i], 0},

@@ -7,14 +7,17 @@
 namespace tilefft::cuda_backend {
 namespace {
 
-/// Up to this length the host is done before the GPU's kernels would be compiled.
-constexpr long_index longest_on_host = 1 << 20;
+/// Up to this length the host takes a few milliseconds. A job that compiles its own kernels leaves
+/// it time for more.
+long_index longest_on_host(const Problem& problem) {
+  return kernels_for(problem) == Kernels::own ? 1 << 20 : 1 << 16;
+}
 
 }  // namespace
 
 /// It works in double, and its callbacks make its input and place its output.
-std::optional<Problem> chirp_job(const Chirp& chirp) {
-  if (chirp.padded <= longest_on_host) return std::nullopt;
+std::optional<Problem> chirp_job(const Problem& problem, const Chirp& chirp) {
+  if (chirp.padded <= longest_on_host(problem)) return std::nullopt;
   const auto step = [&](const char* name) {
     const auto source = fmt::format("constexpr auto& callback = tilefft::kernels::{};", name);
     return steps::callback({.cuda = source, .addresses_itself = true});
@@ -23,14 +26,15 @@ std::optional<Problem> chirp_job(const Chirp& chirp) {
   return make_problem(line, line,
                       {.norm = Norm::forward,
                        .load = {step("load_chirp_filter")},
-                       .store = {step("store_chirp_spectrum")}});
+                       .store = {step("store_chirp_spectrum")},
+                       .effort = Effort::quick});
 }
 
-Table make_chirp_table(const Gpu& gpu, const Pass& pass) try {
+Table make_chirp_table(const Gpu& gpu, const Problem& problem, const Pass& pass) try {
   const Gpu::Setup setup(gpu);
   const Chirp& chirp = pass.chirp;
   const Dims& factors = pass.chirp_factors;
-  const std::optional<Problem> job = chirp_job(chirp);
+  const std::optional<Problem> job = chirp_job(problem, chirp);
   if (!job) {
     return with_real(pass.compute, [&]<class Real>() {
       return upload_table(gpu, scrambled_chirp_spectrum<Real>(chirp, factors));

@@ -11,9 +11,9 @@ namespace tilefft::cuda_backend {
 
 /// The filter's spectrum, in the order that the pass's factors leave a spectrum in.
 /// It is complete on return, and waits for no stream of the caller's.
-Table make_chirp_table(const Gpu& gpu, const Pass& pass);
+Table make_chirp_table(const Gpu& gpu, const Problem& problem, const Pass& pass);
 
 /// The transform that computes that table, unless it is short enough for the host.
-std::optional<Problem> chirp_job(const Chirp& chirp);
+std::optional<Problem> chirp_job(const Problem& problem, const Chirp& chirp);
 
 }  // namespace tilefft::cuda_backend

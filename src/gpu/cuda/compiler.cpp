@@ -179,12 +179,19 @@ CompileRequest request_for(std::string_view header, const std::string& definitio
       architecture};
 }
 
-}  // namespace
-
-CompileRequest any_length_request(Scalar compute, int architecture) {
-  return request_for("any_length.cuh", compute == Scalar::float64 ? "REAL=double" : "REAL=float",
-                     architecture);
+void add_callbacks(CompileRequest& request, const Problem& problem, const LineForm& first,
+                   const LineForm& last) {
+  if (first.source.chain.rank > 0) {
+    request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
+    request.load_callback = problem.load.callback.value_or("");
+  }
+  if (last.first_store_chain().rank > 0) {
+    request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
+    request.store_callback = problem.store.callback.value_or("");
+  }
 }
+
+}  // namespace
 
 CompileRequest direct_sum_request(DType type, int architecture) {
   const std::string real = scalar_of(type) == Scalar::float64 ? "double" : "float";
@@ -193,18 +200,22 @@ CompileRequest direct_sum_request(DType type, int architecture) {
                      architecture);
 }
 
-CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture) {
+CompileRequest make_request(const Problem& problem, const KernelChoice& choice, int architecture) {
+  if (const auto* any = std::get_if<AnyLengthKernel>(&choice)) {
+    CompileRequest request =
+        request_for("any_length.cuh",
+                    any->compute == Scalar::float64 ? "REAL=double" : "REAL=float", architecture);
+    request.options.push_back(any->form_class ? "-DTILEFFT_FORM=" + to_literal(*any->form_class)
+                              : any->form.sum.used
+                                  ? "-DTILEFFT_SUMS"
+                                  : fmt::format("-DTILEFFT_TRIG={}", problem.is_trig()));
+    add_callbacks(request, problem, any->form, any->form);
+    return request;
+  }
+  const auto& kernel = std::get<PassKernel>(choice);
   CompileRequest request = request_for("entry.cuh", "KERNEL=" + to_literal(kernel), architecture);
   if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");
-  if (kernel.lines[0].form.fits_trend) request.options.emplace_back("-DTILEFFT_TRENDS");
-  if (kernel.lines[0].form.source.chain.rank > 0) {
-    request.options.emplace_back("-DTILEFFT_LOAD_CALLBACK");
-    request.load_callback = problem.load.callback.value_or("");
-  }
-  if (kernel.lines[kernel.lines.size - 1].form.first_store_chain().rank > 0) {
-    request.options.emplace_back("-DTILEFFT_STORE_CALLBACK");
-    request.store_callback = problem.store.callback.value_or("");
-  }
+  add_callbacks(request, problem, kernel.lines[0].form, kernel.lines[kernel.lines.size - 1].form);
   return request;
 }
 

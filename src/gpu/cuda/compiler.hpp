@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/kernels/pass_kernel.hpp"
-#include "problem/problem.hpp"
+#include "gpu/plan/effort.hpp"
 
 namespace tilefft::cuda_backend {
 
@@ -21,10 +20,7 @@ struct CompileRequest {
   bool operator==(const CompileRequest&) const = default;
 };
 
-CompileRequest make_request(const Problem& problem, const PassKernel& kernel, int architecture);
-
-/// For the kernel whose length is a run-time value.
-CompileRequest any_length_request(Scalar compute, int architecture);
+CompileRequest make_request(const Problem& problem, const KernelChoice& choice, int architecture);
 
 CompileRequest direct_sum_request(DType type, int architecture);
 

@@ -10,10 +10,7 @@
 #include "gpu/cuda/gpu_executor.hpp"
 #include "gpu/cuda/loaded_kernel.hpp"
 #include "gpu/cuda/measure.hpp"
-#include "gpu/plan/any_length.hpp"
-#include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/grid.hpp"
-#include "gpu/plan/kernel_choice.hpp"
 #include "gpu/platform.hpp"
 #include "problem/operands.hpp"
 #include "runtime/captured.hpp"
@@ -22,12 +19,12 @@ namespace tilefft::cuda_backend {
 namespace {
 
 /// One kernel for each pass of each loop.
-std::vector<PassKernel> choose_kernels(const Schedule& schedule, const Hardware& hardware,
-                                       bool paired) {
-  std::vector<PassKernel> kernels;
+std::vector<KernelChoice> choose_kernels(const Problem& problem, const Schedule& schedule,
+                                         const Hardware& hardware, bool paired) {
+  std::vector<KernelChoice> kernels;
   for (const ChunkLoop& loop : schedule.loops) {
     for (const Pass& pass : loop.passes) {
-      kernels.push_back(choose_kernel(paired ? pass : without_pairing(pass), hardware));
+      kernels.push_back(choose_kernel(problem, paired ? pass : without_pairing(pass), hardware));
       check_grid(pass, kernels.back());
     }
   }
@@ -66,11 +63,12 @@ class CompiledExecutor final : public GpuExecutor {
         hardware_(hardware),
         planned_paired_(paired),
         may_take_clusters_(hardware.max_cluster > 1 && may_take_clusters(schedule())) {
-    std::vector<PassKernel> chosen = choose_kernels(schedule(), hardware, paired);
+    std::vector<KernelChoice>& chosen = chosen_ =
+        choose_kernels(problem, schedule(), hardware, paired);
     const std::vector<const Pass*> chirped = chirped_passes(schedule());
     auto tables = std::async(chirped.empty() ? std::launch::deferred : std::launch::async, [&] {
       for (const Pass* pass : chirped)
-        chirps_.emplace_back(pass->chirp, make_chirp_table(gpu, *pass));
+        chirps_.emplace_back(pass->chirp, make_chirp_table(gpu, problem, *pass));
     });
     if (problem.effort == Effort::measure) {
       tables.get();
@@ -88,12 +86,10 @@ class CompiledExecutor final : public GpuExecutor {
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
 
-  std::string describe(std::size_t pass) const override {
-    return tilefft::describe(planned_[pass]->kernel());
-  }
+  std::string describe(std::size_t pass) const override { return tilefft::describe(chosen_[pass]); }
 
  private:
-  using Kernels = std::vector<std::shared_ptr<const LoadedKernel>>;
+  using Loaded = std::vector<std::shared_ptr<const LoadedKernel>>;
 
   /// It asks before the first launch: a pass that the driver refused would leave the job half done.
   const GpuExecutor& fitted_to(const RunArrays& arrays, Stream stream) const override {
@@ -102,24 +98,26 @@ class CompiledExecutor final : public GpuExecutor {
     check(driver().cuStreamGetCtx(stream, &context), "use the stream");
     if (context == gpu().context()) return *this;
     const Hardware part = hardware_in(gpu(), context);
-    const auto fits = [&](const auto& loaded) {
-      return loaded->kernel().cluster <= part.max_cluster;
+    const auto fits = [&](const KernelChoice& choice) {
+      const auto* own = std::get_if<PassKernel>(&choice);
+      return own == nullptr || own->cluster <= part.max_cluster;
     };
-    if (std::ranges::all_of(kernels_for(arrays), fits)) return *this;
+    if (std::ranges::all_of(&kernels_for(arrays) == &planned_ ? chosen_ : other_choice_, fits))
+      return *this;
     const bool in_place = check_placement(problem(), arrays[Buffer::input], arrays[Buffer::output]);
     const std::lock_guard lock(preparing_);
     auto& fitted = fitted_[{part.max_cluster, in_place}];
     if (!fitted) {
       Problem same = problem();
       same.in_place = in_place;
-      fitted = std::make_unique<CompiledExecutor>(same, make_schedule(same, GpuModel(part)), gpu(),
-                                                  part, is_paired(same, arrays));
+      fitted = std::make_unique<CompiledExecutor>(same, gpu_schedule(same, part), gpu(), part,
+                                                  is_paired(same, arrays));
     }
     return *fitted;
   }
 
   void launch_all(RunArrays& arrays, Stream stream, bool captured) const override {
-    const Kernels& loaded = kernels_for(arrays);
+    const Loaded& loaded = kernels_for(arrays);
     if (captured) {
       for (const auto& kernel : loaded) keep_forever(kernel);
       for (const auto& entry : chirps_) keep_forever(entry.second);
@@ -130,12 +128,14 @@ class CompiledExecutor final : public GpuExecutor {
     });
   }
 
-  void reserve_partial_sums(const std::vector<PassKernel>& kernels) {
+  void reserve_partial_sums(const std::vector<KernelChoice>& kernels) {
     auto kernel = kernels.begin();
     for (const ChunkLoop& loop : schedule().loops) {
-      for (const Pass& pass : loop.passes)
-        partial_bytes_ = std::max(partial_bytes_,
-                                  grid_of(pass, *kernel++, gpu().multiprocessors()).partial_bytes);
+      for (const Pass& pass : loop.passes) {
+        if (const auto* own = std::get_if<PassKernel>(&*kernel++))
+          partial_bytes_ =
+              std::max(partial_bytes_, grid_of(pass, *own, gpu().multiprocessors()).partial_bytes);
+      }
     }
   }
 
@@ -147,13 +147,13 @@ class CompiledExecutor final : public GpuExecutor {
   }
 
   /// For the alignment that was not planned.
-  const std::vector<PassKernel>& other_choice() const {
+  const std::vector<KernelChoice>& other_choice() const {
     if (other_choice_.empty())
-      other_choice_ = choose_kernels(schedule(), hardware_, !planned_paired_);
+      other_choice_ = choose_kernels(problem(), schedule(), hardware_, !planned_paired_);
     return other_choice_;
   }
 
-  const Kernels& kernels_for(const RunArrays& arrays) const {
+  const Loaded& kernels_for(const RunArrays& arrays) const {
     if (is_paired(problem(), arrays) == planned_paired_) return planned_;
     const std::lock_guard lock(preparing_);
     if (other_.empty()) other_ = LoadedKernel::get_each(gpu(), problem(), other_choice());
@@ -165,22 +165,21 @@ class CompiledExecutor final : public GpuExecutor {
   bool may_take_clusters_;
   std::size_t partial_bytes_ = 0;
   std::vector<std::pair<Chirp, Table>> chirps_;
-  Kernels planned_;
+  std::vector<KernelChoice> chosen_;
+  Loaded planned_;
   mutable std::mutex preparing_;
-  mutable std::vector<PassKernel> other_choice_;
-  mutable Kernels other_;
+  mutable std::vector<KernelChoice> other_choice_;
+  mutable Loaded other_;
   /// For parts of the GPU, by their largest cluster and by whether the run is in place.
   mutable std::map<std::pair<int, bool>, std::unique_ptr<const CompiledExecutor>> fitted_;
 };
 
 bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
-  if (runs_at_any_length(problem))
-    return fill_cache(any_length_request(problem.compute, hardware.architecture));
-  const Schedule schedule = make_schedule(problem, GpuModel(hardware));
-  bool stored =
-      fill_cache_with(problem, choose_kernels(schedule, hardware, paired), hardware.architecture);
+  const Schedule schedule = gpu_schedule(problem, hardware);
+  bool stored = fill_cache_with(problem, choose_kernels(problem, schedule, hardware, paired),
+                                hardware.architecture);
   for (const Pass* pass : chirped_passes(schedule)) {
-    if (const auto job = chirp_job(pass->chirp))
+    if (const auto job = chirp_job(problem, pass->chirp))
       stored = stored && fill_cache_for(*job, hardware, true);
   }
   return stored;
@@ -190,12 +189,11 @@ bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paire
 
 std::unique_ptr<Executor> Gpu::make_executor(const Problem& problem, bool paired) const {
   const Gpu& gpu = *this;
-  if (runs_at_any_length(problem)) return make_any_length_executor(problem, gpu);
-  Schedule schedule = make_schedule(problem, GpuModel(gpu.hardware()));
+  Schedule schedule = gpu_schedule(problem, gpu.hardware());
   // The first question can take the driver 70 ms, so it is put only where the answer matters.
   const Hardware hardware =
       may_take_clusters(schedule) ? hardware_in(gpu, gpu.context()) : gpu.hardware();
-  if (hardware != gpu.hardware()) schedule = make_schedule(problem, GpuModel(hardware));
+  if (hardware != gpu.hardware()) schedule = gpu_schedule(problem, hardware);
   return std::make_unique<CompiledExecutor>(problem, std::move(schedule), gpu, hardware, paired);
 }
 

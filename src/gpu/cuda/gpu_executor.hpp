@@ -34,7 +34,4 @@ class GpuExecutor : public Executor {
   mutable PerBuffer<std::atomic<const char*>> passed_;
 };
 
-/// For a job that `runs_at_any_length`.
-std::unique_ptr<Executor> make_any_length_executor(const Problem& problem, const Gpu& gpu);
-
 }  // namespace tilefft::cuda_backend

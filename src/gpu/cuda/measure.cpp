@@ -68,7 +68,7 @@ class StandIns {
 void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& problem,
                      const Schedule& schedule, bool paired,
                      const std::function<char*(const Pass&)>& chirp_table,
-                     std::vector<PassKernel>& kernels) {
+                     std::vector<KernelChoice>& kernels) {
   if (problem.load.callback || problem.store.callback) return;
   const Gpu::Setup setup(gpu);
   std::optional<StandIns> stand_ins;
@@ -87,7 +87,8 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
     std::size_t best = 0;
     if (!first) return best;
     first->chirp = chirp_table(first->pass);
-    const auto loaded = LoadedKernel::get_each(gpu, problem, candidates);
+    const auto loaded =
+        LoadedKernel::get_each(gpu, problem, {candidates.begin(), candidates.end()});
     double least = HUGE_VAL;
     for (std::size_t i = 0; i < loaded.size(); ++i) {
       const Table partial = allocate_table(
@@ -103,6 +104,10 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
   std::size_t index = 0;
   for (const ChunkLoop& loop : schedule.loops) {
     for (const Pass& pass : loop.passes) {
+      if (std::holds_alternative<AnyLengthKernel>(kernels[index])) {
+        ++index;
+        continue;
+      }
       const auto candidates =
           varied_kernels(paired ? pass : without_pairing(pass), hardware, candidate_count);
       const auto lines = static_cast<std::uint64_t>(pass.batch.count * pass.terms.count);

@@ -15,6 +15,6 @@ namespace tilefft::cuda_backend {
 void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& problem,
                      const Schedule& schedule, bool paired,
                      const std::function<char*(const Pass&)>& chirp_table,
-                     std::vector<PassKernel>& kernels);
+                     std::vector<KernelChoice>& kernels);
 
 }  // namespace tilefft::cuda_backend

@@ -3,8 +3,31 @@
 #include <map>
 
 #include "gpu/cuda/disk_cache.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft::cuda_backend {
+namespace {
+
+/// It is loaded under a lock of its own, so that different modules compile side by side.
+class LateModule {
+ public:
+  const Module& get(const Gpu& gpu, const CompileRequest& request) {
+    const std::lock_guard lock(loading_);
+    if (!module_) module_.emplace(gpu, request);
+    return *module_;
+  }
+
+ private:
+  std::mutex loading_;
+  std::optional<Module> module_;
+};
+
+/// A module's code is under a megabyte.
+auto& recent_modules =
+    *new Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<LateModule>>(
+        128, 128 << 20, [](const auto& /*module*/) { return std::size_t{1} << 20; });
+
+}  // namespace
 
 Module::Module(const Gpu& gpu, const CompileRequest& request) : gpu_(gpu) {
   const Gpu::Setup setup(gpu);
@@ -33,9 +56,17 @@ CUfunction Module::kernel(const char* name, int shared_bytes) const {
 const Module& lasting_module(const Gpu& gpu, const CompileRequest& request) {
   static std::mutex mutex;
   // At exit the driver may have gone first.
-  static auto& modules = *new std::map<std::pair<const Gpu*, std::vector<std::string>>, Module>;
-  const std::lock_guard lock(mutex);
-  return modules.try_emplace({&gpu, request.options}, gpu, request).first->second;
+  static auto& modules = *new std::map<std::pair<const Gpu*, std::vector<std::string>>, LateModule>;
+  std::unique_lock lock(mutex);
+  LateModule& late = modules[{&gpu, request.options}];
+  lock.unlock();
+  return late.get(gpu, request);
+}
+
+std::shared_ptr<const Module> shared_module(const Gpu& gpu, const CompileRequest& request) {
+  const auto late =
+      recent_modules.find_or_make({&gpu, request}, [] { return std::make_shared<LateModule>(); });
+  return {late, &late->get(gpu, request)};
 }
 
 Table allocate_table(const Gpu& gpu, std::size_t bytes) {

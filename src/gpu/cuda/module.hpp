@@ -27,6 +27,10 @@ class Module {
 /// For the few kernels that serve every job. They are never unloaded.
 const Module& lasting_module(const Gpu& gpu, const CompileRequest& request);
 
+/// For a kernel that many plans share, from a bounded cache. Threads that ask at once compile it
+/// once.
+std::shared_ptr<const Module> shared_module(const Gpu& gpu, const CompileRequest& request);
+
 /// Freeing it waits for the work that may be reading it.
 using Table = std::shared_ptr<void>;
 

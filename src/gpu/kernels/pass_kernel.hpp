@@ -81,7 +81,6 @@ struct LineKernel {
 
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
-    if (form.fits_trend) return 2 * fft.lines;
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
     const int sizes[] = {method == Method::rader ? fft.lines * (fft.length() + 1) : 0,
                          shared_size(fft),

@@ -1,76 +1,281 @@
 #include "gpu/plan/any_length.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "gpu/plan/kernel_search.hpp"
+#include "line/tables/chirp.hpp"
 #include "line/tables/factorize.hpp"
+#include "line/tables/twiddles.hpp"
 
 namespace tilefft {
 namespace {
 
-constexpr std::int64_t longest_line = 16384;
-/// A job of this many points takes some microseconds on either kind of kernel.
-constexpr std::int64_t most_small_points = 1 << 18;
-/// There are few powers of two, and they are common, so from here up they get their own kernels.
-constexpr std::int64_t least_compiled_power = 256;
-constexpr long_index most_blocks = 1024;
-/// Blocks that work in scratch are fewer, to bound it.
-constexpr long_index most_scratch_blocks = 32;
+/// What a `Divisor` can divide.
+constexpr long_index longest_padded = 1 << 15;
+/// A large GPU runs about this many threads at once, and as many blocks as this.
+constexpr long_index resident_threads = 1 << 17;
+constexpr long_index resident_blocks = 256;
 
-}  // namespace
-
-bool runs_at_any_length(const Problem& problem) {
-  const auto is_plain = [](const Layout& layout, const SideSteps& side) {
-    return !LineSide{.arc = {}, .scalar = scalar_of(layout.dtype), .chain = side.chain}
-                .is_stepped();
-  };
-  if (problem.effort != Effort::automatic && problem.effort != Effort::quick) return false;
-  if (!is_plain(problem.input, problem.load) || !is_plain(problem.output, problem.store) ||
-      problem.has_filter() || problem.sums() || problem.is_trig()) {
-    return false;
-  }
-  Dims shape = problem.output.shape;
-  std::uint64_t item = 1;
-  for (const TransformAxis& axis : problem.axes) {
-    if (axis.length > longest_line) return false;
-    item *= shape[axis.axis] = axis.length;
-  }
-  if (problem.effort == Effort::quick) return true;
-  return checked_product(shape, "size") <= most_small_points &&
-         (item < least_compiled_power || !std::has_single_bit(item));
+int bits_for(long_index count) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
 }
 
-AnyLengthShape any_length_shape(const Pass& pass, const Hardware& hardware) {
-  const long_index length = pass.legs[0].form.core_length();
-  AnyLengthShape shape;
-  shape.padded =
-      static_cast<int>(next_smooth(length, 7) == length ? length : next_smooth(2 * length - 1, 7));
-  for (int i = 0, rest = shape.padded; i < any_length_radix_count; ++i) {
-    for (; rest % any_length_radix(i) == 0; rest /= any_length_radix(i))
-      shape.radices.push_back(any_length_radix(i));
+/// The last keeps its threads in different banks if it is the largest, or is odd.
+std::vector<int> radices_of(int length) {
+  if (length == 1) return {};
+  const auto choices = radix_choices(length, any_length_radix, 0);
+  std::vector<int> radices = *std::ranges::max_element(choices, {}, [](const auto& choice) {
+    return std::pair{choice[0] == any_length_radix, choice.back()};
+  });
+  const auto last = std::ranges::max_element(radices, {}, [](int radix) {
+    return std::tuple{radix == any_length_radix, radix % 2, radix};
+  });
+  std::rotate(last, last + 1, radices.end());
+  return radices;
+}
+
+long_index padded_length(const LineForm& form) {
+  const long_index length = form.core_length();
+  if (rough_part(length) == 1 || length > longest_padded) return length;
+  const auto cost = [](long_index padded) { return padded * (2 + (bits_for(padded) + 3) / 4); };
+  return std::ranges::min(padded_lengths(least_padded_length(form), 15), {}, cost);
+}
+
+/// With its gaps, at the most.
+long_index line_bytes(long_index padded, int value_bytes) {
+  return (padded + padded / 8 + 272) * value_bytes;
+}
+
+/// Where each bin lies on the way up: its digits are reversed.
+int reversed_index(const AnyLengthShape& shape, int k) {
+  int index = 0;
+  for (const AnyLengthStage& stage : shape.stages) {
+    index += k % stage.radix * stage.span;
+    k /= stage.radix;
   }
-  shape.line_threads =
-      std::min(static_cast<int>(std::bit_ceil((shape.padded + 3U) / 4)), any_length_threads);
-  shape.lines = std::max(any_length_threads / 4 / shape.line_threads, 1);
-  shape.in_shared = shape.block_values() * pass.complex_bytes() <= hardware.block_shared_bytes;
-  shape.blocks = static_cast<int>(std::min((pass.batch.count + shape.lines - 1) / shape.lines,
-                                           shape.in_shared ? most_blocks : most_scratch_blocks));
+  return index;
+}
+
+void choose_gaps(AnyLengthShape& shape, int value_bytes) {
+  const int banks = 128 / value_bytes;
+  if (shape.stages.size > 1) {
+    const int last = shape.stages[shape.stages.size - 1].radix;
+    shape.by_last_radix = Divisor::of(last);
+    shape.run_gap = last % 2 == 0 ? 1 : 0;
+    // Neighbouring threads read neighbouring bins.
+    const auto conflicts = [&](int gap) {
+      shape.span_gap = gap;
+      std::vector<int> hits(banks);
+      for (int k = 0; k < banks; ++k) ++hits[shape.place_of(reversed_index(shape, k)) % banks];
+      return std::ranges::max(hits);
+    };
+    std::pair best{conflicts(0), 0};
+    for (int gap = 1; gap < banks && 8 * gap <= shape.stages[0].span; ++gap)
+      best = std::min(best, {conflicts(gap), gap});
+    shape.span_gap = best.second;
+  }
+  for (int i = 0; i < shape.stages.size; ++i)
+    shape.stages[i].pitch = shape.place_of(shape.stages[i].span);
+}
+
+void choose_stages(AnyLengthShape& shape, const LineForm& form) {
+  auto at = static_cast<int>(form.root_count());
+  int done = 1;
+  for (const int radix : radices_of(shape.padded)) {
+    const int span = shape.padded / done / radix;
+    AnyLengthStage stage{radix, span, Divisor::of(span), 1, {}, {done, span}};
+    for (int up = 0; up < (shape.chirped || form.filtered ? 2 : 1); ++up) {
+      stage.twiddles_at[up] = at;
+      for (int power = 1; power < radix; power = tile::next_twiddle_power(radix, power))
+        at += stage.row_lengths[up];
+    }
+    shape.stages.push_back(stage);
+    done *= radix;
+  }
+  shape.chirp_at = at;
+  const long_index chirp = std::max(form.core_inputs(), form.core_results());
+  shape.places_at = at + (shape.chirped ? shape.padded + static_cast<int>(chirp) : 0);
+}
+
+/// For the sums of every thread of a block.
+int trend_bytes(const LineForm& form) {
+  return form.source.chain.trend_terms > 0 ? 4 * 4 * any_length_threads(4) : 0;
+}
+
+/// The values of a line's plain copy, or 0 if the kernel for every small job cannot take the line.
+int copy_pitch(const Pass& pass, const AnyLengthShape& shape, const Hardware& hardware) {
+  const LineForm& form = pass.legs[0].form;
+  if (form.source.map.step > 1 || form.sink.map.step > 1 || form.source.is_twiddled() ||
+      form.sink.is_twiddled() || form.fits_trend)
+    return 0;
+  const long_index pitch = (form.source.map.is_used() ? form.source.map.circle : form.length) | 1;
+  const long_index bytes = (shape.place_of(shape.padded) + 16 + pitch) * pass.complex_bytes();
+  return bytes + trend_bytes(form) <= hardware.shared_bytes_for(1) ? static_cast<int>(pitch) : 0;
+}
+
+/// A small job takes fewer values to a thread and fewer lines to a block, to fill the GPU.
+void choose_threads(AnyLengthShape& shape, const Pass& pass, const Hardware& hardware) {
+  const auto [source, sink] = pattern_of(pass, 0);
+  const int value_bytes = pass.complex_bytes();
+  const long_index count = pass.batch.count;
+  const int most_bits = bits_for(any_length_threads(value_bytes / 2));
+  const long_index points = pass.legs[0].form.fits_trend ? pass.legs[0].form.length : shape.padded;
+  const long_index values = std::clamp<long_index>(count * points / resident_threads, 4, 16);
+  shape.thread_bits = std::min(bits_for((3 * points / 4 + values) / values), most_bits);
+
+  // Neighbours move in runs of a cache line if there is room, and of a sector if there is not.
+  const int adjacent = bits_for(std::max(source.adjacent, sink.adjacent));
+  const int sector = std::min(adjacent, bits_for(32 / value_bytes));
+  const int run = std::min(adjacent, bits_for(128 / value_bytes));
+  const int reserved = shape.copy_pitch > 0 ? trend_bytes(pass.legs[0].form) : 0;
+  const auto fits = [&](int bits, int blocks) {
+    const int values = shape.place_of(shape.padded) + 16 + shape.copy_pitch;
+    return values * value_bytes << bits <= hardware.shared_bytes_for(blocks) - reserved;
+  };
+  int bits = std::min(std::max(8 - shape.thread_bits, run), bits_for(count));
+  while (bits > sector && bits + shape.thread_bits > 6 &&
+         (count >> bits < resident_blocks || !fits(bits, 2)))
+    --bits;
+  while (bits > 0 && !fits(bits, 1)) --bits;
+  shape.line_bits = bits;
+  shape.thread_bits = std::min(shape.thread_bits, most_bits - bits);
+  shape.source.interleave_bits =
+      std::min(bits, source.adjacent < max_adjacent ? bits_for(source.adjacent) : bits);
+  shape.sink.interleave_bits =
+      std::min(bits, sink.adjacent < max_adjacent ? bits_for(sink.adjacent) : bits);
+
+  // In a stage, a few lines side by side and a few points of each fill the banks.
+  const int apart = std::max(128 / value_bytes >> bits, 1);
+  shape.line_pitch = shape.place_of(shape.padded - 1) + 1;
+  while (bits > 0 && shape.line_pitch % (2 * apart) != apart) ++shape.line_pitch;
+}
+
+/// A line is a sum here, and its threads are the adders.
+AnyLengthShape shape_of_sums(const Pass& pass) {
+  constexpr int bits = 9;
+  AnyLengthShape shape;
+  shape.thread_bits = std::min(bits_for((pass.terms.count + 3) / 4),
+                               pass.batch.count >= resident_blocks ? bits - 2 : bits);
+  shape.line_bits = bits - shape.thread_bits;
   return shape;
 }
 
-std::size_t work_bytes(const Pass& pass, const AnyLengthShape& shape) {
-  return shape.in_shared
-             ? 0
-             : static_cast<std::size_t>(shape.blocks) * shape.block_values() * pass.complex_bytes();
+LineForm class_of(const LineForm& form) {
+  LineForm known = form;
+  for_each_number(known, LineForm{}, [](long_index& number, long_index) {
+    number = number > 0 ? is_positive : is_zero;
+  });
+  if (form.source.arc.head.count == form.length) known.source.arc.head.count = is_length;
+  if (form.sink.arc.head.count == form.length) known.sink.arc.head.count = is_length;
+  return known;
 }
 
-std::string describe(const AnyLengthShape& shape, const LineForm& form) {
-  return fmt::format(
-      "{}radices {}, in the kernel for any length",
-      shape.padded > form.core_length() ? fmt::format("Bluestein at {}, ", shape.padded) : "",
-      shape.radices.size == 0 ? "1" : fmt::format("{}", fmt::join(shape.radices, " x ")));
+}  // namespace
+
+bool fits_any_length(const LineForm& form, bool strided, int value_bytes,
+                     const Hardware& hardware) {
+  const long_index padded = padded_length(form);
+  // Past this a block has its multiprocessor to itself, and two passes are quicker.
+  const long_index most = std::min(hardware.block_shared_bytes, 160 << 10);
+  return padded <= longest_padded &&
+         line_bytes(padded, value_bytes) * (strided && padded > 1024 ? 32 / value_bytes : 1) <=
+             most;
 }
+
+AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const Hardware& hardware) {
+  LineForm form = pass.legs[0].form;
+  AnyLengthShape shape;
+  if (form.sum.used) {
+    shape = shape_of_sums(pass);
+  } else {
+    for (const auto& [side, order] :
+         {std::pair{&form.source, &shape.source}, {&form.sink, &shape.sink}}) {
+      if (side->is_twiddled())
+        order->reciprocal = reciprocal_of(std::exchange(side->roots, {}).period);
+    }
+    if (!form.fits_trend) shape.padded = static_cast<int>(padded_length(form));
+    shape.chirped = shape.padded > form.core_length();
+    choose_stages(shape, form);
+    choose_gaps(shape, pass.complex_bytes());
+    if (takes_any_form) shape.copy_pitch = copy_pitch(pass, shape, hardware);
+    takes_any_form = shape.copy_pitch > 0;
+    for (LineSide* side : {&form.source, &form.sink})
+      side->paired &= !takes_any_form || !side->real;
+    choose_threads(shape, pass, hardware);
+  }
+  const int sums =
+      (form.source.chain.trend_terms > 0 ? 2 : (form.sum.used ? 1 : 0)) * shape.threads();
+  const int lines = shape.lines() * (shape.line_pitch + shape.copy_pitch);
+  return {pass.compute,
+          form,
+          shape,
+          takes_any_form ? std::nullopt : std::optional(class_of(form)),
+          (pass.batch.count + shape.lines() - 1) / shape.lines(),
+          (shape.copy_pitch > 0 ? lines + sums : std::max(lines, sums)) * pass.complex_bytes()};
+}
+
+std::string describe(const AnyLengthKernel& kernel) {
+  if (kernel.form.fits_trend) return "fits the trends";
+  const AnyLengthShape& shape = kernel.shape;
+  std::vector<int> radices;
+  for (const AnyLengthStage& stage : shape.stages) radices.push_back(stage.radix);
+  if (radices.empty()) radices = {1};
+  return fmt::format(
+      "{}radices {} on {} lines, in {} kernel for any length; {} threads, {} bytes shared",
+      shape.chirped ? fmt::format("Bluestein at {}, ", shape.padded) : "",
+      fmt::join(radices, " x "), shape.lines(), kernel.form_class ? "a" : "the", shape.threads(),
+      kernel.shared_bytes);
+}
+
+template <class Real>
+std::vector<tile::complex<Real>> any_length_table(const AnyLengthKernel& kernel) {
+  const LineForm& form = kernel.form;
+  const AnyLengthShape& shape = kernel.shape;
+  std::vector<tile::complex<Real>> table;
+  const auto append_bytes = [&](const void* data, std::size_t bytes) {
+    const std::size_t at = table.size();
+    table.resize(at + bytes / sizeof(table[0]) + 1);
+    std::memcpy(static_cast<void*>(&table[at]), data, bytes);
+  };
+  if (form.sum.used) append_bytes(&form, sizeof(form));
+  if (form.sum.used || form.fits_trend) return table;
+
+  append_line_roots(form, table);
+  std::vector<int> places(shape.padded);
+  std::vector<int> bins(shape.padded);
+  for (int k = 0; k < shape.padded; ++k) {
+    const int reversed = reversed_index(shape, k);
+    bins[reversed] = k;
+    places[k] = shape.place_of(shape.chirped ? k : reversed);
+  }
+  const Roots roots(shape.padded);
+  for (const AnyLengthStage& stage : shape.stages) {
+    const int done = stage.row_lengths[0];
+    for (int up = 0; up < (shape.chirped || form.filtered ? 2 : 1); ++up) {
+      for (int power = 1; power < stage.radix;
+           power = tile::next_twiddle_power(stage.radix, power)) {
+        for (int i = 0; i < stage.row_lengths[up]; ++i) {
+          const int first = up == 1 ? i * done : bins[i * stage.radix * stage.span] * stage.span;
+          table.push_back(roots.at<Real>(long_index{power} * first));
+        }
+      }
+    }
+  }
+  if (shape.chirped) {
+    append_chirp_tables({form.core_length(), form.core_inputs(), form.core_results(), shape.padded},
+                        table);
+    const std::vector spectrum(&table[shape.chirp_at], &table[shape.chirp_at] + shape.padded);
+    for (int i = 0; i < shape.padded; ++i) table[shape.chirp_at + i] = spectrum[bins[i]];
+  }
+  append_bytes(places.data(), places.size() * sizeof(int));
+  return table;
+}
+
+template std::vector<tile::complex<float>> any_length_table(const AnyLengthKernel&);
+template std::vector<tile::complex<double>> any_length_table(const AnyLengthKernel&);
 
 }  // namespace tilefft

@@ -1,47 +1,49 @@
-// Plans a job for the GPU kernel whose length is a run-time value. Its passes are the CPU's.
+// Lays a pass out for a kernel whose length is a run-time value, and makes its table.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "gpu/kernels/any_length_arguments.hpp"
 #include "gpu/plan/hardware.hpp"
-#include "line/tables/chirp.hpp"
-#include "line/tables/twiddles.hpp"
 #include "runtime/arguments.hpp"
 
 namespace tilefft {
 
-/// Whether the job's effort asks for that kernel, and the kernel can do the job: floats or doubles,
-/// with any arcs but no steps, filter or sum.
-bool runs_at_any_length(const Problem& problem);
+/// For a pass of one leg. If that sums, its lines are single points.
+struct AnyLengthKernel {
+  Scalar compute;
+  /// The pass's, but that the shape has its twiddles.
+  LineForm form;
+  AnyLengthShape shape;
+  /// The class of forms that it is compiled for, or none for the kernel that takes them all.
+  std::optional<LineForm> form_class;
+  long_index blocks;
+  int shared_bytes;
+};
 
-AnyLengthShape any_length_shape(const Pass& pass, const Hardware& hardware);
+/// Whether a block can hold a line. A `strided` one needs room for a few neighbours.
+bool fits_any_length(const LineForm& form, bool strided, int value_bytes, const Hardware& hardware);
 
-/// Of the scratch that a pass adds to the schedule's.
-std::size_t work_bytes(const Pass& pass, const AnyLengthShape& shape);
+AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const Hardware& hardware);
 
-std::string describe(const AnyLengthShape& shape, const LineForm& form);
-
-template <class Real>
-std::vector<tile::complex<Real>> any_length_table(const LineForm& form,
-                                                  const AnyLengthShape& shape) {
-  std::vector<tile::complex<Real>> table;
-  append_roots({shape.padded, shape.padded}, table);
-  append_line_roots(form, table);
-  const long_index length = form.core_length();
-  if (shape.padded > length) append_chirp_tables({length, length, length, shape.padded}, table);
-  return table;
-}
+std::string describe(const AnyLengthKernel& kernel);
 
 template <class Real>
-AnyLengthArguments<Real> any_length_arguments(const Launch& launch, const AnyLengthShape& shape,
-                                              bool paired, const void* table) {
-  AnyLengthArguments<Real> arguments{
-      {}, launch.pass.legs[0].form, shape, reinterpret_cast<tile::complex<Real>*>(launch.spare)};
-  fill_arguments(launch, arguments);
-  if (!paired) arguments.form.source.paired = arguments.form.sink.paired = false;
-  arguments.table = static_cast<const tile::complex<Real>*>(table);
-  return arguments;
+std::vector<tile::complex<Real>> any_length_table(const AnyLengthKernel& kernel);
+
+/// Calls `use(address)` with the kernel's arguments.
+template <class Real, class Use>
+void with_arguments(const Problem& problem, const Launch& launch, const AnyLengthKernel& kernel,
+                    const void* table, const Use& use) {
+  const auto finish = [&](auto arguments) {
+    arguments.table = static_cast<const tile::complex<Real>*>(table);
+    use(&arguments);
+  };
+  if (kernel.form.sum.used)
+    return finish(sum_arguments<Real>(problem, launch, 1, kernel.shape.line_threads()));
+  finish(
+      AnyLengthArguments<Real>{wide_arguments<Real>(problem, launch), kernel.form, kernel.shape});
 }
 
 }  // namespace tilefft

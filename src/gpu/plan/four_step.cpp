@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "gpu/plan/any_length.hpp"
 #include "gpu/plan/kernel_search.hpp"
 #include "line/tables/factorize.hpp"
 
@@ -30,8 +31,8 @@ bool fits_registers(long_index length, int value_bytes, const Hardware& hardware
 /// Weighs factors in copies of the data, as measured on an H100.
 class Factoring {
  public:
-  Factoring(int value_bytes, const Hardware& hardware)
-      : value_bytes_(value_bytes), hardware_(hardware) {}
+  explicit Factoring(const LegKernels& kernels)
+      : kernels_(kernels), value_bytes_(kernels.value_bytes), hardware_(kernels.hardware) {}
 
   struct Choice {
     Dims factors;
@@ -82,7 +83,9 @@ class Factoring {
 
   /// Whether a cluster can keep both factors on chip, in blocks that share a multiprocessor.
   bool fits_cluster(const Dims& factors, bool real) const {
-    if (factors.size() != 2 || !has_butterflies(factors[0] * factors[1])) return false;
+    if (kernels_.take_any_length || factors.size() != 2 ||
+        !has_butterflies(factors[0] * factors[1]))
+      return false;
     const int blocks = hardware_.max_cluster;
     const long_index share = cluster_share(factors[1], blocks);
     const long_index rows = real ? factors[0] / 2 + 1 : factors[0];
@@ -93,13 +96,13 @@ class Factoring {
  private:
   /// The fraction of a block's shared memory that one line takes.
   double fraction_of(long_index factor) const {
-    const double padding = has_butterflies(factor) ? 1 : 2.2;
+    const double padding = kernels_.have_butterflies(factor) ? 1 : 2.2;
     return padding * static_cast<double>(factor * value_bytes_) / hardware_.block_shared_bytes;
   }
 
-  static double arithmetic_cost(long_index factor) {
+  double arithmetic_cost(long_index factor) const {
     if (std::has_single_bit(static_cast<std::uint64_t>(factor))) return 0;
-    if (!has_butterflies(factor)) return 0.7;
+    if (!kernels_.have_butterflies(factor)) return 0.7;
     return next_smooth(factor, 7) == factor ? 0.04 : 0.15;
   }
 
@@ -124,6 +127,7 @@ class Factoring {
     return (1.12 + 1.4 * fraction) * (1 + 3 * arithmetic_cost(factor));
   }
 
+  const LegKernels& kernels_;
   int value_bytes_;
   const Hardware& hardware_;
 };
@@ -215,7 +219,14 @@ class FourStep {
 
 }  // namespace
 
-bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const Hardware& hardware) {
+bool LegKernels::have_butterflies(long_index length) const {
+  return take_any_length ? rough_part(length) == 1 : has_butterflies(length);
+}
+
+bool fits_one_block(const LineForm& form, bool strided, const LegKernels& kernels) {
+  const int value_bytes = kernels.value_bytes;
+  const Hardware& hardware = kernels.hardware;
+  if (kernels.take_any_length) return fits_any_length(form, strided, value_bytes, hardware);
   const long_index length = form.core_length();
   if (has_butterflies(length)) {
     const long_index sector_values = strided ? 32 / value_bytes : 1;
@@ -231,17 +242,17 @@ bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const H
   });
 }
 
-bool has_short_factors(long_index length, int value_bytes, const Hardware& hardware) {
-  return !Factoring(value_bytes, hardware).best(length, false, true).factors.empty();
+bool has_short_factors(long_index length, const LegKernels& kernels) {
+  return !Factoring(kernels).best(length, false, true).factors.empty();
 }
 
-Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware) {
-  const Factoring factoring(value_bytes, hardware);
+Route four_step_route(const Leg& leg, bool strided, const LegKernels& kernels) {
+  const Factoring factoring(kernels);
   const LineForm& form = leg.form;
   const bool real = leg.real_in || leg.real_out;
   Factoring::Choice choice = factoring.best(form.length, real, form.filtered);
   Chirp chirp;
-  if (!form.filtered && (!has_butterflies(form.length) || choice.factors.empty())) {
+  if (!form.filtered && (!kernels.have_butterflies(form.length) || choice.factors.empty())) {
     constexpr long_index shortest_padded = 1024;
     const long_index inputs = std::max<long_index>(form.source.arc.index_end(), 1);
     const long_index results = form.sink.arc.index_end();
@@ -256,7 +267,7 @@ Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardw
     throw Unsupported(
         fmt::format("axis {}: a line of {} points is more than three passes of sm_{} can "
                     "transform. Use a shorter one.",
-                    leg.axis, form.length, hardware.architecture));
+                    leg.axis, form.length, kernels.hardware.architecture));
   }
   if (leg.before.size() + choice.factors.size() > wide_batch_axes + 2) {
     throw Unsupported(

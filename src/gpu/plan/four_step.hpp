@@ -13,13 +13,23 @@
 
 namespace tilefft {
 
+/// What runs the legs.
+struct LegKernels {
+  int value_bytes;
+  const Hardware& hardware;
+  /// Kernels whose length is a run-time value have fewer butterflies, and no clusters.
+  bool take_any_length;
+
+  bool have_butterflies(long_index length) const;
+};
+
 /// Whether one block can transform a line. A `strided` one needs room for a few neighbours.
-bool fits_one_block(const LineForm& form, bool strided, int value_bytes, const Hardware& hardware);
+bool fits_one_block(const LineForm& form, bool strided, const LegKernels& kernels);
 
 /// Whether such a line can be done as factors, and needs no chirp.
-bool has_short_factors(long_index length, int value_bytes, const Hardware& hardware);
+bool has_short_factors(long_index length, const LegKernels& kernels);
 
 /// The passes of a leg. If it is filtered, it must have short factors.
-Route four_step_route(const Leg& leg, bool strided, int value_bytes, const Hardware& hardware);
+Route four_step_route(const Leg& leg, bool strided, const LegKernels& kernels);
 
 }  // namespace tilefft

@@ -39,15 +39,13 @@ bool is_strided(const Problem& problem, int axis) {
 }
 
 /// Appends the passes of a leg, by the four-step method if it must be.
-void add_passes(Route& route, const Leg& leg, const Problem& problem, const Hardware& hardware) {
-  const int value_bytes = problem.complex_bytes();
+void add_passes(Route& route, const Leg& leg, const Problem& problem, const LegKernels& kernels) {
   LineForm form = leg.form;
   form.source.chain.trend_terms = problem.load.chain.trend_terms;
   const bool strided = is_strided(problem, leg.axis);
-  if (fits_one_block(form, strided, value_bytes, hardware)) return route.push_back({leg});
-  if (!form.filtered || has_short_factors(form.length, value_bytes, hardware)) {
-    for (const auto& pass : four_step_route(leg, strided, value_bytes, hardware))
-      route.push_back(pass);
+  if (fits_one_block(form, strided, kernels)) return route.push_back({leg});
+  if (!form.filtered || has_short_factors(form.length, kernels)) {
+    for (const auto& pass : four_step_route(leg, strided, kernels)) route.push_back(pass);
     return;
   }
   // A chirp leaves no middle pass, so the filter gets a pass of its own.
@@ -57,13 +55,13 @@ void add_passes(Route& route, const Leg& leg, const Problem& problem, const Hard
   add_passes(route,
              {leg.axis, form_of(form.length, form.source.arc, spectrum, leg.real_in, false),
               leg.before, shape, leg.real_in, false},
-             problem, hardware);
+             problem, kernels);
   route.push_back({pointwise_leg(shape)});
   route.back()[0].form.filtered = true;
   add_passes(route,
              {leg.axis, form_of(form.length, spectrum, form.sink.arc, false, leg.real_out), shape,
               leg.after, false, leg.real_out},
-             problem, hardware);
+             problem, kernels);
 }
 
 /// How many of the layout's axes, from the fastest on, the legs transform.
@@ -138,7 +136,8 @@ double GpuModel::cost_of(const Problem& problem, const LegGroup& group) const {
         fastest > 0 ? 0 : std::min(line_bytes * strided_slowdown_per_line_byte, 1.0);
     return std::max(group.moved * (1 + strided), group.work * line_work);
   }
-  const auto [blocks, alone] = fastest > 0 ? fit_of(legs, problem, hardware_) : Fit{};
+  const auto [blocks, alone] =
+      fastest > 0 && !takes_any_length_ ? fit_of(legs, problem, hardware_) : Fit{};
   if (blocks == 0) return HUGE_VAL;
   double work = group.work;
   if (problem.kind != Kind::c2c) work *= problem.kind == Kind::r2c ? r2c_work : c2r_work;
@@ -151,13 +150,13 @@ double GpuModel::cost_of(const Problem& problem, const LegGroup& group) const {
 Route GpuModel::passes_of(const Problem& problem, const std::vector<Leg>& legs) const {
   if (legs.size() > 1) return {legs};
   Route route;
-  add_passes(route, legs[0], problem, hardware_);
+  add_passes(route, legs[0], problem, {problem.complex_bytes(), hardware_, takes_any_length_});
   return route;
 }
 
 /// A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
 bool GpuModel::can_sum(const Problem& problem, const LineForm& form) const {
-  if (form.filtered || form.real_result || problem.is_trig()) return false;
+  if (takes_any_length_ || form.filtered || form.real_result || problem.is_trig()) return false;
   const long_index length = form.length;
   const long_index real_bytes = length * problem.complex_bytes() / 2;
   const int reals = (problem.second ? 4 : 2) + (problem.around_sum.before_sum.ends_real ? 1 : 2);

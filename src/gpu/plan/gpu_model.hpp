@@ -8,15 +8,19 @@ namespace tilefft {
 
 class GpuModel final : public PassModel {
  public:
-  explicit GpuModel(const Hardware& hardware) : hardware_(hardware) {}
+  /// A kernel that takes any length runs one leg, and sums only points.
+  explicit GpuModel(const Hardware& hardware, bool takes_any_length = false)
+      : hardware_(hardware), takes_any_length_(takes_any_length) {}
 
   double cost_of(const Problem& problem, const LegGroup& group) const override;
   Route passes_of(const Problem& problem, const std::vector<Leg>& legs) const override;
   bool can_sum(const Problem& problem, const LineForm& form) const override;
   bool sums_twins() const override { return true; }
+  bool takes_bounds() const override { return true; }
 
  private:
   Hardware hardware_;
+  bool takes_any_length_;
 };
 
 }  // namespace tilefft

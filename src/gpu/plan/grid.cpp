@@ -10,7 +10,6 @@ long_index divided_up(long_index count, long_index size) { return (count + size 
 }  // namespace
 
 LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
-  if (kernel.lines[0].form.fits_trend) return {pass.batch.count};
   if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
   const LineKernel& line = kernel.lines[0];
   const long_index items = pass.batch.count;

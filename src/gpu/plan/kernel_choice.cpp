@@ -30,7 +30,6 @@ void finish(PassKernel& kernel, const Hardware& hardware) {
 }
 
 std::string describe(const LineKernel& line, int turns) {
-  if (line.form.fits_trend) return "fits the trends";
   std::vector<std::string> stages;
   for (const tile::fft_stage& stage : line.fft.stages) {
     stages.push_back(stage.butterflies == 1
@@ -52,10 +51,6 @@ std::string describe(const LineKernel& line, int turns) {
 
 std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
                                      std::size_t count) {
-  if (pass.legs[0].form.fits_trend) {
-    constexpr int threads = 512;
-    return {{pass.compute, true, {LineKernel{pass.legs[0].form, {threads, {tile::fft_stage{}}}}}}};
-  }
   Ranking ranking(count);
   (pass.sum().used         ? search_sums
    : pass.legs.size() == 1 ? search_lines

@@ -56,9 +56,13 @@ struct Speller {
     const auto& [operation, real, operand, contiguous] = value;
     return braces(operation, real, operand, contiguous);
   }
+  std::string operator()(const Bounds& value) const {
+    const auto& [count, along, operand] = value;
+    return count > 0 ? braces(count, along, operand) : braces();
+  }
   std::string operator()(const Chain& value) const {
-    const auto& [steps, touches_memory, rank, ends_real, trend_terms] = value;
-    return braces(steps, touches_memory, rank, ends_real, trend_terms);
+    const auto& [steps, touches_memory, rank, ends_real, trend_terms, bounds] = value;
+    return braces(steps, touches_memory, rank, ends_real, trend_terms, bounds);
   }
   std::string operator()(const Trig& value) const {
     const auto& [type, sine, orthogonal] = value;
@@ -132,5 +136,7 @@ struct Speller {
 }  // namespace
 
 std::string to_literal(const PassKernel& kernel) { return Speller{}(kernel); }
+
+std::string to_literal(const LineForm& form) { return Speller{}(form); }
 
 }  // namespace tilefft

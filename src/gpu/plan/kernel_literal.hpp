@@ -9,5 +9,6 @@
 namespace tilefft {
 
 std::string to_literal(const PassKernel& kernel);
+std::string to_literal(const LineForm& form);
 
 }  // namespace tilefft

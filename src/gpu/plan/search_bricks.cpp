@@ -12,7 +12,7 @@ constexpr int most_data_registers = 100;
 
 /// Anything more than a plain load would wait for the value.
 bool can_load_ahead(const LineForm& form) {
-  return !form.source.is_stepped() && form.source.map.trig.type == 0 &&
+  return !form.source.changes_values() && form.source.map.trig.type == 0 &&
          (form.source.packing == Packing::plain || form.source.packing == Packing::pairs);
 }
 

@@ -54,6 +54,24 @@ bool has_butterflies(std::int64_t length) {
   return length == 1;
 }
 
+bool are_round(std::span<const std::int64_t> lengths) {
+  // The product of the largest power of 2 or of 10 in each length, and that of the lengths.
+  double units = 1;
+  double points = 1;
+  int count = 0;
+  for (const std::int64_t length : lengths) {
+    if (next_smooth(length, 7) != length) return false;
+    std::int64_t tens = 1;
+    while (length % (10 * tens) == 0) tens *= 10;
+    units *= static_cast<double>(std::max(tens, length & -length));
+    points *= static_cast<double>(length);
+    count += length > 1 ? 1 : 0;
+  }
+  // A kernel of its own keeps a small plane on chip, which saves a whole pass.
+  if (count > 1) return units >= 1024 || points <= 1 << 14;
+  return units == points || (units >= 64 && points <= 9 * units);
+}
+
 std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_part) {
   std::vector<std::int64_t> lengths;
   for (const int odd : {1, 3, 5, 7, 9, 15, 21, 25, 27, 45, 49, 75, 81, 105, 135}) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace tilefft {
@@ -14,6 +15,13 @@ std::int64_t rough_part(std::int64_t length);
 
 /// Whether a GPU has a butterfly for each prime of `length`.
 bool has_butterflies(std::int64_t length);
+
+/// Whether the lengths of a job's axes look chosen, such as 4096, 1000 or 1080 x 1920, and not like
+/// those that data happens to have. Few do, so each may have GPU kernels of its own.
+bool are_round(std::span<const std::int64_t> lengths);
+
+/// So may a job of more points than this.
+inline constexpr double most_shared_points = 1 << 25;
 
 /// Smooth lengths that are rich in twos, from `least` up to the next power of two.
 std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_part = 45);
