@@ -47,7 +47,8 @@ struct ConvolutionOptions {
 TILEFFT_API Dims convolution_shape(const Dims& signal_shape, const Dims& kernel_shape,
                                    const ConvolutionOptions& options = {});
 
-/// Whether `convolve` or `correlate` takes a direct sum, given an output of floats or doubles.
+/// Whether `convolve` or `correlate` takes a direct sum, given floats or doubles. On a GPU,
+/// `convolve` takes one only if it is told to.
 TILEFFT_API bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
                                     const ConvolutionOptions& options);
 

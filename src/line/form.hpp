@@ -69,6 +69,10 @@ struct Mapping {
   Fraction half_reciprocal{};
 
   TILEFFT_INLINE constexpr bool is_used() const { return circle > 0; }
+  /// The elements of the axis, were it neither padded nor cropped.
+  TILEFFT_INLINE constexpr long_index all() const {
+    return halved > 0 && trig.type == 0 ? circle / 2 + 1 : circle;
+  }
 };
 
 /// Result k of a part of a four-step line meets element `start + step k` of the filter.

@@ -87,10 +87,7 @@ struct MappedMemory {
     return k == 0 || 2 * k == side.map.length;
   }
   TILEFFT_INLINE bool is_stored(long_index n) const {
-    const Mapping& map = side.map;
-    // A whole half spectrum needs no test either.
-    const long_index all = map.halved > 0 && map.trig.type == 0 ? map.circle / 2 + 1 : map.circle;
-    return map.arc.count() == all || map.arc.contains(n);
+    return side.map.arc.count() == side.map.all() || side.map.arc.contains(n);
   }
   TILEFFT_INLINE Complex root(long_index power) const {
     return root_from(side.roots, place.roots, power);

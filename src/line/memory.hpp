@@ -6,7 +6,7 @@
 // steps before its first store, which they could not otherwise be moved past.
 #pragma once
 
-#include "line/arguments.hpp"
+#include "line/bounds.hpp"
 #include "line/scalars.hpp"
 #include "tilefft/tile/sequence.hpp"
 #include "tilefft/tile/table.hpp"
@@ -68,7 +68,7 @@ TILEFFT_INLINE void as_constant(Enum value, const Use& use) {
   });
 }
 
-/// Picks the code for a side's scalar and steps at run time, as the CPU does.
+/// Picks the code for a side's scalar and steps at run time.
 struct AnySide {
   template <class Use>
   TILEFFT_INLINE static void with_scalar(const LineSide& side, const Use& use) {
@@ -83,7 +83,14 @@ struct AnySide {
     }
   }
 
+  TILEFFT_INLINE static bool is_in_bounds(const LineSide& side, const Offsets& place,
+                                          long_index position) {
+    return side.chain.bounds.count == 0 || is_in_range(place[side.chain.bounds.operand], position);
+  }
+
   static constexpr int most_axes = 16;
+  /// A copy would have to be on the stack, to be indexed at run time.
+  using Place = const Offsets&;
 };
 
 /// Picks it at compile time. An operand that is not a constant from the start keeps the offsets out
@@ -103,7 +110,14 @@ struct KnownSide {
     });
   }
 
+  TILEFFT_INLINE static bool is_in_bounds(const LineSide& /*side*/, const Offsets& place,
+                                          long_index position) {
+    constexpr Bounds bounds = Side.chain.bounds;
+    return bounds.count == 0 || is_in_range(place[bounds.operand], position);
+  }
+
   static constexpr int most_axes = Side.chain.rank;
+  using Place = Offsets;
 };
 
 /// `Picker` is one of the two above. `callback(value, index, user)` runs the user's step.
@@ -114,7 +128,7 @@ struct SteppedMemory {
   PlainMemory<Real> plain;
   int axis;
   char* const* bases;
-  Offsets offsets;
+  typename Picker::Place offsets;
   const Offsets& strides;
   const ChainArguments<Real>& arguments;
   const Callback& callback;
@@ -142,36 +156,8 @@ struct SteppedMemory {
   template <class Number>
   using Stored = typename StoredAs<static_cast<Scalar>(Number::value), Real>::type;
 
-  /// All but the last test is the same for a whole line.
   TILEFFT_INLINE bool exists(long_index position) const {
-    using Unsigned = unsigned long long;
-    const Bounds& bounds = plain.side.chain.bounds;
-    if (bounds.count == 0) return true;
-    const IndexFields& fields = arguments.index;
-    constexpr long_index far = 1 << 30;
-    long_index first = 0;
-    long_index end = 1LL << 62;
-    bool has_line = true;
-    TILEFFT_UNROLL
-    for (int i = 0; i < max_bounds; ++i) {
-      if (i >= bounds.count) break;
-      const long_index from =
-          fields.field(fields.firsts, i) - fields.field(offsets[bounds.operand], i);
-      const long_index count = fields.field(fields.counts, i);
-      if (i == bounds.along) {
-        first = from;
-        end = from + count;
-      } else {
-        has_line &= static_cast<Unsigned>(-from) < static_cast<Unsigned>(count);
-      }
-    }
-    if (plain.side.map.is_used()) return has_line && position >= first && position < end;
-    // A whole line of a kernel is short.
-    const auto near = [](long_index at) {
-      return static_cast<int>(at < 0 ? 0 : (at < far ? at : far));
-    };
-    const unsigned count = has_line ? near(end) - near(first) : 0;
-    return static_cast<unsigned>(static_cast<int>(position) - near(first)) < count;
+    return Picker::is_in_bounds(plain.side, offsets, position);
   }
 
   TILEFFT_INLINE Complex stored(long_index position, Access access) const {

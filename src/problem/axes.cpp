@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "line/bounds.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft {
@@ -87,6 +88,9 @@ void cut_into_blocks(TransformAxis& axis, std::int64_t stored, std::int64_t taps
                     "is not empty.",
                     taps, axis.axis, stored, axis.length, axis.length / 2 + 1));
   }
+  if (axis.length > longest_bounded_line)
+    throw InvalidArgument(
+        fmt::format("size: a block of {} is too long. Use at most 2^30.", axis.length));
   const Crop all{0, stored + taps - 1};
   const Crop kept = crop == nullptr ? all : *crop;
   if (kept.start < 0 || kept.stop <= kept.start || kept.stop > all.stop) {

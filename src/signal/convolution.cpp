@@ -21,7 +21,7 @@
 namespace tilefft {
 namespace {
 
-/// Up to this many taps, a direct sum is the quickest way on either device.
+/// Up to this many taps, a direct sum is the quickest way on the CPU.
 constexpr double most_quick_taps = 16;
 
 Dims convolved_axes(const Dims& signal, const Dims& kernel, const ConvolutionOptions& options) {
@@ -340,9 +340,10 @@ void Convolution::operator()(const View& signal, const View& output, Stream stre
 
 void convolve(const View& signal, const View& kernel, const View& output,
               const ConvolutionOptions& options, Stream stream) {
-  // For speed alone, a direct sum is not worth converting an array.
-  const bool can_sum = output.dtype == working_type(output.dtype) &&
-                       (options.correlate || signal.dtype == output.dtype);
+  // For speed alone, a direct sum is not worth converting an array, and loses on a GPU.
+  const bool can_sum =
+      output.dtype == working_type(output.dtype) &&
+      (options.correlate || (signal.dtype == output.dtype && signal.device == cpu()));
   if (convolves_directly(signal.shape, kernel.shape, options) &&
       (can_sum || options.method == ConvolutionMethod::direct))
     return convolve_directly(signal, kernel, output, options, stream);

@@ -140,7 +140,8 @@ void choose_sizes(const View& signal, const Dims& kernel_shape, Options& job) {
   const auto settle_effort = [&] {
     if (search.shares_kernels() && !are_round(search.samples())) job.effort = Effort::quick;
   };
-  if (!can_take_blocks(job, signal.shape.size())) return settle_effort();
+  if (!can_take_blocks(job, signal.shape.size()) || std::ranges::max(kernel_shape) > 1 << 24)
+    return settle_effort();
   const Dims block = search.block_size();
   if (search.cost_of(block, true) > 0.85 * search.cost_of(job.size, false)) return settle_effort();
   job.size = block;

@@ -54,8 +54,9 @@ class Convolver(NamedTuple):
         wider = layout.dtype if real_type(layout.dtype) == "float64" else taps.dtype
         dtype = (real_type if real else complex_type)(wider)
         is_tracked = library.is_tracked(signal) or library.is_tracked(kernel)
-        # For speed alone, a direct sum is not worth converting the signal.
-        if (self.is_local or layout.dtype == dtype) and _core.convolves_directly(
+        # For speed alone, a direct sum is not worth converting the signal, and loses on a GPU.
+        may_sum = self.is_local or (layout.dtype == dtype and layout.device < 0)
+        if may_sum and _core.convolves_directly(
             layout.shape,
             taps.shape,
             ConvolutionOptions(axes, mode, self.is_local, self.method, 1, self.effort),

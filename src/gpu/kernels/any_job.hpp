@@ -33,6 +33,8 @@ struct CopiedLines {
   static constexpr int batch = 1;
   template <int Side>
   static constexpr bool is_mapped = IsTrig;
+  template <int Side>
+  static constexpr bool is_twiddled = false;
 
   tile::complex<Real>* first;
 
@@ -79,7 +81,7 @@ TILEFFT_INLINE void transform_any_job(const Block& block, unsigned index,
   const NoCallback none;
 
   const auto reading = lines.share_of(shape.source);
-  const auto source = any_memory(form, Operand::source, arguments, reading.line.place, none);
+  const auto source = any_memory(form, Operand::source, arguments, lines.place_of(reading), none);
   const Arc& input = IsTrig ? form.source.map.arc : form.source.arc;
   Complex* copy = copies.first + reading.line.index * shape.copy_pitch;
   TILEFFT_NO_UNROLL
@@ -110,7 +112,7 @@ TILEFFT_INLINE void transform_any_job(const Block& block, unsigned index,
   lines.store(writing);
 
   block.sync();
-  const auto sink = any_memory(form, Operand::sink, arguments, writing.line.place, none);
+  const auto sink = any_memory(form, Operand::sink, arguments, lines.place_of(writing), none);
   const Arc& output = IsTrig ? form.sink.map.arc : form.sink.arc;
   copy = copies.first + writing.line.index * shape.copy_pitch;
   TILEFFT_NO_UNROLL

@@ -7,9 +7,12 @@
 #include "gpu/kernels/any_length_sides.hpp"
 #include "gpu/kernels/any_length_stages.hpp"
 #include "gpu/kernels/any_length_trends.hpp"
+#include "gpu/kernels/any_length_twiddles.hpp"
 
 namespace tilefft::kernels {
 
+/// Its loops take the same course in every thread, which lets a GPU run their counting and their
+/// arguments on its scalar unit. That is about a third of their work.
 template <class Real, class Block, class Knowledge>
 class AnyLengthLines {
   using Complex = tile::complex<Real>;
@@ -24,16 +27,26 @@ class AnyLengthLines {
     Line line;
   };
 
+  /// Every thread of the block must make one. Lines that do not exist repeat the last one's place.
   TILEFFT_INLINE AnyLengthLines(const Block& block, unsigned index,
                                 const AnyLengthArguments<Real>& arguments,
                                 const Knowledge& knowledge, void* shared)
       : block_(block),
-        index_(index),
         arguments_(arguments),
         shape_(arguments.shape),
         knowledge_(knowledge),
-        traits_(Line::traits_of(arguments.form)),
-        shared_(static_cast<Complex*>(shared)) {}
+        traits_(Line::traits_of(arguments.form, arguments.shape)),
+        shared_(static_cast<Complex*>(shared)),
+        places_(reinterpret_cast<Offsets*>(shared_ + shape_.offsets_at)) {
+    const long_index first = long_index{index} << shape_.line_bits;
+    const long_index left = arguments.batch.count - first;
+    count_ = left < shape_.lines() ? static_cast<int>(left) : shape_.lines();
+    if (const int line = block.thread(); line < shape_.lines())
+      places_[line] = with_ranges(
+          arguments.batch.offsets_of(first + (line < count_ ? line : count_ - 1)),
+          arguments.form.source.chain.bounds, arguments.form.sink.chain.bounds, arguments);
+    block.sync();
+  }
 
   TILEFFT_INLINE void run() const {
     const Share reading = share_of(shape_.source);
@@ -50,6 +63,55 @@ class AnyLengthLines {
     store(share_of(shape_.sink));
   }
 
+  TILEFFT_INLINE Share share_of(const ThreadOrder& order) const {
+    const int thread = block_.thread();
+    const int bits = order.interleave_bits;
+    const int line = (thread & ((1 << bits) - 1)) + (thread >> (bits + shape_.thread_bits) << bits);
+    return {line < count_,
+            thread >> bits & (shape_.line_threads() - 1),
+            {arguments_, knowledge_, places_[line], line}};
+  }
+
+  TILEFFT_INLINE const Offsets& place_of(const Share& share) const {
+    return places_[share.line.index];
+  }
+
+  /// A point past the last repeats that one, so that no load needs a test.
+  TILEFFT_INLINE void load(const Share& share, const TrendRounds<Real>& trends) const {
+    const int step = shape_.line_threads();
+    const int inputs = traits_.inputs;
+    const auto twiddles = twiddles_of<Operand::source>(shape_.source, share);
+    Complex* line = line_of(share);
+    TILEFFT_NO_UNROLL
+    for (int start = 0; start < inputs; start += batch * step) {
+      const int first = start + share.own;
+      int points[batch];
+      Complex values[batch];
+      TILEFFT_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        points[i] = first + i * step < inputs ? first + i * step : inputs - 1;
+        values[i] = share.line.fetch(points[i]);
+      }
+      TILEFFT_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const int k = points[i];
+        if (traits_.detrends) {
+          const LineTrend<Real> trend = share.line.trend();
+          values[i] = trend.without(trends.second, k, trend.without(trends.first, k, values[i]));
+        }
+        values[i] = share.line.finish(k, values[i]);
+      }
+      if (shape_.chirped) multiply_by_chirp(points, values);
+      twiddles.apply(first, values);
+      TILEFFT_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const int at = shape_.place_of(points[i]);
+        if (first + i * step < inputs) line[at] = values[i];
+      }
+    }
+    pad(share, inputs);
+  }
+
   TILEFFT_INLINE void transform() const {
     const int rounds = (traits_.filtered ? 2 : 1) * (shape_.chirped ? 2 : 1);
     TILEFFT_NO_UNROLL
@@ -64,79 +126,41 @@ class AnyLengthLines {
     }
   }
 
-  /// Lines that do not exist repeat the last one's place.
-  TILEFFT_INLINE Share share_of(const ThreadOrder& order) const {
-    const int thread = block_.thread();
-    const int bits = order.interleave_bits;
-    const int line = (thread & ((1 << bits) - 1)) + (thread >> (bits + shape_.thread_bits) << bits);
-    const long_index item = (long_index{index_} << shape_.line_bits) + line;
-    const bool exists = item < arguments_.batch.count;
-    return {exists,
-            thread >> bits & (shape_.line_threads() - 1),
-            {arguments_, knowledge_,
-             arguments_.batch.offsets_of(exists ? item : arguments_.batch.count - 1), line}};
-  }
-
-  TILEFFT_INLINE void load(const Share& share, const TrendRounds<Real>& trends) const {
-    const int step = shape_.line_threads();
-    const int inputs = share.exists ? traits_.inputs : 0;
-    const Twiddles twiddles(shape_.source, share.line.place[Operand::start], step);
-    Complex* line = line_of(share);
-    TILEFFT_NO_UNROLL
-    for (int first = share.own; first < shape_.padded; first += batch * step) {
-      Complex values[batch] = {};
-      if (first < inputs) {
-        // Points that do not exist repeat the first, so that the loads need no test.
-        const auto point = [&](int i) {
-          return first + i * step < inputs ? first + i * step : first;
-        };
-        TILEFFT_UNROLL
-        for (int i = 0; i < batch; ++i) values[i] = share.line.fetch(point(i));
-        TILEFFT_UNROLL
-        for (int i = 0; i < batch; ++i) {
-          const int k = point(i);
-          if (traits_.detrends) {
-            const LineTrend<Real> trend = share.line.trend();
-            values[i] = trend.without(trends.second, k, trend.without(trends.first, k, values[i]));
-          }
-          values[i] = share.line.finish(k, values[i]);
-          if (first + i * step >= inputs) values[i] = {};
-        }
-        if (shape_.chirped) {
-          TILEFFT_UNROLL
-          for (int i = 0; i < batch; ++i) values[i] = values[i] * chirp(point(i));
-        }
-        twiddles.apply(first, values);
-      }
-      TILEFFT_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        if (first + i * step < shape_.padded) line[shape_.place_of(first + i * step)] = values[i];
-      }
-    }
-  }
-
   TILEFFT_INLINE void store(const Share& share) const {
     const int step = shape_.line_threads();
-    const int count = share.exists ? traits_.results : 0;
-    const Twiddles twiddles(shape_.sink, share.line.place[Operand::start], step);
-    const Complex* line = line_of(share);
-    const auto core = [&](int k) {
-      return unchirped(k, line[traits_.filtered ? shape_.place_of(k) : place_of_bin(k)]);
-    };
+    const int count = traits_.results;
+    const auto twiddles = twiddles_of<Operand::sink>(shape_.sink, share);
     TILEFFT_NO_UNROLL
-    for (int first = share.own; first < count; first += batch * step) {
+    for (int start = 0; start < count; start += batch * step) {
+      const int first = start + share.own;
+      int points[batch];
+      int others[batch];
       Complex values[batch];
       TILEFFT_UNROLL
-      for (int i = 0; i < batch; ++i)
-        values[i] = share.line.result(first + i * step < count ? first + i * step : first, core);
+      for (int i = 0; i < batch; ++i) {
+        const int k = first + i * step < count ? first + i * step : count - 1;
+        points[i] = traits_.folds && k == traits_.length ? 0 : k;
+        others[i] = k == 0 ? 0 : traits_.length - k;
+      }
+      gather(share, points, traits_.filtered, values);
+      if (traits_.folds) {
+        Complex mirrors[batch];
+        gather(share, others, traits_.filtered, mirrors);
+        TILEFFT_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          const int k = first + i * step < count ? first + i * step : count - 1;
+          values[i] = fold(values[i], mirrors[i], tile::load_table(arguments_.table + k)).value;
+        }
+      }
       twiddles.apply(first, values);
+      const int end = share.exists ? count : 0;
       TILEFFT_UNROLL
       for (int i = 0; i < batch; ++i) {
-        if (first + i * step < count) values[i] = share.line.prepare(first + i * step, values[i]);
+        if (first + i * step < end) values[i] = share.line.prepare(first + i * step, values[i]);
       }
       TILEFFT_UNROLL
       for (int i = 0; i < batch; ++i) {
-        if (first + i * step < count) share.line.write(first + i * step, values[i]);
+        if (first + i * step < end) share.line.write(first + i * step, values[i]);
       }
     }
   }
@@ -145,47 +169,41 @@ class AnyLengthLines {
   TILEFFT_INLINE Complex* line_of(const Share& share) const {
     return shared_ + share.line.index * shape_.line_pitch;
   }
-  TILEFFT_INLINE int place_of_bin(int k) const {
+  TILEFFT_INLINE int place_of_bin(unsigned k) const {
     return tile::load_table(reinterpret_cast<const int*>(arguments_.table + shape_.places_at) + k);
   }
-  TILEFFT_INLINE Complex chirp(int k) const {
-    return tile::load_table(arguments_.table + shape_.chirp_at + shape_.padded + k);
+
+  template <int Side>
+  TILEFFT_INLINE auto twiddles_of(const ThreadOrder& order, const Share& share) const {
+    return FourStepTwiddles<Real, batch, Knowledge::template is_twiddled<Side>>(
+        order.reciprocal, share.line.place[Operand::start], shape_.line_threads());
   }
-  /// Bin `k` of a core, from what its stages left.
-  TILEFFT_INLINE Complex unchirped(int k, const Complex& value) const {
-    return shape_.chirped ? conj(value) * chirp(k) : value;
+
+  TILEFFT_INLINE void multiply_by_chirp(const int (&points)[batch],
+                                        Complex (&values)[batch]) const {
+    const Complex* chirp = arguments_.table + shape_.chirp_at;
+    TILEFFT_UNROLL
+    for (int i = 0; i < batch; ++i)
+      values[i] = values[i] * tile::load_table(chirp + static_cast<unsigned>(points[i]));
   }
 
-  /// The twiddles of a four-step line, for a thread's batch of evenly spaced points. They are
-  /// computed, since each thread would read another part of a table.
-  class Twiddles {
-   public:
-    TILEFFT_INLINE Twiddles(const ThreadOrder& order, long_index start, int spacing)
-        : reciprocal_(order.reciprocal), start_(start) {
-      if (!is_used()) return;
-      TILEFFT_UNROLL
-      for (int i = 1; i < batch; ++i) steps_[i] = root(i * spacing);
-    }
+  /// Bins of a core, from what its stages left.
+  TILEFFT_INLINE void gather(const Share& share, const int (&bins)[batch], bool are_in_order,
+                             Complex (&values)[batch]) const {
+    TILEFFT_UNROLL
+    for (int i = 0; i < batch; ++i)
+      values[i] = line_of(share)[are_in_order ? shape_.place_of(bins[i]) : place_of_bin(bins[i])];
+    if (!shape_.chirped) return;
+    TILEFFT_UNROLL
+    for (Complex& value : values) value = conj(value);
+    multiply_by_chirp(bins, values);
+  }
 
-    TILEFFT_INLINE void apply(int first, Complex (&values)[batch]) const {
-      if (!is_used()) return;
-      const Complex base = root(first);
-      TILEFFT_UNROLL
-      for (int i = 0; i < batch; ++i) values[i] = values[i] * (i == 0 ? base : base * steps_[i]);
-    }
-
-   private:
-    TILEFFT_INLINE bool is_used() const { return batch > 1 && reciprocal_.high != 0; }
-    TILEFFT_INLINE Complex root(int k) const {
-      const auto power = static_cast<unsigned long long>(start_ * k);
-      return root_at_phase<Real>(power * reciprocal_.high +
-                                 (sizeof(Real) == 4 ? 0 : high_product(power, reciprocal_.low)));
-    }
-
-    const Fraction& reciprocal_;
-    long_index start_;
-    Complex steps_[batch] = {};
-  };
+  TILEFFT_INLINE void pad(const Share& share, int from) const {
+    TILEFFT_NO_UNROLL
+    for (int k = from + share.own; k < shape_.padded; k += shape_.line_threads())
+      line_of(share)[shape_.place_of(k)] = {};
+  }
 
   TILEFFT_INLINE void store_trends(const Share& share, const TrendRounds<Real>& trends) const {
     if (share.own > 0 || !share.exists) return;
@@ -193,15 +211,13 @@ class AnyLengthLines {
                                           share.line.place[Operand::sink]) = trends;
   }
 
-  /// The spectrum is in the order that the stages leave.
+  /// The spectrum lies as a line does, gaps and all.
   TILEFFT_INLINE void convolve_with_chirp() const {
     Complex* line = shared_ + (block_.thread() & (shape_.lines() - 1)) * shape_.line_pitch;
-    const Complex* spectrum = arguments_.table + shape_.chirp_at;
-    for (int i = block_.thread() >> shape_.line_bits; i < shape_.padded;
-         i += shape_.line_threads()) {
-      Complex& value = line[shape_.place_of(i)];
-      value = conj(value * tile::load_table(spectrum + i));
-    }
+    const Complex* spectrum = arguments_.table + shape_.chirp_spectrum_at;
+    const int end = shape_.place_of(shape_.padded - 1) + 1;
+    for (int i = block_.thread() >> shape_.line_bits; i < end; i += shape_.line_threads())
+      line[i] = conj(line[i] * tile::load_table(spectrum + i));
   }
 
   /// A thread takes bins k and M - k together, if they mix.
@@ -209,41 +225,50 @@ class AnyLengthLines {
     const int length = traits_.length;
     const int count = traits_.halves ? length / 2 + 1 : length;
     const int step = shape_.line_threads();
-    Complex* line = line_of(share);
-    const auto bin = [&](int k) { return unchirped(k, line[place_of_bin(k)]); };
-    const auto put = [&](int k, const Complex& value) {
-      line[place_of_bin(k)] = shape_.chirped ? value * chirp(k) : value;
-    };
     TILEFFT_NO_UNROLL
-    for (int first = share.own; first < count; first += batch * step) {
+    for (int start = 0; start < count; start += batch * step) {
+      const int first = start + share.own;
+      if (first >= count) continue;
+      int bins[batch];
+      int others[batch];
       Complex values[batch];
-      Complex mirrors[batch];
+      Complex mirrors[batch] = {};
       TILEFFT_UNROLL
       for (int i = 0; i < batch; ++i) {
-        const int k = first + i * step < count ? first + i * step : first;
-        const int other = k == 0 ? 0 : length - k;
-        const Complex value = bin(k);
-        const Complex mirror = traits_.halves ? bin(other) : value;
-        values[i] = share.line.filtered(k, value, mirror);
-        if (traits_.halves) mirrors[i] = share.line.filtered(other, mirror, value);
+        bins[i] = first + i * step < count ? first + i * step : first;
+        others[i] = bins[i] == 0 ? 0 : length - bins[i];
       }
+      gather(share, bins, false, values);
+      if (traits_.halves) gather(share, others, false, mirrors);
       TILEFFT_UNROLL
       for (int i = 0; i < batch; ++i) {
-        const int k = first + i * step;
-        if (k < count && k > 0 && traits_.halves) put(length - k, mirrors[i]);
-        if (k < count) put(k, values[i]);
+        const Complex value = values[i];
+        values[i] = share.line.filtered(bins[i], value, mirrors[i]);
+        if (traits_.halves) mirrors[i] = share.line.filtered(others[i], mirrors[i], value);
       }
+      if (traits_.halves) scatter(share, others, mirrors);
+      scatter(share, bins, values);
     }
-    for (int k = length + share.own; k < shape_.padded; k += step) line[shape_.place_of(k)] = {};
+    pad(share, length);
+  }
+
+  /// The second core's input goes where the first one's results were.
+  TILEFFT_INLINE void scatter(const Share& share, const int (&points)[batch],
+                              Complex (&values)[batch]) const {
+    if (shape_.chirped) multiply_by_chirp(points, values);
+    TILEFFT_UNROLL
+    for (int i = 0; i < batch; ++i) line_of(share)[place_of_bin(points[i])] = values[i];
   }
 
   const Block& block_;
-  unsigned index_;
   const AnyLengthArguments<Real>& arguments_;
   const AnyLengthShape& shape_;
   const Knowledge& knowledge_;
   LineTraits traits_;
   Complex* shared_;
+  Offsets* places_;
+  /// Of the block's lines.
+  int count_;
 };
 
 }  // namespace tilefft::kernels

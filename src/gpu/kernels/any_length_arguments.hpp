@@ -10,13 +10,14 @@ namespace tilefft {
 TILEFFT_INLINE constexpr int any_length_threads(int real_bytes) { return 4096 / real_bytes; }
 inline constexpr int any_length_radix = 16;
 
-/// Divides by multiplying. It is exact while both numbers are at most 2^15.
+/// Divides by multiplying. It is exact while both numbers are at most 2^15, and the divisor is
+/// not 1.
 struct Divisor {
   unsigned multiplier = 0;
 
-  static constexpr Divisor of(unsigned divisor) { return {((1U << 31) + divisor - 1) / divisor}; }
-  TILEFFT_INLINE constexpr int into(int number) const {
-    return static_cast<int>(static_cast<unsigned long long>(2U * number) * multiplier >> 32);
+  static constexpr Divisor of(unsigned divisor) { return {divisor > 1 ? ~0U / divisor + 1 : 0}; }
+  TILEFFT_INLINE constexpr int into(unsigned number) const {
+    return static_cast<int>(static_cast<unsigned long long>(number) * multiplier >> 32);
   }
 };
 
@@ -40,6 +41,10 @@ struct ThreadOrder {
 };
 
 struct AnyLengthShape {
+  /// `LineForm::core_length`, `core_inputs` and `result_count`.
+  int length = 1;
+  int inputs = 1;
+  int results = 1;
   /// The core's length, or more for a convolution with a chirp.
   int padded = 1;
   bool chirped = false;
@@ -58,8 +63,11 @@ struct AnyLengthShape {
   int line_pitch = 1;
   /// Of the plain copies that follow the lines, in the kernels of any_job.hpp.
   int copy_pitch = 0;
+  /// Where the lines' offsets follow, in complex values.
+  int offsets_at = 0;
 
   /// In the table, after the line's roots and the twiddles: any chirp's spectrum and the chirp.
+  int chirp_spectrum_at = 0;
   int chirp_at = 0;
   /// And then, as integers, where each bin of the core's spectrum lies in a line.
   int places_at = 0;
@@ -81,7 +89,9 @@ struct AnyLengthArguments : WideArguments<Real> {
 };
 
 /// The class of a form is the form with only so much of each number as changes a kernel's code.
-enum NumberClass : long_index { is_zero, is_positive, is_length };
+/// An arc's count `is_all` if nothing is padded or cropped. Below `long_number`, 32 bits will do.
+enum NumberClass : long_index { is_zero, is_short, is_long, is_all };
+inline constexpr long_index long_number = 1 << 28;
 
 /// Calls `visit(number, same number of other)` for each that has a class, and copies the others.
 template <class Visit>

@@ -8,6 +8,12 @@
 #include "line/access.hpp"
 #include "line/mapping.hpp"
 
+#ifdef __CUDA_ARCH__
+#define TILEFFT_ASSUME(fact) __builtin_assume(fact)
+#else
+#define TILEFFT_ASSUME(fact) static_cast<void>(0)
+#endif
+
 namespace tilefft::kernels {
 
 template <class Real>
@@ -17,27 +23,41 @@ TILEFFT_INLINE PlainMemory<Real> plain_memory(const LineSide& side, int operand,
   return {side, arguments.bases[operand] + place[operand], arguments.strides[0][operand]};
 }
 
+TILEFFT_INLINE constexpr bool is_plain(const LineSide& side) {
+  return side.scalar == Scalar::float32 && side.packing == Packing::plain && !side.is_stepped() &&
+         !side.map.is_used() && !side.is_twiddled();
+}
+
 /// `Spec::form` is the class, and `Callbacks` has the members `load` and `store`.
 template <class Spec, class Callbacks>
 struct KnownClass {
-  /// The values that a thread has in flight.
-  static constexpr int batch = 4;
+  /// The values that a thread has in flight. Only the plainest lines gain by more.
+  static constexpr int batch = is_plain(Spec::form.source) && is_plain(Spec::form.sink) ? 8 : 4;
   template <int Side>
   static constexpr bool is_mapped =
       (Side == Operand::source ? Spec::form.source : Spec::form.sink).map.is_used();
+  template <int Side>
+  static constexpr bool is_twiddled =
+      (Side == Operand::source ? Spec::form.source : Spec::form.sink).is_twiddled();
 
   Callbacks callbacks;
 
   TILEFFT_INLINE static LineForm form_of(const LineForm& given) {
     constexpr LineForm known = Spec::form;
     LineForm form = known;
-    for_each_number(form, given, [&](long_index& number, long_index actual) {
+    for_each_number(form, given, [](long_index& number, long_index actual) {
       if (number == is_zero) return;
-      number = number == is_length ? given.length : actual;
-#ifdef __CUDA_ARCH__
-      __builtin_assume(number > 0);
-#endif
+      const bool is_32_bits = number == is_short;
+      number = is_32_bits ? static_cast<unsigned>(actual) : actual;
+      TILEFFT_ASSUME(number > 0);
+      if (is_32_bits) TILEFFT_ASSUME(number < long_number);
     });
+    const auto keep_whole = [&](LineSide& side, const LineSide& its_class) {
+      if (its_class.arc.head.count == is_all) side.arc.head.count = form.length;
+      if (its_class.map.arc.head.count == is_all) side.map.arc.head.count = side.map.all();
+    };
+    keep_whole(form.source, known.source);
+    keep_whole(form.sink, known.sink);
     return form;
   }
 
@@ -62,6 +82,8 @@ struct KnownClass {
 struct LineTraits {
   bool filtered;
   bool halves;
+  /// Whether the results are half a spectrum, which two of the core's make each of.
+  bool folds;
   bool detrends;
   bool fits_trend;
   int length;
@@ -80,23 +102,27 @@ struct AnyLengthLine {
   /// Among the block's lines.
   int index;
 
-  TILEFFT_FOLD_FIRST static LineTraits traits_of(const LineForm& given) {
+  TILEFFT_FOLD_FIRST static LineTraits traits_of(const LineForm& given,
+                                                 const AnyLengthShape& shape) {
     const LineForm form = Knowledge::form_of(given);
     return {form.filtered,
             form.halves(),
+            form.sink.packing == Packing::folded,
             form.source.chain.trend_terms > 0,
             form.fits_trend,
-            static_cast<int>(form.core_length()),
-            static_cast<int>(given.core_inputs()),
-            static_cast<int>(given.result_count())};
+            shape.length,
+            shape.inputs,
+            shape.results};
   }
 
   /// As in `LineReader`, `LineFilter` and `LineWriter`.
   template <class Index>
   TILEFFT_FOLD_FIRST Complex fetch(Index k) const {
+    TILEFFT_ASSUME(k >= 0);
     return reader(Knowledge::form_of(arguments.form)).fetch(k);
   }
   TILEFFT_FOLD_FIRST Complex finish(int k, Complex value) const {
+    TILEFFT_ASSUME(k >= 0);
     return reader(Knowledge::form_of(arguments.form)).finish(k, value);
   }
   TILEFFT_FOLD_FIRST Complex filtered(int k, Complex value, Complex mirror) const {
@@ -105,14 +131,12 @@ struct AnyLengthLine {
                             arguments.strides[0][Operand::filter], arguments.table,
                             place[Operand::start]}(k, value, mirror);
   }
-  template <class Core>
-  TILEFFT_FOLD_FIRST Complex result(int k, const Core& core) const {
-    return line_result(Knowledge::form_of(arguments.form), arguments.table, k, core);
-  }
   TILEFFT_FOLD_FIRST Complex prepare(int k, Complex value) const {
+    TILEFFT_ASSUME(k >= 0);
     return writer(Knowledge::form_of(arguments.form)).prepare(k, value);
   }
   TILEFFT_FOLD_FIRST void write(int k, Complex value) const {
+    TILEFFT_ASSUME(k >= 0);
     writer(Knowledge::form_of(arguments.form)).write(k, value);
   }
 

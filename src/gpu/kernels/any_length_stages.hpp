@@ -20,7 +20,7 @@ TILEFFT_FOLD_FIRST void run_any_stage(const AnyLengthShape& shape, const AnyLeng
   const int pitch = stage.pitch;
   TILEFFT_NO_UNROLL
   for (int i = own; i * Radix < shape.padded; i += shape.line_threads()) {
-    const int group = stage.by_span.into(i);
+    const int group = stage.span == 1 ? i : stage.by_span.into(i);
     tile::complex<Real>* first = line + shape.place_of(i + group * stage.span * (Radix - 1));
     tile::complex<Real> points[Radix];
     TILEFFT_UNROLL
@@ -29,6 +29,21 @@ TILEFFT_FOLD_FIRST void run_any_stage(const AnyLengthShape& shape, const AnyLeng
                                      row_length);
     TILEFFT_UNROLL
     for (int r = 0; r < Radix; ++r) first[r * pitch] = points[r];
+  }
+}
+
+/// It halves the radices from `Least` to `Most`, since each test that it passes is a jump to code
+/// that may not be in cache.
+template <int Least, int Most, class... Arguments>
+TILEFFT_INLINE void run_stage_among(const AnyLengthShape& shape, const AnyLengthStage& stage,
+                                    Arguments... arguments) {
+  constexpr int middle = (Least + Most) / 2;
+  if constexpr (Least == Most) {
+    run_any_stage<Least>(shape, stage, arguments...);
+  } else if (stage.radix <= middle) {
+    run_stage_among<Least, middle>(shape, stage, arguments...);
+  } else {
+    run_stage_among<middle + 1, Most>(shape, stage, arguments...);
   }
 }
 
@@ -41,10 +56,7 @@ TILEFFT_INLINE void run_any_stages(const Block& block, const AnyLengthShape& sha
   TILEFFT_NO_UNROLL
   for (int i = 0; i < shape.stages.size; ++i) {
     const AnyLengthStage& stage = shape.stages[up ? shape.stages.size - 1 - i : i];
-    tile::static_for<any_length_radix - 1>([&](auto less) {
-      constexpr int radix = any_length_radix - decltype(less)::value;
-      if (stage.radix == radix) run_any_stage<radix>(shape, stage, up, own, line, table);
-    });
+    run_stage_among<2, any_length_radix>(shape, stage, up, own, line, table);
     block.sync();
   }
 }

@@ -124,7 +124,17 @@ class LineSite {
     });
     if (reads_chip) place.at[Operand::source] = chip;
     if (writes_chip) place.at[Operand::sink] = chip;
-    return place;
+    return bounded(place);
+  }
+
+  TILEFFT_INLINE Place bounded(const Place& place) const {
+    constexpr Bounds source = kernel.form.source.chain.bounds;
+    constexpr Bounds sink = kernel.form.sink.chain.bounds;
+    if constexpr (source.count + sink.count > 0) {
+      return with_ranges(place, source, sink, context_.arguments);
+    } else {
+      return place;
+    }
   }
 
   template <int Source = Operand::source>

@@ -138,7 +138,7 @@ class Accumulators {
     const long_index near = arguments().side_by_side;
     const long_index item = number / near / arguments().parts * near + number % near;
     return {own < count, number, number / near % arguments().parts * lines_per_turn,
-            arguments().batch.offsets_of(item)};
+            site_.bounded(arguments().batch.offsets_of(item))};
   }
 
   /// A turn is known by the first term that any accumulator takes in it.

@@ -16,8 +16,11 @@ namespace {
 
 /// What a `Divisor` can divide.
 constexpr long_index longest_padded = 1 << 15;
-/// A large GPU runs about this many threads at once, and as many blocks as this.
-constexpr long_index resident_threads = 1 << 17;
+/// This many threads, and this many blocks, keep a large GPU busy.
+constexpr long_index resident_threads = 1 << 15;
+constexpr int most_line_bits = 6;
+/// For the gap after a line, and its offsets.
+constexpr int spare_values = 32 + sizeof(Offsets) / 8;
 constexpr long_index resident_blocks = 256;
 
 int bits_for(long_index count) {
@@ -82,7 +85,7 @@ void choose_gaps(AnyLengthShape& shape, int value_bytes) {
     shape.stages[i].pitch = shape.place_of(shape.stages[i].span);
 }
 
-void choose_stages(AnyLengthShape& shape, const LineForm& form) {
+void choose_stages(AnyLengthShape& shape, const LineForm& form, int value_bytes) {
   auto at = static_cast<int>(form.root_count());
   int done = 1;
   for (const int radix : radices_of(shape.padded)) {
@@ -96,9 +99,11 @@ void choose_stages(AnyLengthShape& shape, const LineForm& form) {
     shape.stages.push_back(stage);
     done *= radix;
   }
-  shape.chirp_at = at;
+  choose_gaps(shape, value_bytes);
+  shape.chirp_spectrum_at = at;
+  shape.chirp_at = at + (shape.chirped ? shape.place_of(shape.padded - 1) + 1 : 0);
   const long_index chirp = std::max(form.core_inputs(), form.core_results());
-  shape.places_at = at + (shape.chirped ? shape.padded + static_cast<int>(chirp) : 0);
+  shape.places_at = shape.chirp_at + (shape.chirped ? static_cast<int>(chirp) : 0);
 }
 
 /// For the sums of every thread of a block.
@@ -113,7 +118,8 @@ int copy_pitch(const Pass& pass, const AnyLengthShape& shape, const Hardware& ha
       form.sink.is_twiddled() || form.fits_trend)
     return 0;
   const long_index pitch = (form.source.map.is_used() ? form.source.map.circle : form.length) | 1;
-  const long_index bytes = (shape.place_of(shape.padded) + 16 + pitch) * pass.complex_bytes();
+  const long_index bytes =
+      (shape.place_of(shape.padded) + spare_values + pitch) * pass.complex_bytes();
   return bytes + trend_bytes(form) <= hardware.shared_bytes_for(1) ? static_cast<int>(pitch) : 0;
 }
 
@@ -124,7 +130,8 @@ void choose_threads(AnyLengthShape& shape, const Pass& pass, const Hardware& har
   const long_index count = pass.batch.count;
   const int most_bits = bits_for(any_length_threads(value_bytes / 2));
   const long_index points = pass.legs[0].form.fits_trend ? pass.legs[0].form.length : shape.padded;
-  const long_index values = std::clamp<long_index>(count * points / resident_threads, 4, 16);
+  const long_index values =
+      std::clamp<long_index>(count * points / resident_threads, shape.copy_pitch > 0 ? 1 : 4, 16);
   shape.thread_bits = std::min(bits_for((3 * points / 4 + values) / values), most_bits);
 
   // Neighbours move in runs of a cache line if there is room, and of a sector if there is not.
@@ -133,10 +140,10 @@ void choose_threads(AnyLengthShape& shape, const Pass& pass, const Hardware& har
   const int run = std::min(adjacent, bits_for(128 / value_bytes));
   const int reserved = shape.copy_pitch > 0 ? trend_bytes(pass.legs[0].form) : 0;
   const auto fits = [&](int bits, int blocks) {
-    const int values = shape.place_of(shape.padded) + 16 + shape.copy_pitch;
+    const int values = shape.place_of(shape.padded) + spare_values + shape.copy_pitch;
     return values * value_bytes << bits <= hardware.shared_bytes_for(blocks) - reserved;
   };
-  int bits = std::min(std::max(8 - shape.thread_bits, run), bits_for(count));
+  int bits = std::min({std::max(7 - shape.thread_bits, run), bits_for(count), most_line_bits});
   while (bits > sector && bits + shape.thread_bits > 6 &&
          (count >> bits < resident_blocks || !fits(bits, 2)))
     --bits;
@@ -167,10 +174,14 @@ AnyLengthShape shape_of_sums(const Pass& pass) {
 LineForm class_of(const LineForm& form) {
   LineForm known = form;
   for_each_number(known, LineForm{}, [](long_index& number, long_index) {
-    number = number > 0 ? is_positive : is_zero;
+    number = number == 0 ? is_zero : (number < long_number ? is_short : is_long);
   });
-  if (form.source.arc.head.count == form.length) known.source.arc.head.count = is_length;
-  if (form.sink.arc.head.count == form.length) known.sink.arc.head.count = is_length;
+  for (const auto& [side, actual] :
+       {std::pair{&known.source, &form.source}, {&known.sink, &form.sink}}) {
+    if (actual->arc.head.count == form.length) side->arc.head.count = is_all;
+    if (actual->map.is_used() && actual->map.arc.head.count == actual->map.all())
+      side->map.arc.head.count = is_all;
+  }
   return known;
 }
 
@@ -194,13 +205,16 @@ AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const H
   } else {
     for (const auto& [side, order] :
          {std::pair{&form.source, &shape.source}, {&form.sink, &shape.sink}}) {
-      if (side->is_twiddled())
-        order->reciprocal = reciprocal_of(std::exchange(side->roots, {}).period);
+      if (!side->is_twiddled()) continue;
+      order->reciprocal = reciprocal_of(side->roots.period);
+      side->roots = {1, 1};
     }
     if (!form.fits_trend) shape.padded = static_cast<int>(padded_length(form));
     shape.chirped = shape.padded > form.core_length();
-    choose_stages(shape, form);
-    choose_gaps(shape, pass.complex_bytes());
+    shape.length = static_cast<int>(form.core_length());
+    shape.inputs = static_cast<int>(form.core_inputs());
+    shape.results = static_cast<int>(form.result_count());
+    choose_stages(shape, form, pass.complex_bytes());
     if (takes_any_form) shape.copy_pitch = copy_pitch(pass, shape, hardware);
     takes_any_form = shape.copy_pitch > 0;
     for (LineSide* side : {&form.source, &form.sink})
@@ -210,12 +224,14 @@ AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const H
   const int sums =
       (form.source.chain.trend_terms > 0 ? 2 : (form.sum.used ? 1 : 0)) * shape.threads();
   const int lines = shape.lines() * (shape.line_pitch + shape.copy_pitch);
+  shape.offsets_at = shape.copy_pitch > 0 ? lines + sums : std::max(lines, sums);
+  const int offsets = form.sum.used ? 0 : shape.lines() * static_cast<int>(sizeof(Offsets));
   return {pass.compute,
           form,
           shape,
           takes_any_form ? std::nullopt : std::optional(class_of(form)),
           (pass.batch.count + shape.lines() - 1) / shape.lines(),
-          (shape.copy_pitch > 0 ? lines + sums : std::max(lines, sums)) * pass.complex_bytes()};
+          shape.offsets_at * pass.complex_bytes() + offsets};
 }
 
 std::string describe(const AnyLengthKernel& kernel) {
@@ -266,10 +282,13 @@ std::vector<tile::complex<Real>> any_length_table(const AnyLengthKernel& kernel)
     }
   }
   if (shape.chirped) {
+    std::vector<tile::complex<Real>> chirp;
     append_chirp_tables({form.core_length(), form.core_inputs(), form.core_results(), shape.padded},
-                        table);
-    const std::vector spectrum(&table[shape.chirp_at], &table[shape.chirp_at] + shape.padded);
-    for (int i = 0; i < shape.padded; ++i) table[shape.chirp_at + i] = spectrum[bins[i]];
+                        chirp);
+    table.resize(shape.chirp_at);
+    for (int i = 0; i < shape.padded; ++i)
+      table[shape.chirp_spectrum_at + shape.place_of(i)] = chirp[bins[i]];
+    table.insert(table.end(), chirp.begin() + shape.padded, chirp.end());
   }
   append_bytes(places.data(), places.size() * sizeof(int));
   return table;

@@ -5,8 +5,7 @@ namespace {
 
 /// The elements of a side, were it neither padded nor cropped.
 long_index all_of(const LineForm& form, const LineSide& side) {
-  const Mapping& map = side.map;
-  if (map.is_used()) return map.halved > 0 && map.trig.type == 0 ? map.circle / 2 + 1 : map.circle;
+  if (side.map.is_used()) return side.map.all();
   const bool is_half = side.packing == Packing::folded || side.packing == Packing::mirrored;
   return is_half ? form.length / 2 + 1 : form.length;
 }
