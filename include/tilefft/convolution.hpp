@@ -79,6 +79,36 @@ class TILEFFT_API Convolution {
   std::shared_ptr<const State> state_;
 };
 
+struct FirOptions {
+  /// Of time, in the pieces.
+  std::int64_t axis = -1;
+  /// `automatic` is a direct sum wherever a correlation's is.
+  ConvolutionMethod method = ConvolutionMethod::automatic;
+  int workers = 1;
+};
+
+/// Filters a stream that comes in pieces of any length. Their results, end to end, are the causal
+/// convolution of the whole. One thread at a time may use it, and all its work goes on one stream.
+class TILEFFT_API FirFilter {
+ public:
+  /// It copies the taps, which have one axis and lie on the device of the pieces.
+  explicit FirFilter(const View& taps, const FirOptions& options = {}, Stream stream = nullptr);
+  FirFilter(FirFilter&&) noexcept;
+  FirFilter& operator=(FirFilter&&) noexcept;
+  ~FirFilter();
+
+  /// The output has the piece's shape, and may be the piece. It holds floats or doubles, of the
+  /// taps' precision. Pieces differ only in their length and strides.
+  void operator()(const View& piece, const View& output);
+
+  /// Starts another stream of samples.
+  void reset();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// The output is real if both the signal and the kernel are.
 TILEFFT_API void convolve(const View& signal, const View& kernel, const View& output,
                           const ConvolutionOptions& options = {}, Stream stream = nullptr);

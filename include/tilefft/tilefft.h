@@ -204,6 +204,18 @@ TILEFFT_API tilefft_status tilefft_convolution_shape(const tilefft_dims* signal_
                                                      const tilefft_convolution_options* options,
                                                      tilefft_dims* shape);
 
+/// Filters a stream of pieces, as `tilefft::FirFilter`. Of the options it reads `axes`, which has
+/// the axis of time or is empty for the last, `method` and `workers`.
+typedef struct tilefft_fir_filter tilefft_fir_filter;
+
+TILEFFT_API tilefft_status tilefft_fir_filter_create(const tilefft_view* taps,
+                                                     const tilefft_convolution_options* options,
+                                                     void* stream, tilefft_fir_filter** filter);
+TILEFFT_API tilefft_status tilefft_fir_filter_run(tilefft_fir_filter* filter,
+                                                  const tilefft_view* piece,
+                                                  const tilefft_view* output);
+TILEFFT_API void tilefft_fir_filter_destroy(tilefft_fir_filter* filter);
+
 // ---- Spectra
 
 enum { TILEFFT_WELCH = 0, TILEFFT_MEAN_SPECTRUM = 1, TILEFFT_SPECTROGRAM = 2 };

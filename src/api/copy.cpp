@@ -37,7 +37,7 @@ void copy_on_host(const View& from, const View& to) {
 }
 
 /// The transform of one point is that point.
-void copy_on_gpu(const View& from, const View& to, Stream stream) {
+void copy_by_transform(const View& from, const View& to, Stream stream) {
   Options options{.axes = {-1}};
   if (!is_complex(to.dtype)) options.store = {steps::real_part()};
   fft(with_axis(from, 1, 0), with_axis(to, 1, 0), options, stream);
@@ -63,11 +63,12 @@ View with_axis(View view, std::int64_t length, std::int64_t stride) {
 
 void copy_values(const View& from, const View& to, Stream stream) {
   if (checked_product(from.shape, "signal") == 0) return;
+  if (to.dtype != working_type(to.dtype)) return copy_by_transform(from, to, stream);
   if (from.device == cpu() && to.device == cpu()) return copy_on_host(from, to);
   if (from.device == to.device) {
     if (is_integer(from.dtype) ||
         (scalar_of(from.dtype) == Scalar::float64) == (scalar_of(to.dtype) == Scalar::float64))
-      return copy_on_gpu(from, to, stream);
+      return copy_by_transform(from, to, stream);
     const Temporary converted(to.dtype, to.shape, cpu(), stream);
     copy_values(from, converted.view, stream);
     return copy_values(converted.view, to, stream);

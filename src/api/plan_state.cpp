@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/copy.hpp"
 #include "api/devices.hpp"
 #include "problem/operands.hpp"
 #include "support/recent.hpp"
@@ -75,6 +76,15 @@ void PlanState::run(const RunViews& views, const StepArrays& steps, Stream strea
     throw InvalidArgument(
         "output: it is apart from the input, but this plan was made in place and works in its "
         "input. Make a plan from these two views.");
+  }
+  if (in_place && problem().has_blocks()) {
+    // A block reads what its neighbours would overwrite.
+    const Layout& layout = problem().input;
+    const Memory memory(layout.end - layout.lowest, device, stream);
+    View copy = without_data(views.input);
+    copy.data = static_cast<char*>(memory.data()) - layout.lowest;
+    copy_values(views.input, copy, stream);
+    return run({copy, nullptr, views.output}, steps, stream, scratch);
   }
   RunArrays arrays(views, steps, scratch.data);
   const Executor* chosen = executor.get();

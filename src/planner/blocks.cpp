@@ -106,6 +106,7 @@ Piece with_blocks(Piece piece, std::size_t which, const BlockRun& run, bool take
 
 std::vector<Piece> pieces_of(const Problem& problem, bool takes_bounds) {
   std::vector<Piece> pieces{{problem, {}}};
+  pieces[0].problem.in_place = false;
   for (std::size_t which = 0; which < problem.axes.size(); ++which) {
     const std::vector<BlockRun> runs = runs_of(problem.axes[which], takes_bounds);
     for (const Piece& piece : std::exchange(pieces, {})) {

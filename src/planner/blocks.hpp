@@ -16,7 +16,7 @@ struct Piece {
   Offsets origin;
 };
 
-/// The first has the most blocks.
+/// The first has the most blocks. None can run in place.
 std::vector<Piece> pieces_of(const Problem& problem, bool takes_bounds);
 
 }  // namespace tilefft

@@ -229,7 +229,7 @@ Problem make_problem(const View& input, const View& output, const Options& optio
   problem.scale = scale_of(problem, options.norm);
   problem.norm = options.norm;
   problem.scratch_limit = options.scratch_limit;
-  problem.allows_in_place = !problem.sums() && !problem.has_blocks() && lines_coincide(problem);
+  problem.allows_in_place = !problem.sums() && lines_coincide(problem);
   const bool has_pointers = input.data != nullptr && output.data != nullptr;
   if (has_pointers || options.in_place) {
     problem.in_place =

@@ -3,6 +3,7 @@ target_sources(tilefft_objects PRIVATE
   convolution.cpp
   convolution_sizes.cpp
   direct_convolution.cpp
+  fir_filter.cpp
   host_statistics.cpp
   segments.cpp
   spectra.cpp

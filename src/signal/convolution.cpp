@@ -22,7 +22,7 @@ namespace tilefft {
 namespace {
 
 /// Up to this many taps, a direct sum is the quickest way on the CPU.
-constexpr double most_quick_taps = 16;
+constexpr double most_quick_taps = 40;
 
 Dims convolved_axes(const Dims& signal, const Dims& kernel, const ConvolutionOptions& options) {
   if (signal.size() != kernel.size()) {
@@ -197,8 +197,9 @@ bool convolves_directly(const Dims& signal_shape, const Dims& kernel_shape,
     ++rank;
   }
   if (taps <= most_quick_taps || !options.correlate) return taps <= most_quick_taps;
-  // This covers all that scipy.signal.choose_conv_method sums directly, in any mode.
-  return items * (products - (rank > 1 ? 8 : 36) * points * std::log(points)) < 6e6;
+  // This covers all that scipy.signal.choose_conv_method sums directly.
+  const double weight = rank > 1 ? 8 : (options.mode == Mode::same ? 36 : 27);
+  return items * (products - weight * points * std::log(points)) < 6e6;
 }
 
 Options convolution_job(const View& signal, const Dims& kernel_shape, bool real,

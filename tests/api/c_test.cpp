@@ -181,6 +181,18 @@ TEST(CCalls, ConvolveOnceOrByAPlanThatExplainsItself) {
   tilefft_plan_destroy(plan);
 }
 
+TEST(CCalls, FilterAStreamInPieces) {
+  std::array<double, 2> taps{1, 10};
+  std::array<double, 3> samples{1, 2, 3};
+  InC c;
+  tilefft_fir_filter* filter = nullptr;
+  EXPECT_OK(tilefft_fir_filter_create(c.view({taps.data(), {2}}), nullptr, nullptr, &filter));
+  for (const tilefft_view* piece : {c.view({samples.data(), {1}}), c.view({&samples[1], {2}})})
+    EXPECT_OK(tilefft_fir_filter_run(filter, piece, piece));
+  tilefft_fir_filter_destroy(filter);
+  EXPECT_THAT(samples, ::testing::ElementsAre(1, 12, 23));
+}
+
 TEST(CCalls, GiveTheSpectraOfTheCppApi) {
   std::vector<double> samples(500);
   for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = std::sin(0.01 * i * i);
@@ -293,7 +305,7 @@ TEST(CCalls, NameTheArgumentThatIsWrong) {
   expect_refused([](auto&, auto& options) { options.norm = 3; }, "norm: 3");
   expect_refused([](auto&, auto& options) { options.axes = TILEFFT_DIMS(2); }, "axes");
   expect_refused([](auto&, auto& options) { options.crop_start = TILEFFT_DIMS(2); }, "crop_start");
-  expect_refused([](auto&, auto& options) { options.reserved[7] = 1; }, "reserved");
+  expect_refused([](auto&, auto& options) { options.reserved[6] = 1; }, "reserved");
   expect_refused([](auto&, auto& options) { options.load.count = 1; }, "load: it is NULL");
   expect_refused([&](auto&, auto& options) { options.store = {&step, 1}; }, "store[0].array");
   EXPECT_EQ(tilefft_execute(nullptr, nullptr, nullptr, nullptr), TILEFFT_INVALID_ARGUMENT);

@@ -1,4 +1,5 @@
 // Convolution and correlation against their defining sums.
+#include "api/copy.hpp"
 #include "problem/layout.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
@@ -19,7 +20,7 @@ std::int64_t partner(const Dims& at, const Dims& tap, const Dims& signal, const 
       i = tap[axis] == at[axis] % m ? at[axis] % n : -1;
     } else if (options.mode == Mode::circular) {
       i = (at[axis] + n + (options.correlate ? tap[axis] : -tap[axis])) % n;
-    } else if (options.mode != Mode::full) {
+    } else if (options.mode != Mode::full && options.mode != Mode::causal) {
       i += options.mode == Mode::same ? (m - 1) / 2 : std::min(n, m) - 1;
     }
     if (i < 0 || i >= n) return -1;
@@ -48,7 +49,7 @@ class Convolutions : public EveryBackEnd {
     SCOPED_TRACE(seed);
     Random random(seed);
     ConvolutionOptions options{
-        .mode = random.pick({Mode::full, Mode::same, Mode::valid, Mode::circular}),
+        .mode = random.pick({Mode::full, Mode::same, Mode::valid, Mode::circular, Mode::causal}),
         .correlate = random.one_in(2),
         .workers = 1 + seed % 2,
         .method = method};
@@ -108,6 +109,68 @@ class Convolutions : public EveryBackEnd {
 TEST_P(Convolutions, EveryModeEqualsItsSum) {
   for (int seed = 0; seed < (device() == cpu() ? 300 : 24); ++seed)
     check_random(seed, ConvolutionMethod::fft);
+}
+
+TEST_P(Convolutions, BlocksEqualTheDirectSumAndAlsoRunInPlace) {
+  for (const auto& [shape, taps] :
+       {std::pair{Dims{2, 30001}, Dims{1, 100}}, {{400, 501}, {9, 8}}}) {
+    const auto random_array = [](const Dims& own) {
+      return filled(DType::float32, own, random_values({nullptr, DType::float32, own}, 1));
+    };
+    const Array kernel = random_array(taps);
+    for (const Mode mode : {Mode::full, Mode::same, Mode::valid, Mode::causal}) {
+      const Array signal = random_array(shape);
+      ConvolutionOptions options{.axes = taps[0] == 1 ? Dims{1} : Dims{}, .mode = mode};
+      ASSERT_FALSE(convolution_job(signal.view(), taps, true, options).taps.empty());
+      const Array direct{{nullptr, DType::float32, convolution_shape(shape, taps, options)}};
+      const Array blocks{direct.layout};
+      const Convolution planned(signal.view(), kernel.view(), blocks.view(), options);
+      planned(signal.view(), blocks.view());
+      EXPECT_THAT(planned.plan().explain(), ::testing::HasSubstr(".taps = {"));
+      options.method = ConvolutionMethod::direct;
+      convolve(signal.view(), kernel.view(), direct.view(), options);
+      expect_values(blocks.values(), direct.values(), 2e-6);
+      EXPECT_TRUE(blocks.buffer.unchanged_outside({blocks.layout}));
+      if (direct.layout.shape != shape) continue;
+      planned(signal.view(), signal.view());
+      EXPECT_EQ(signal.values(), blocks.values());
+    }
+  }
+}
+
+TEST_P(Convolutions, AStreamInPiecesIsTheCausalConvolutionOfTheWhole) {
+  for (const int count : {1, 5, 3000}) {
+    const View whole(nullptr, DType::float32, {160000, 2});
+    const Array signal = filled(whole.dtype, whole.shape, random_values(whole, 1));
+    const Array kernel =
+        filled(whole.dtype, {count, 1}, random_values({nullptr, whole.dtype, {count}}, 2));
+    const Array expected{whole};
+    convolve(signal.view(), kernel.view(), expected.view(), {.axes = {0}, .mode = Mode::causal});
+
+    FirFilter filter({kernel.view().data, whole.dtype, {count}, {}, device()}, {.axis = 0});
+    std::int64_t first = 0;
+    for (const int length : {0, 1, 2, 997, 150000, 9000}) {
+      const View piece = slice(signal.view(), 0, std::exchange(first, first + length), length);
+      filter(piece, piece);
+      const View channel = slice(piece, 1, 0, 1);
+      if (length > 0) {
+        EXPECT_THAT([&] { filter(channel, channel); }, refuses("piece", "reset()"));
+      }
+    }
+    expect_values(signal.values(), expected.values(), 2e-6);
+  }
+}
+
+TEST(BlockOptions, NeedAFilterAndRoomInTheBlock) {
+  const View signal(nullptr, DType::complex64, {100});
+  const auto plan = [&](Options options) { return [=] { Plan(signal, signal, options); }; };
+  const View filter(nullptr, DType::complex64, {16});
+  EXPECT_THAT(plan({.size = {16}, .taps = {5}}), refuses("taps: (5", "filter"));
+  EXPECT_THAT(plan({.size = {16}, .filter = filter, .taps = {10}}), refuses("taps: 10", "1 to 9"));
+  EXPECT_THAT(plan({.size = {16}, .crop = {{5, 105}}, .filter = filter, .taps = {5}}),
+              refuses("crop: 5:105", "104"));
+  EXPECT_THAT(plan({.size = {16}, .load = {steps::detrend()}, .filter = filter, .taps = {5}}),
+              refuses("taps", "detrend"));
 }
 
 TEST_P(Convolutions, SoDoesADirectSum) {

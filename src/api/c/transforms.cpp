@@ -58,3 +58,32 @@ tilefft_status tilefft_convolution_shape(const tilefft_dims* signal_shape,
         c_api::to_options(options)));
   });
 }
+
+struct tilefft_fir_filter {
+  tilefft::FirFilter filter;
+};
+
+tilefft_status tilefft_fir_filter_create(const tilefft_view* taps,
+                                         const tilefft_convolution_options* options, void* stream,
+                                         tilefft_fir_filter** filter) {
+  return c_api::create(filter, "filter", [&] {
+    const tilefft::ConvolutionOptions given = c_api::to_options(options);
+    if (given.axes.size() > 1 || !given.load.empty() || !given.store.empty() || given.correlate) {
+      throw tilefft::InvalidArgument(
+          "options: a filter has one axis, no steps and no correlation. Leave those out.");
+    }
+    const auto axis = given.axes.empty() ? -1 : given.axes[0];
+    return tilefft::FirFilter(c_api::to_view(taps, "taps"), {axis, given.method, given.workers},
+                              c_api::to_stream(stream));
+  });
+}
+
+tilefft_status tilefft_fir_filter_run(tilefft_fir_filter* filter, const tilefft_view* piece,
+                                      const tilefft_view* output) {
+  return c_api::guarded([&] {
+    c_api::non_null(filter, "filter")
+        ->filter(c_api::to_view(piece, "piece"), c_api::to_view(output, "output"));
+  });
+}
+
+void tilefft_fir_filter_destroy(tilefft_fir_filter* filter) { delete filter; }

@@ -46,7 +46,28 @@ template <class P, int Parts, class Real = typename P::Real>
     constexpr int step = 2 * Q::width;
     for (; i + Vectors * step <= Parts * count; i += Vectors * step) {
       Q own[Vectors] = {};
-      for (std::int64_t j = 0; j < Parts * tap_count; j += Parts) {
+      std::int64_t j = 0;
+      // Taps that are a vector apart meet the same vectors of values, so they share those loads.
+      const auto add_spaced = [&]<int Taps>(tile::number<Taps>) {
+        for (; j + Taps * step <= tap_count; j += Taps * step) {
+          for (std::int64_t first = j; first < j + step; ++first) {
+            TILEFFT_UNROLL
+            for (int v = 0; v < Vectors + Taps - 1; ++v) {
+              const Q value = Q::load(values + i + first + v * step);
+              TILEFFT_UNROLL
+              for (int t = 0; t < Taps; ++t) {
+                if (v >= t && v - t < Vectors)
+                  own[v - t] = own[v - t] + value * taps[first + t * step];
+              }
+            }
+          }
+        }
+      };
+      if constexpr (Parts == 1 && Vectors > 1) {
+        add_spaced(tile::number<4>{});
+        add_spaced(tile::number<2>{});
+      }
+      for (; j < Parts * tap_count; j += Parts) {
         TILEFFT_UNROLL
         for (int v = 0; v < Vectors; ++v) {
           const Q value = Q::load(values + i + j + v * step);

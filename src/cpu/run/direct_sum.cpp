@@ -18,7 +18,11 @@ void sum_run(const DirectSum& sum, long_index row, long_index first_result) {
       available_kernels<Real>()[0]->add_products[std::is_same_v<Value, Real> ? 0 : 1];
   const long_index count = std::min(run_results, along.results - first_result);
   const long_index start = along.first + first_result;
-  Value totals[run_results] = {};
+  Value* const results = static_cast<Value*>(sum.results) + sum.locate(row, 0).results +
+                         first_result * along.result_stride;
+  Value apart[run_results];
+  Value* const totals = along.result_stride == 1 ? results : apart;
+  std::fill_n(totals, count, Value{});
   Value taps[run_taps];
   Value gathered[run_results + run_taps];
 
@@ -59,9 +63,8 @@ void sum_run(const DirectSum& sum, long_index row, long_index first_result) {
       }
     }
   }
-  Value* results = static_cast<Value*>(sum.results) + sum.locate(row, 0).results;
-  for (long_index i = 0; i < count; ++i)
-    results[(first_result + i) * along.result_stride] = totals[i];
+  for (long_index i = 0; i < count && totals == apart; ++i)
+    results[i * along.result_stride] = apart[i];
 }
 
 }  // namespace
