@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from cliffs_report import PARTS, machines_section
 from cpu_report import cpu_section
 from headline import draw_headline
 from matplotlib import rcParams
@@ -32,6 +31,7 @@ from report_parts import (
     save,
     table,
 )
+from suites_report import PARTS, machines_section
 
 ARRAYS = {"numpy": "NumPy, CPU", "torch": "PyTorch", "cupy": "CuPy"}
 

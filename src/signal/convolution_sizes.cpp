@@ -136,14 +136,17 @@ class SizeSearch {
 void choose_sizes(const View& signal, const Dims& kernel_shape, Options& job) {
   const SizeSearch search(signal, kernel_shape, job);
   job.size = search.whole_size();
-  // Such a size may be round, but data of changing lengths would try every one of those.
-  const auto settle_effort = [&] {
-    if (search.shares_kernels() && !are_round(search.samples())) job.effort = Effort::quick;
-  };
-  if (!can_take_blocks(job, signal.shape.size()) || std::ranges::max(kernel_shape) > 1 << 24)
-    return settle_effort();
-  const Dims block = search.block_size();
-  if (search.cost_of(block, true) > 0.85 * search.cost_of(job.size, false)) return settle_effort();
+  // One transform's size may be round, but data of changing lengths would try every such size.
+  const bool is_quick = search.shares_kernels() && !are_round(search.samples());
+  const bool can_cut =
+      can_take_blocks(job, signal.shape.size()) && std::ranges::max(kernel_shape) <= 1 << 24;
+  const Dims block = can_cut ? search.block_size() : Dims{};
+  // Kernels for any length take about twice as long.
+  if (!can_cut ||
+      search.cost_of(block, true) > (is_quick ? 2 : 0.85) * search.cost_of(job.size, false)) {
+    if (is_quick) job.effort = Effort::quick;
+    return;
+  }
   job.size = block;
   for (int i = 0; i < block.size(); ++i) job.taps.push_back(search.overlap(i, block[i]) + 1);
 }

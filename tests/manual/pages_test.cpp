@@ -145,7 +145,7 @@ TEST_F(Pages, Convolution) {
   const View signal = array<float>({1, 8, 6});
   const View kernel = array<float>({1, 3, 1});
   const View output = array<float>({1, 8, 6});
-#include "fusion_5.inc"
+#include "convolution_1.inc"
   EXPECT_NEAR(first(output), 2, 1e-5);
 }
 

@@ -61,7 +61,7 @@ TEST(KernelSharing, ConvolutionsOfAnyLengthNeedFewKernels) {
   EXPECT_LE(kernels_of([](const auto& length) {
               return convolution_of({length(40), length(40)}, {31, 31});
             }),
-            8);
+            4);
 }
 
 TEST(KernelSharing, PlansRoundLengthsAndHugeJobsKeepTheirOwn) {

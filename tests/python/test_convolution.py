@@ -160,3 +160,23 @@ def test_gradients_are_those_of_the_whole_transform(mode, taps):
     torch.testing.assert_close(
         *(torch.autograd.grad(y.sin().sum(), (a, b)) for y in (found, expected))
     )
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "causal"])
+@pytest.mark.parametrize(
+    "shapes", [((2, 70001), (1, 200)), ((500, 611), (20, 31)), ((9000,), (7001,))]
+)
+def test_every_library_convolves_alike(array_of, shapes, mode):
+    a, b = noise(shapes[0], "float32"), noise(shapes[1], "float32", 1)
+    found = array_of.to_numpy(tilefft.oaconvolve(array_of(a), array_of(b), mode))
+    assert_close(found, expected_of(a, b, mode, list(range(a.ndim))), a.dtype)
+
+
+@pytest.mark.parametrize("count", [9, 2000])
+def test_every_library_filters_a_stream(array_of, count):
+    x, taps = noise((2, 200000), "float32"), noise((count,), "float32", 1)
+    stream = tilefft.FirFilter(taps)
+    results = [stream(array_of(piece)) for piece in np.split(x, [5, 5, 1000, 190000], -1)]
+    found = np.concatenate([array_of.to_numpy(result) for result in results], -1)
+    assert found.dtype == "float32"
+    assert_close(found, scipy.signal.lfilter(taps, 1, x), x.dtype)

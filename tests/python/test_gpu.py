@@ -1,7 +1,7 @@
 """CuPy, PyTorch and JAX on a GPU: streams, graphs, allocators, callbacks and processes.
 
-Small plain jobs whose lengths are not powers of two share one kernel. Any other job compiles its
-own, so the tests reuse a few.
+Small jobs whose lengths are not powers of two share one kernel. Other jobs may compile their own,
+so the tests reuse a few.
 """
 
 import gc

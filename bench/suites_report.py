@@ -1,4 +1,4 @@
-"""The parts of docs/performance.md that come from cliffs_suite.py and steps_suite.py."""
+"""The parts of docs/performance.md for the suites in Python that keep a file for each machine."""
 
 import json
 from collections.abc import Callable
@@ -48,7 +48,51 @@ def steps_parts(report: Entry) -> list[str]:
     return [table(["jobs", "beside", "rows", "its time over ours", "lowest"], lines)]
 
 
-PARTS: dict[str, Callable[[Entry], list[str]]] = {"cliffs": cliffs_parts, "steps": steps_parts}
+def varying_parts(report: Entry) -> list[str]:
+    def warm(row: Entry, way: str) -> str:
+        ratios = [times[way] / times["tilefft"] for times in row["warm_ms"]]
+        return f"{geometric_mean(ratios):.2f}×, at least {min(ratios):.2f}×"
+
+    header = ["job", "kernels", "in all, s", "median, ms", "second process's slowest, ms"]
+    lines = [
+        [
+            row["name"],
+            str(row["kernels"]),
+            f"{row['first']['ms'] / 1000:.1f}",
+            f"{row['first']['median_ms']:.1f}",
+            f"{row['second']['slowest_ms']:.0f}",
+            warm(row, "cuFFT"),
+            warm(row, "compile"),
+        ]
+        for row in report["rows"]
+    ]
+    return [table([*header, "cuFFT, warm", "`compile`, warm"], lines)]
+
+
+def filters_parts(report: Entry) -> list[str]:
+    ways = ["fftconvolve", "convolve", "FirFilter"]
+
+    def cell(times: dict[str, float], way: str) -> str:
+        return f"{times[way]:.3g} ({times['peer'] / times[way]:.1f}×)" if way in times else ""
+
+    lines = [
+        [
+            row["name"],
+            row["dtype"],
+            f"{row['ms']['peer']:.3g}",
+            *(cell(row["ms"], way) for way in ways),
+        ]
+        for row in report["rows"]
+    ]
+    return [table(["signal and kernel", "type", "peer, ms", *(f"`{way}`" for way in ways)], lines)]
+
+
+PARTS: dict[str, Callable[[Entry], list[str]]] = {
+    "cliffs": cliffs_parts,
+    "filters": filters_parts,
+    "steps": steps_parts,
+    "varying": varying_parts,
+}
 
 
 def machines_section(suite: str) -> list[str]:
