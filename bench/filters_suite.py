@@ -43,7 +43,9 @@ def in_pieces(signal: Any, taps: Any) -> list[Any]:
 
 
 def measure(xp: Any, peer: Any, signal: Any, kernel: Any) -> dict[str, float]:
-    names = ["fftconvolve", "oaconvolve"] + ["convolve"] * (xp is np or kernel.size < 300)
+    names = ["fftconvolve", "oaconvolve"] + ["convolve"] * (
+        xp is np or (kernel.ndim == 1 and kernel.size < 300)
+    )
     peers = {name: partial(getattr(peer, name), signal, kernel) for name in names}
     ours = {
         name: partial(getattr(tilefft, name), signal, kernel)
