@@ -72,9 +72,9 @@ Case trig_case(const char* family, int kind, DType type, const Dims& shape, cons
   Job job = testing::packed_job(
       type, shape, {.axes = axes, .kind = kind < 4 ? Kind::dct : Kind::dst, .type = kind % 4 + 1});
   job.options.effort = Effort::automatic;
-  return {fmt::format("{} {}-{} {}", family, kind < 4 ? "DCT" : "DST", kind % 4 + 1,
-                      shape_name(shape)),
-          job};
+  return {
+      fmt::format("{} {}-{} {}", family, kind < 4 ? "DCT" : "DST", kind % 4 + 1, shape_name(shape)),
+      job};
 }
 
 }  // namespace

@@ -45,8 +45,9 @@ Call plan_in_precision(const Transform& transform) {
   const auto made =
       type != 0 ? TILEFFT_FFTW(plan_guru64_r2r)(lengths.size(), lengths.data(), batch.size(),
                                                 batch.data(), static_cast<Real*>(input.data),
-                                                static_cast<Real*>(output.data), kinds.data(), FFTW_MEASURE) :
-      is_complex(input.dtype)
+                                                static_cast<Real*>(output.data), kinds.data(),
+                                                FFTW_MEASURE)
+      : is_complex(input.dtype)
           ? TILEFFT_FFTW(plan_guru64_dft)(lengths.size(), lengths.data(), batch.size(),
                                           batch.data(), static_cast<Real(*)[2]>(input.data),
                                           spectrum, FFTW_FORWARD, FFTW_MEASURE)

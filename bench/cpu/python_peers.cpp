@@ -85,8 +85,8 @@ Call plan_with_ducc(const Transform& transform) {
                                                {"target", view_as_json(transform.output)},
                                                {"axes", transform.axes},
                                                {"threads", transform.threads},
-{"trig_type", transform.type},
-{"is_sine", transform.is_sine}}));
+                                               {"trig_type", transform.type},
+                                               {"is_sine", transform.is_sine}}));
 }
 
 }  // namespace
