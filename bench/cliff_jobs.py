@@ -205,7 +205,10 @@ def transform_job(draw: Draw, family: str) -> Job:
     if draw.one_in(4):
         store.add_products(draw, made, axes[-1], gives_complex)
     if draw.one_in(3):
-        to_real = {"magnitude": abs, "squared_magnitude": partial(squared, gives_complex)}
+        to_real: dict[str, Callable[[Any], Any]] = {
+            "magnitude": abs,
+            "squared_magnitude": partial(squared, gives_complex),
+        }
         if gives_complex:
             to_real |= {"real_part": lambda y: y.real.copy(), "angle": xp.angle}
         name = draw.choice(list(to_real))

@@ -34,8 +34,14 @@ Row = tuple[str, str, str, Callable[[], dict[str, float]]]
 
 ROUNDS = 15
 #: With the axes that are transformed.
-SHAPES = [((4096, 64), (1,)), ((256, 1000), (1,)), ((32, 8192), (1,)), ((512, 512), (0,))]
-SHAPES += [((480, 640), (0, 1))]
+SHAPES: list[tuple[tuple[int, ...], tuple[int, ...]]] = [
+    ((4096, 64), (1,)),
+    ((256, 1000), (1,)),
+    ((32, 8192), (1,)),
+    ((512, 512), (0,)),
+    ((480, 640), (0, 1)),
+]
+
 SAMPLES = 1 << 20
 FIRST_CALLS = 40
 
@@ -60,7 +66,7 @@ def step_rows(real: str, shape: tuple[int, ...], axes: tuple[int, ...]) -> Itera
     def row(name: str, family: str, data: Any, before: Any, after: Any, **fused: Any) -> Row:
         transform = partial(getattr(tilefft, family + "n"), axes=axes)
         converted = data.astype(real) if data.dtype.itemsize == 2 else data
-        calls = {
+        calls: dict[str, Call] = {
             "tilefft": partial(transform, data, **fused),
             "plain": partial(transform, converted),
             "plain and NumPy": lambda: after(transform(before(data))),
@@ -141,7 +147,7 @@ def first_calls(function: str, real: str, low: int, smooth: bool) -> dict[str, f
             start = time.perf_counter()
             results.append(getattr(library, function)(x))
             times[name].append(1000 * (time.perf_counter() - start))
-        np.testing.assert_allclose(*results, atol=1e-4 * length**0.5)
+        np.testing.assert_allclose(results[0], results[1], atol=1e-4 * length**0.5)
     return {name: geometric_mean(own) for name, own in times.items()}
 
 

@@ -102,7 +102,10 @@ def warm_times(calls: Calls) -> dict[str, float]:
     for effort in ("automatic", "compile"):
         if not (ours(effort=effort) - expected).norm() < 1e-4 * expected.norm():
             raise ValueError(f"tilefft's result with effort {effort} is not the peer's")
-    ways = {"tilefft": ours, "compile": partial(ours, effort="compile")}
+    ways: dict[str, Callable[[], Any]] = {
+        "tilefft": ours,
+        "compile": partial(ours, effort="compile"),
+    }
     times = times_in_turns(ways | {str(i): peer for i, peer in enumerate(peers)}, torch)
     return {way: times.pop(way) for way in ways} | {"cuFFT": min(times.values())}
 

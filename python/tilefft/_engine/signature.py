@@ -41,7 +41,7 @@ def _layout_of(library: Library, array: Any) -> Hashable:
 
 def _form_of(library: Library, value: Any, arrays: list[Any]) -> Hashable:
     """It holds each type too, since 1, 1.0 and True are equal, and not all are accepted."""
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS:
         return kind, value
     if kind is list or kind is tuple:
