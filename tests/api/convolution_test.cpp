@@ -163,7 +163,7 @@ TEST_P(Convolutions, AStreamInPiecesIsTheCausalConvolutionOfTheWhole) {
 
 TEST(BlockOptions, NeedAFilterAndRoomInTheBlock) {
   const View signal(nullptr, DType::complex64, {100});
-  const auto plan = [&](Options options) { return [=] { Plan(signal, signal, options); }; };
+  const auto plan = [&](const Options& options) { return [=] { Plan(signal, signal, options); }; };
   const View filter(nullptr, DType::complex64, {16});
   EXPECT_THAT(plan({.size = {16}, .taps = {5}}), refuses("taps: (5", "filter"));
   EXPECT_THAT(plan({.size = {16}, .filter = filter, .taps = {10}}), refuses("taps: 10", "1 to 9"));

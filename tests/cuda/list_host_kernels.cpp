@@ -20,8 +20,8 @@ int main(int argc, char** argv) {
         const KernelChoice choice = testing::host_kernel_for(job, pass);
         if (const auto* own = std::get_if<PassKernel>(&choice)) {
           literals.insert(to_literal(*own));
-        } else if (const auto& any = std::get<AnyLengthKernel>(choice); any.form_class) {
-          literals.insert(testing::class_name(any));
+        } else if (const auto* any = std::get_if<AnyLengthKernel>(&choice); any->form_class) {
+          literals.insert(testing::class_name(*any));
         }
       }
     }

@@ -84,27 +84,33 @@ auto to_bfloats(typename F::Lanes value) {
   return __builtin_convertvector(rounded, typename F::template With<std::int16_t>::Lanes);
 }
 
+/// From floats or 32-bit integers.
+template <class V, class Value>
+typename V::Lanes converted(Value value) {
+#ifdef __FMA__
+  // The compiler would take two halves.
+  if constexpr (V::size == 8 && V::count == 4) {
+    if constexpr (std::is_same_v<Value, typename V::template With<float>::Lanes>) {
+      return _mm256_cvtps_pd(value);
+    } else {
+      return _mm256_cvtepi32_pd(reinterpret_cast<__m128i>(value));
+    }
+  }
+#endif
+  return __builtin_convertvector(value, typename V::Lanes);
+}
+
 template <Scalar Kind>
 inline constexpr auto decode_rule = []<class V>(V, auto rows, std::int64_t i) {
   using F = typename V::template With<float>;
   using Stored = std::conditional_t<Kind == Scalar::int8, std::int8_t, std::int16_t>;
   const Stored* at = reinterpret_cast<const Stored*>(rows.from) + i;
-  const auto converted = [](auto value) -> typename V::Lanes {
-#ifdef __FMA__
-    // The compiler would take two halves.
-    constexpr bool is_float = std::is_same_v<decltype(value), typename F::Lanes>;
-    if constexpr (V::size == 8 && V::count == 4 && is_float) return _mm256_cvtps_pd(value);
-    if constexpr (V::size == 8 && V::count == 4 && !is_float)
-      return _mm256_cvtepi32_pd(reinterpret_cast<__m128i>(value));
-#endif
-    return __builtin_convertvector(value, typename V::Lanes);
-  };
   if constexpr (Kind == Scalar::float16) {
-    return converted(load_halves<F>(at));
+    return converted<V>(load_halves<F>(at));
   } else if constexpr (Kind == Scalar::bfloat16) {
-    return converted(F::from_bits(load_integers<F>(at) << 16));
+    return converted<V>(F::from_bits(load_integers<F>(at) << 16));
   } else {
-    return converted(load_integers<F>(at));
+    return converted<V>(load_integers<F>(at));
   }
 };
 

@@ -10,17 +10,31 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include "tilefft/error.hpp"
 
 namespace tilefft::cpu_backend {
 namespace {
 
+#ifdef __x86_64__
+/// Older versions of Clang do not know it by name in `__builtin_cpu_supports`.
+bool has_f16c() {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+}
+#endif
+
 template <class Real>
 std::vector<const Kernels<Real>*> find_kernels() {
   std::vector<const Kernels<Real>*> found;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("f16c")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c()) {
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl")) {
       found.push_back(&avx512_kernels<Real>());
