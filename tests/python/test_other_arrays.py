@@ -42,7 +42,7 @@ def test_a_repeated_call_reads_each_array_in_its_own_place(array_of):
 
 
 def test_fftconvolve_plans_once(array_of, plans_made):
-    kernels = [array_of(noise(9)) for _ in range(20)]
+    kernels = [array_of(noise(90)) for _ in range(20)]  # Too long for a direct sum.
     results = [tilefft.fftconvolve(array_of(noise(100)), kernel) for kernel in kernels]
     assert (len(results), len(plans_made)) == (20, 2)
 

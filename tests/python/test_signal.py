@@ -335,7 +335,7 @@ def test_correlation(first, second, dtype, mode):
     ("second", "options", "word"),
     [
         ((3,), {}, "dimensionality"),
-        ((3, 3), {"mode": "circular"}, "mode"),
+        ((3, 3), {"mode": "periodic"}, "mode"),
         ((3, 9), {"mode": "valid"}, "longer"),
         ((3, 3), {"axes": 0}, "incompatible"),
         ((3, 3), {"axes": ()}, "axes"),
