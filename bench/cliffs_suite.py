@@ -15,14 +15,7 @@ from typing import Any
 
 import numpy as np
 from cliff_jobs import Job, draw_job
-from python_timing import (
-    Entry,
-    host_machine,
-    keep_freed_memory,
-    machine_id,
-    times_in_turns,
-    write_atomically,
-)
+from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
 
 import tilefft
 
@@ -133,9 +126,10 @@ def main() -> int:
     for line in failed:
         print(f"FAILED {line}")
     if given.output and not given.only and not given.filter:
-        machine = host_machine(["cupy"] if given.gpu else ["scipy", "ducc0"])
-        report = {"machine": machine, "seed": given.seed, "summaries": found, "failed": failed}
-        write_atomically(report, given.output / f"cliffs.{machine_id(machine)}.json")
+        packages = ["cupy"] if given.gpu else ["scipy", "ducc0"]
+        save_report(
+            given.output, "cliffs", packages, seed=given.seed, summaries=found, failed=failed
+        )
     return int(bool(failed))
 
 

@@ -8,14 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from python_timing import (
-    Entry,
-    host_machine,
-    keep_freed_memory,
-    machine_id,
-    times_in_turns,
-    write_atomically,
-)
+from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
 
 import tilefft
 
@@ -81,9 +74,7 @@ def main() -> None:
             listed = ", ".join(f"{way} {ms:.3g}" for way, ms in rows[-1]["ms"].items())
             print(f"{name}, {dtype}: {listed} ms", flush=True)
     if given.output and not given.filter:
-        machine = host_machine(["cupy" if given.gpu else "scipy"])
-        path = given.output / f"filters.{machine_id(machine)}.json"
-        write_atomically({"machine": machine, "rows": rows}, path)
+        save_report(given.output, "filters", ["cupy" if given.gpu else "scipy"], rows=rows)
 
 
 if __name__ == "__main__":

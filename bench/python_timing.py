@@ -68,8 +68,11 @@ def host_machine(packages: list[str]) -> Entry:
     return {"device": device, "Python": platform.python_version(), **versions}
 
 
-def machine_id(machine: Entry) -> str:
-    return re.sub(r"\W+", "-", machine["device"])
+def save_report(folder: Path, suite: str, packages: list[str], **contents: Any) -> None:
+    """A suite keeps one file for each machine."""
+    machine = host_machine(packages)
+    name = re.sub(r"\W+", "-", machine["device"])
+    write_atomically({"machine": machine, **contents}, folder / f"{suite}.{name}.json")
 
 
 def write_atomically(report: Entry, path: Path) -> None:

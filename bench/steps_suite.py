@@ -18,14 +18,7 @@ import numpy as np
 import scipy.fft
 import scipy.signal
 from cliff_jobs import MODES, Call, is_smooth
-from python_timing import (
-    Entry,
-    host_machine,
-    keep_freed_memory,
-    machine_id,
-    times_in_turns,
-    write_atomically,
-)
+from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
 
 import tilefft
 
@@ -184,9 +177,7 @@ def main() -> None:
         others = [f"{way} {ms / times['tilefft']:.2f}x" for way, ms in times.items()][1:]
         print(f"{title}: {times['tilefft']:.3f} ms, {', '.join(others)}", flush=True)
     if given.output and not given.filter:
-        machine = host_machine(["scipy"])
-        path = given.output / f"steps.{machine_id(machine)}.json"
-        write_atomically({"machine": machine, "rows": rows}, path)
+        save_report(given.output, "steps", ["scipy"], rows=rows)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-from python_timing import Entry, host_machine, machine_id, times_in_turns, write_atomically
+from python_timing import Entry, save_report, times_in_turns
 
 import tilefft
 
@@ -143,9 +143,7 @@ def main() -> None:
             print(f"  {way} takes {geometric_mean(ratios):.2f}x our time: ", end="")
             print(*(f"{ratio:.2f}" for ratio in ratios), flush=True)
     if given.output and not given.filter:
-        machine = host_machine(["cupy"])
-        path = given.output / f"varying.{machine_id(machine)}.json"
-        write_atomically({"machine": machine, "rows": rows}, path)
+        save_report(given.output, "varying", ["cupy"], rows=rows)
 
 
 if __name__ == "__main__":
