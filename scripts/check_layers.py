@@ -42,8 +42,9 @@ MAY_INCLUDE = {
 MAY_IMPORT = {
     "_core": set(),
     "_engine": {"_core", "steps"},
-    "_signal": {"_core", "steps", "_engine"},
-    "_frameworks": {"_core", "steps", "_engine"},
+    "_operators": {"_core", "steps", "_engine"},
+    "_signal": {"_core", "steps", "_engine", "_operators"},
+    "_frameworks": {"_core", "steps", "_engine", "_operators"},
 }
 
 

@@ -28,6 +28,10 @@ TILEFFT_API void dst(const View& input, const View& output, const Options& optio
 TILEFFT_API void idst(const View& input, const View& output, const Options& options = {},
                       Stream stream = nullptr);
 
+/// Throws what a `Plan` would for a job that is wrong in itself. It plans nothing, and needs no
+/// GPU.
+TILEFFT_API void validate(const View& input, const View& output, const Options& options = {});
+
 /// The shape that the output of this job must have. Set `options.kind` for a real transform; C2R
 /// without a `size` takes the even length, 2 (n - 1).
 TILEFFT_API Dims output_shape(const Dims& input_shape, const Options& options = {});

@@ -47,7 +47,8 @@ struct Step {
     ifftshift,
     real_part,
     angle,
-    detrend
+    detrend,
+    sign
   };
 
   Type type = Type::scale;
@@ -73,6 +74,9 @@ namespace steps {
 [[nodiscard]] inline Step squared_magnitude() { return {Step::Type::squared_magnitude}; }
 [[nodiscard]] inline Step real_part() { return {Step::Type::real_part}; }
 [[nodiscard]] inline Step angle() { return {Step::Type::angle}; }
+
+/// Divides each value by its magnitude, and leaves 0 as it is.
+[[nodiscard]] inline Step sign() { return {Step::Type::sign}; }
 
 /// Subtracts its mean or its straight line from each line of a job with one axis. It is the first
 /// step of `load`.

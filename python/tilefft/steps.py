@@ -25,6 +25,7 @@ __all__ = [
     "multiply",
     "real_part",
     "scale",
+    "sign",
     "squared_magnitude",
 ]
 
@@ -81,6 +82,11 @@ def real_part() -> Step:
 def angle() -> Step:
     """Takes the angle in radians, which makes the result real."""
     return Step("angle")
+
+
+def sign() -> Step:
+    """Divides each value by its magnitude, and leaves 0 as it is."""
+    return Step("sign")
 
 
 def detrend(trend: Literal["constant", "linear"] = "constant") -> Step:

@@ -58,6 +58,10 @@ void idst(const View& input, const View& output, const Options& options, Stream 
   transform("idst", Kind::dst, Direction::inverse, input, output, options, stream);
 }
 
+void validate(const View& input, const View& output, const Options& options) {
+  make_problem(input, output, options);
+}
+
 DType output_type(const View& input, const Options& options) {
   checked_layout(input, "input");
   const Kind kind = options.kind.value_or(is_complex(input.dtype) ? Kind::c2c : Kind::r2c);

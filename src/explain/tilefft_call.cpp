@@ -41,6 +41,8 @@ std::string spell(const ElementStep& step, const SideSteps& side) {
       return "real_part()";
     case Operation::angle:
       return "angle()";
+    case Operation::sign:
+      return "sign()";
     case Operation::add_to_output:
       return "add_to_output()";
     default:

@@ -59,10 +59,11 @@ enum class Operation {
   squared_magnitude,
   real_part,
   angle,
+  sign,
   add_to_output,
   callback
 };
-inline constexpr int operation_count = 9;
+inline constexpr int operation_count = 10;
 
 struct ElementStep {
   Operation operation = Operation::scale;

@@ -51,6 +51,15 @@ TILEFFT_INLINE Real magnitude_of(const tile::complex<Real>& value) {
 #endif
 }
 
+/// A tiny value is scaled up first, since its magnitude's reciprocal would overflow.
+template <class Real>
+TILEFFT_INLINE tile::complex<Real> sign_of(const tile::complex<Real>& value) {
+  const bool is_tiny = value.re * value.re + value.im * value.im < Real{0x1p-100};
+  const auto lifted = scaled(value, is_tiny ? Real{0x1p80} : Real{1});
+  const Real magnitude = magnitude_of(lifted);
+  return magnitude == 0 ? lifted : scaled(lifted, 1 / magnitude);
+}
+
 template <class Real>
 TILEFFT_INLINE Real angle_of(const tile::complex<Real>& value) {
 #ifdef __CUDA_ARCH__
@@ -199,6 +208,8 @@ struct SteppedMemory {
     } else if constexpr (Kind == Operation::angle) {
       // Adding 0 turns -0 into 0, so that a negative real bin is at pi, as in NumPy.
       return {angle_of(Complex{value.re, value.im + Real{0}}), 0};
+    } else if constexpr (Kind == Operation::sign) {
+      return sign_of(value);
     } else if constexpr (Kind == Operation::add_to_output) {
       return value + stored(position, {!plain.side.real, plain.side.paired});
     } else {

@@ -60,9 +60,13 @@ struct Bfloat16 {
   unsigned short bits;
 
   TILEFFT_INLINE explicit Bfloat16(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#else
     const unsigned all = bits_of(value);
     const bool is_nan = (all & 0x7FFFFFFFU) > 0x7F800000U;
     bits = static_cast<unsigned short>(is_nan ? 0x7FC0U : (all + 0x7FFFU + (all >> 16 & 1)) >> 16);
+#endif
   }
 
   TILEFFT_INLINE operator float() const { return float_from_bits(unsigned{bits} << 16); }

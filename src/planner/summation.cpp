@@ -20,7 +20,7 @@ bool allows_twins(const Problem& problem) {
   };
   const auto has_no_place = [](const ElementStep& step) {
     return step.operation != Operation::multiply && step.operation != Operation::callback &&
-           step.operation != Operation::angle;
+           step.operation != Operation::angle && step.operation != Operation::sign;
   };
   const auto& load = problem.load.chain.steps;
   const auto& store = problem.around_sum.before_sum.steps;

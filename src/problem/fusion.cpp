@@ -56,6 +56,8 @@ class ChainBuilder {
         return to_real(Operation::real_part);
       case Step::Type::angle:
         return to_real(Operation::angle);
+      case Step::Type::sign:
+        return {Operation::sign};
       case Step::Type::add_to_output:
         if (is_load_) refuse("add_to_output is a store step. Move it there");
         return {Operation::add_to_output};
@@ -185,7 +187,9 @@ StepsAroundSum split_at_sum(const Chain& store, const OperandArrays& operands,
   for (int i = 0; i < store.steps.size; ++i) {
     const ElementStep& step = store.steps[i];
     (i < first_after ? split.before_sum : split.after_sum).steps.push_back(step);
-    if (i >= first_after || step.operation == Operation::conjugate) continue;
+    if (i >= first_after || step.operation == Operation::conjugate ||
+        step.operation == Operation::sign)
+      continue;
     const bool keeps_kind = step.operation == Operation::scale ||
                             step.operation == Operation::multiply ||
                             step.operation == Operation::callback;

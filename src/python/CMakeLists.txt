@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(tilefft_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  arrays.cpp distributed.cpp explanation.cpp module.cpp plan.cpp spectra.cpp)
+  arrays.cpp distributed.cpp explanation.cpp module.cpp placed_plan.cpp plan.cpp spectra.cpp
+  xla.cpp)
 set_target_properties(tilefft_python PROPERTIES OUTPUT_NAME _core)
 target_include_directories(tilefft_python PRIVATE ..)
 target_link_libraries(tilefft_python PRIVATE tilefft::tilefft)

@@ -80,7 +80,7 @@ std::size_t hash_of(const HeldView& held) {
 }
 
 /// DLPack's `DLManagedTensor`, and then what it owns. nanobind's deleter takes the GIL, which
-/// aborts an exiting interpreter if one of JAX's threads is the last to use the array.
+/// aborts an exiting interpreter if another library's thread is the last to use the array.
 struct ManagedTensor {
   nb::dlpack::dltensor tensor{};
   void* context = nullptr;

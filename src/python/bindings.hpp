@@ -75,6 +75,7 @@ void bind_distributed(nb::module_& module);
 void bind_explanation(nb::module_& module);
 void bind_plan(nb::module_& module);
 void bind_spectra(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 }  // namespace tilefft::python
 

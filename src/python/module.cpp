@@ -50,4 +50,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_plan(module);
   bind_spectra(module);
   bind_distributed(module);
+  bind_xla(module);
 }

@@ -1,46 +1,13 @@
-// Options, steps and plans. A plan remembers its layouts, so that a run passes only addresses.
+// Options, steps and plans.
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/pair.h>
 
-#include "python/bindings.hpp"
+#include "python/placed_plan.hpp"
 
 namespace tilefft::python {
 namespace {
 
 using namespace nb::literals;
-
-struct PlacedPlan {
-  View input;
-  View output;
-  Options options;
-  Plan plan;
-
-  PlacedPlan(const HeldView& source, const HeldView& sink, const Options& options)
-      : input(source.view), output(sink.view), options(options), plan(input, output, options) {}
-
-  /// `addresses` has one for each step that multiplies or calls back, and then the filter's.
-  void run(std::uintptr_t source, std::uintptr_t sink, std::uintptr_t stream,
-           std::uintptr_t scratch, const std::vector<std::uintptr_t>& addresses) const {
-    const auto run_with = [&](const Plan& bound) {
-      bound(placed(input, source), placed(output, sink), to_pointer<Stream>(stream),
-            {to_pointer(scratch), plan.scratch_bytes()});
-    };
-    if (addresses.empty()) return run_with(plan);
-    std::size_t next = 0;
-    Arrays arrays;
-    const auto place = [&](const auto& steps, auto& views, auto& user) {
-      for (const Step& step : steps) {
-        if (step.type == Step::Type::multiply)
-          views.push_back(placed(step.array, addresses.at(next++)));
-        if (step.type == Step::Type::callback) user = to_pointer(addresses.at(next++));
-      }
-    };
-    place(options.load, arrays.load, arrays.load_user);
-    place(options.store, arrays.store, arrays.store_user);
-    if (options.filter) arrays.filter = placed(*options.filter, addresses.at(next++));
-    run_with(plan.with(arrays));
-  }
-};
 
 void bind_enums(nb::module_& module) {
   nb::enum_<Kind>(module, "Kind")
@@ -81,6 +48,7 @@ void bind_steps(nb::module_& module) {
       .def_static("squared_magnitude", steps::squared_magnitude)
       .def_static("real_part", steps::real_part)
       .def_static("angle", steps::angle)
+      .def_static("sign", steps::sign)
       .def_static("detrend", steps::detrend, "trend"_a)
       .def_static("add_to_output", steps::add_to_output)
       .def_static("fftshift", steps::fftshift)
@@ -129,12 +97,28 @@ void bind_plan(nb::module_& module) {
   bind_options(module);
   const Interruptible released;
   nb::class_<PlacedPlan>(module, "Plan")
-      .def(nb::init<const HeldView&, const HeldView&, const Options&>(), released)
+      .def(
+          "__init__",
+          [](PlacedPlan* self, const HeldView& input, const HeldView& output,
+             const Options& options, const HeldView* second) {
+            new (self) PlacedPlan(layouts_of(input, output, options, second));
+          },
+          "input"_a, "output"_a, "options"_a, "second"_a.none(), released)
       .def_prop_ro("scratch_bytes",
-                   [](const PlacedPlan& self) { return self.plan.scratch_bytes(); })
-      .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan.table_bytes(); })
-      .def("explanation", [](const PlacedPlan& self) { return self.plan.explanation(); })
-      .def("run", &PlacedPlan::run, released);
+                   [](const PlacedPlan& self) { return self.plan().scratch_bytes(); })
+      .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan().table_bytes(); })
+      .def("explanation", [](const PlacedPlan& self) { return self.plan().explanation(); })
+      .def(
+          "run",
+          [](const PlacedPlan& self, std::uintptr_t source, std::uintptr_t sink,
+             std::uintptr_t stream, std::uintptr_t scratch,
+             const std::vector<std::uintptr_t>& addresses) {
+            self.run(source, sink, stream, scratch, addresses);
+          },
+          released);
+  module.def("validate", [](const HeldView& input, const HeldView& output, const Options& options) {
+    validate(input.view, output.view, options);
+  });
   module.def("output_shape", output_shape, "input_shape"_a, "options"_a);
   module.def("output_type", [](const HeldView& input, const Options& options) {
     return name_of(output_type(input.view, options));

@@ -83,6 +83,9 @@ void bind_spectrum_options(nb::module_& module) {
   nb::class_<WindowFunction>(module, "WindowFunction")
       .def(nb::init<std::string, std::vector<double>, std::vector<double>>(), "name"_a,
            "parameters"_a, "values"_a);
+  module.def("get_window", [](const WindowFunction& window, std::int64_t length) {
+    return as_numpy(get_window(window, length));
+  });
   nb::class_<MeanSpectrumOptions>(module, "MeanSpectrumOptions")
       .def(nb::init<std::int64_t, Count, WindowFunction, Of, int, Detrend, Count, int>(),
            "segment"_a, "hop"_a.none(), "window"_a, "of"_a, "axis"_a, "detrend"_a, "nfft"_a.none(),
@@ -114,6 +117,8 @@ void bind_spectrum_plan(nb::module_& module) {
       .def_prop_ro("dtype", [](const SpectrumInfo& info) { return name_of(info.dtype); })
       .def_ro("segment", &SpectrumInfo::segment)
       .def_ro("hop", &SpectrumInfo::hop)
+      .def_ro("nfft", &SpectrumInfo::nfft)
+      .def_ro("one_sided", &SpectrumInfo::one_sided)
       .def_ro("segments", &SpectrumInfo::segments)
       .def_ro("warning", &SpectrumInfo::warning)
       .def("frequencies", [](const SpectrumInfo& info) { return as_numpy(info.frequencies()); })

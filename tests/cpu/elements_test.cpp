@@ -62,6 +62,8 @@ void check_polar_form() {
   std::vector<Real> angles(values.size());
   fft({values.data(), shape}, {sizes.data(), shape}, {.axes = {1}, .store = {steps::magnitude()}});
   fft({values.data(), shape}, {angles.data(), shape}, {.axes = {1}, .store = {steps::angle()}});
+  std::vector<std::complex<Real>> signs(values.size());
+  fft({values.data(), shape}, {signs.data(), shape}, {.axes = {1}, .store = {steps::sign()}});
   const auto is_near = [](Real found, Real expected) {
     return found == expected ||
            std::abs(found - expected) <=
@@ -72,6 +74,10 @@ void check_polar_form() {
     // An imaginary part of -0 counts as 0.
     ASSERT_PRED2(is_near, angles[i], std::atan2(values[i].imag() + 0, values[i].real()))
         << values[i];
+    const std::complex<long double> exact = values[i];
+    if (std::isinf(std::abs(exact))) continue;
+    const auto sign = std::complex<Real>(sizes[i] == 0 ? exact : exact / std::abs(exact));
+    ASSERT_LE(std::abs(signs[i] - sign), 3 * Limits::epsilon()) << values[i];
   }
 }
 

@@ -2,15 +2,12 @@
 
 import numpy as np
 import pytest
+from drawn_jobs import FOURIER, NORMS, TRIGONOMETRIC, random_options
 
 import tilefft
 from tilefft import steps
 
 torch = pytest.importorskip("torch")
-
-FOURIER = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
-TRIGONOMETRIC = ["dct", "idct", "dst", "idst"]
-NORMS = [None, "backward", "ortho", "forward"]
 
 
 def random(*shape, dtype=torch.float64, seed=0):
@@ -83,32 +80,6 @@ def test_every_cosine_and_sine_transform(family, type, orthogonalize):
             ),
             random(3, 2, 4),
         )
-
-
-def random_options(rng, family, rank):
-    axes = rng.permutation(rank)[: rng.integers(1, rank + 1)].tolist()
-    size = rng.integers(2, 8, len(axes)).tolist()
-    offset = [int(rng.integers(-2 * n, 2 * n)) for n in size]
-    starts = [int(rng.integers(0, n)) for n in size]
-    crop = [slice(a, a + int(rng.integers(1, n + 1))) for a, n in zip(starts, size, strict=True)]
-    bins = size[-1] // 2 + 1
-    if family in ("irfft", "hfft"):
-        offset[-1] = int(rng.integers(bins))
-    if family in ("rfft", "ihfft"):
-        crop[-1] = slice(*sorted(rng.permutation(bins + 1)[:2].tolist()))
-    options = {"axes": axes, "s": size, "offset": offset, "crop": crop}
-    options["norm"] = NORMS[rng.integers(4)]
-    options["reduce"] = [axis for axis in range(rank) if axis not in axes and rng.random() < 0.5]
-    options["reduction"] = str(rng.choice(["sum", "mean"]))
-    if rng.random() < 0.5:
-        options["fft_order"] = True
-    else:
-        for side in ("load", "store"):
-            options[side] = rng.choice(["fftshift", "ifftshift"], rng.integers(3)).tolist()
-    if family in TRIGONOMETRIC:
-        options["type"] = int(rng.integers(1, 5))
-        options["orthogonalize"] = [None, False, True][rng.integers(3)]
-    return options
 
 
 @pytest.mark.parametrize("family", FOURIER + TRIGONOMETRIC)
@@ -297,8 +268,8 @@ CUDA_SOURCE = "__device__ float callback(float v, const long long*, void*) { ret
     ("options", "error", "message"),
     [
         ({"out": torch.empty(2, 4, dtype=torch.complex128)}, ValueError, "out: autograd"),
-        ({"load": CUDA_SOURCE}, ValueError, "load: autograd cannot follow a callback"),
-        ({"store": "add_to_output"}, ValueError, "store: autograd"),
+        ({"load": CUDA_SOURCE}, ValueError, "load: CUDA source needs"),
+        ({"store": "add_to_output"}, ValueError, "store: add_to_output"),
         ({"store": "detrend"}, ValueError, "first step of load"),
         ({"load": torch.ones(3, 2, 6)}, ValueError, "does not broadcast"),
         ({"store": "magnitude", "reduce": 1}, ValueError, "reduce: axis 1 is transformed"),

@@ -1,4 +1,4 @@
-"""What ordinary programs meet under default settings: offsets, moved arrays, tracers and limits."""
+"""What ordinary programs meet under default settings: offsets, moved arrays and limits."""
 
 import numpy as np
 import pytest
@@ -47,42 +47,6 @@ def test_a_plan_follows_an_array_that_its_owner_moves(device, length, keyword):
     weights.resize_(3)
     with pytest.raises(ValueError, match=keyword):
         plan(x)
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("name", ["rfft", "plan", "welch", "fftconvolve", "correlate"])
-def test_no_tracer_gets_a_graph_without_the_transform(name):
-    torch = pytest.importorskip("torch")
-    from torch.fx.experimental.proxy_tensor import make_fx
-
-    a, b = torch.randn(300), torch.randn(300)
-    function = {
-        "rfft": tilefft.rfft,
-        "plan": tilefft.Plan(a, kind="rfft"),
-        "welch": lambda v: tilefft.welch(v)[1],
-        "fftconvolve": lambda v: tilefft.fftconvolve(v, v),
-        "correlate": lambda v: tilefft.correlate(v, v),
-    }[name]
-
-    class Module(torch.nn.Module):
-        def forward(self, v):
-            return function(v).abs()
-
-    Module()(a)
-    for trace in (
-        lambda: torch.jit.trace(Module(), a),
-        lambda: torch.jit.trace(Module(), a.clone().requires_grad_()),
-        lambda: make_fx(Module())(a),
-        lambda: make_fx(Module(), pre_dispatch=True)(a),
-        lambda: make_fx(Module(), tracing_mode="fake")(a),
-        lambda: torch.export.export(Module(), (a,), strict=False),
-    ):
-        with pytest.raises(NotImplementedError, match="tracing"):
-            trace()
-    torch.compiler.reset()
-    compiled = torch.compile(Module(), backend="aot_eager")
-    for v in (a, b):
-        torch.testing.assert_close(compiled(v), Module()(v))
 
 
 def test_long_double_reaches_scipy_past_a_global_backend(run_python):

@@ -121,9 +121,9 @@ class TestPyTorch:
 
     @pytest.mark.filterwarnings("ignore:Sparse CSR tensor support is in beta")
     @pytest.mark.parametrize("requires_grad", [False, True])
-    @pytest.mark.parametrize("kind", ["to_sparse", "to_sparse_csr", "meta"])
+    @pytest.mark.parametrize("kind", ["to_sparse", "to_sparse_csr"])
     def test_tensor_without_dense_memory_is_refused(self, torch, kind, requires_grad):
-        x = torch.eye(4).to("meta") if kind == "meta" else getattr(torch.eye(4), kind)()
+        x = getattr(torch.eye(4), kind)()
         with pytest.raises(TypeError, match="dense tensor"):
             tilefft.fft(x.requires_grad_(requires_grad))
 
@@ -229,34 +229,13 @@ class TestJax:
         for given in (window, jax.numpy.asarray(window)):
             assert_close(tilefft.rfft(jax.numpy.asarray(x), load=given), np.fft.rfft(x * window))
 
-    @pytest.mark.parametrize("transformation", ["jit", "grad", "vmap"])
-    def test_tracer_is_refused(self, jax, transformation):
-        traced = getattr(jax, transformation)(lambda x: tilefft.dct(x).sum())
-        with pytest.raises(TypeError, match="pure_callback"):
-            traced(jax.numpy.ones((2, 4)))
-
     def test_pure_callback_works_under_jit(self, jax):
         x = random(6, dtype="complex64")
         result = jax.jit(lambda x: jax.pure_callback(tilefft.fft, x, x))(x)
         assert_close(result, np.fft.fft(x))
 
-    def test_array_on_several_devices_is_refused(self, jax, run_python, monkeypatch):
-        monkeypatch.setenv("JAX_PLATFORMS", "cpu")
-        monkeypatch.setenv("XLA_FLAGS", "--xla_force_host_platform_device_count=2")
-        printed = run_python("""
-            import jax, numpy as np, tilefft
-            from jax.sharding import Mesh, NamedSharding, PartitionSpec
-            x = np.ones((2, 4), "float32")
-            rows = NamedSharding(Mesh(np.array(jax.devices()), ("rows",)), PartitionSpec("rows"))
-            try:
-                tilefft.fft(jax.device_put(x, rows))
-            except ValueError as error:
-                print(error)
-        """).stdout
-        assert "spread over 2 devices" in printed
-
-    def test_a_result_is_freed_without_the_gil(self, run_python):
-        """JAX's threads free results, even while the interpreter exits. PyDLL keeps the GIL."""
+    def test_our_memory_is_freed_without_the_gil(self, run_python):
+        """A library's threads may free tables while the interpreter exits. PyDLL keeps the GIL."""
         program = """
             import ctypes
             from tilefft import _core
@@ -353,7 +332,7 @@ def test_cpu_tensors_take_pytorchs_threads_unless_told_otherwise(torch, monkeypa
 
     def spy(kind):
         def plan(*arguments):
-            asked.append(arguments[-1].workers)
+            asked.append(arguments[2].workers)
             return kind(*arguments)
 
         return plan

@@ -74,6 +74,7 @@ STEPS = {
     "squared_magnitude": ([steps.squared_magnitude(), "squared_magnitude"], lambda x: abs(x) ** 2),
     "real_part": ([steps.real_part(), "real_part"], np.real),
     "angle": ([steps.angle(), "angle"], np.angle),
+    "sign": ([steps.sign(), "sign"], lambda x: x / abs(x)),
     "fftshift": ([steps.fftshift(), "fftshift"], lambda x: np.fft.fftshift(x, (1, 2))),
     "ifftshift": ([steps.ifftshift(), "ifftshift"], lambda x: np.fft.ifftshift(x, (1, 2))),
     "in order": ([["magnitude", 1j, WINDOW]], lambda x: abs(x) * 1j * WINDOW),

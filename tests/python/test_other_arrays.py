@@ -15,8 +15,10 @@ def noise(*shape):
 
 @pytest.fixture
 def plans_made(monkeypatch):
-    made, plan = [], _core.Plan
-    monkeypatch.setattr(_core, "Plan", lambda *job: made.append(job) or plan(*job))
+    made = []
+    for name in ("Plan", "add_xla_job"):
+        plan = getattr(_core, name)
+        monkeypatch.setattr(_core, name, lambda *job, plan=plan: made.append(job) or plan(*job))
     tilefft.clear_plan_cache()
     return made
 

@@ -252,19 +252,12 @@ def test_a_spectrum_is_of_the_signals_kind(xp, name, detrend):
         assert_close(np.asarray(ours, theirs.dtype), theirs, 2e-5)
 
 
-def test_spectra_refuse_to_drop_a_gradient():
+def test_an_accumulator_refuses_to_drop_a_gradient():
     torch = pytest.importorskip("torch")
     x = torch.ones(600)
     tracked = x.clone().requires_grad_()
-    for call in (
-        lambda: tilefft.welch(tracked),
-        lambda: tilefft.csd(x, tracked),
-        lambda: tilefft.spectrogram(x, window=tracked[:64]),
-        lambda: tilefft.mean_spectrum(x, 64, detrend=lambda s: s * tracked[0]),
-        lambda: tilefft.SpectrumAccumulator().add(tracked),
-    ):
-        with pytest.raises(NotImplementedError, match="requires grad"):
-            call()
+    with pytest.raises(NotImplementedError, match="requires grad"):
+        tilefft.SpectrumAccumulator().add(tracked)
     with torch.no_grad():
         assert torch.equal(tilefft.welch(tracked)[1], tilefft.welch(x)[1])
 

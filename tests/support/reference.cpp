@@ -179,6 +179,7 @@ void run_steps(Array& array, const std::vector<Step>& chain, const std::vector<V
       if (step.type == Type::squared_magnitude) value = std::norm(value);
       if (step.type == Type::real_part) value = value.real();
       if (step.type == Type::angle) value = std::arg(value);
+      if (step.type == Type::sign && value != Exact{}) value /= std::abs(value);
       if (step.type == Type::add_to_output) value += earlier_output[element];
       if (step.type == Type::callback) {
         value = step.callback->cpu(std::complex<double>(value), {index.begin(), index.end()},

@@ -20,9 +20,20 @@ MAX_RANK = 16
 _LIMIT = 2**62 - 1
 
 
+def is_symbolic(value: Any) -> bool:
+    """Whether it is a number that PyTorch is tracing. To read its value would fix it for good."""
+    return type(value).__name__ in ("SymInt", "SymFloat")
+
+
+def _index(given: Any) -> int:
+    if type(given) is int or type(given).__name__ == "SymInt":
+        return given
+    return operator.index(given)
+
+
 def integer(given: Any, name: str) -> int:
     try:
-        return operator.index(given)
+        return _index(given)
     except TypeError:
         raise TypeError(f"{name}: {given!r} is not an integer. Pass an int.") from None
 
@@ -30,7 +41,7 @@ def integer(given: Any, name: str) -> int:
 def bounded(given: Any, name: str, least: int = -_LIMIT, most: int = _LIMIT) -> int:
     """An integer that the engine's type for it can hold."""
     value = integer(given, name)
-    if not least <= value <= most:
+    if not is_symbolic(value) and not least <= value <= most:
         fix = f"Pass one from {least} to {most}." if least >= 0 else "Keep it within 2^62 of 0."
         raise ValueError(f"{name}: {value} is out of range. {fix}")
     return value
@@ -48,7 +59,7 @@ def integers(given: Any, name: str) -> tuple[int, ...] | None:
     if given is None:
         return None
     try:
-        values = tuple(map(operator.index, given if _has_items(given) else (given,)))
+        values = tuple(map(_index, given if _has_items(given) else (given,)))
     except TypeError as error:
         raise ValueError(
             f"{name} must be a scalar or iterable of integers, and is {given!r}."
@@ -56,7 +67,7 @@ def integers(given: Any, name: str) -> tuple[int, ...] | None:
     if len(values) > MAX_RANK:
         raise ValueError(f"{name}: it has {len(values)} entries. Pass at most {MAX_RANK}.")
     for value in values:
-        if abs(value) > _LIMIT:
+        if type(value) is int and abs(value) > _LIMIT:
             bounded(value, name)
     return values
 
@@ -71,7 +82,7 @@ def checked_axis(axis: int, rank: int, name: str = "axis") -> int:
         raise AxisError(
             f"{name} exceeds dimensionality of input: an array of {rank} axes has no axis {axis}."
         )
-    return axis % rank
+    return int(axis) % rank
 
 
 def choice(options: type[_Enum], given: Any, name: str) -> _Enum:

@@ -21,6 +21,7 @@ MOST_BYTES = 256 << 20
 
 #: Short ways to cached values. It is emptied whenever a cache drops one, and so keeps none alive.
 shortcuts: dict[Hashable, Callable[..., Any]] = {}
+_MOST_SHORTCUTS = 512
 
 _caches: list[Cache[Any]] = []
 _clock = itertools.count()
@@ -65,12 +66,19 @@ class Cache(Generic[_Value]):
         return value
 
 
+def add_shortcut(key: Hashable, function: Callable[..., Any]) -> None:
+    if len(shortcuts) >= _MOST_SHORTCUTS:
+        shortcuts.clear()
+    shortcuts[key] = function
+
+
 def clear_plan_cache() -> None:
     """Forgets the plans behind the one-call functions. A `Plan` keeps its own."""
     shortcuts.clear()
     for cache in _caches:
         cache.entries.clear()
     _core.clear_plan_cache()
+    _core.clear_xla_plans()
 
 
 def is_out_of_memory(error: Exception) -> bool:

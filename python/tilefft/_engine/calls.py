@@ -11,6 +11,7 @@ from tilefft._engine.arguments import Integers, integer, integers
 from tilefft._engine.execute import execute
 from tilefft._engine.fusion import Fusion
 from tilefft._engine.job import Request, make_request
+from tilefft._engine.tracing import enter_graph, is_dynamo_tracing
 from tilefft._engine.workers import count_workers
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def _for_each_family(
         family = name.rstrip("2n")
 
         def transform(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Any:
+            if is_dynamo_tracing():
+                return enter_graph(transform, "tilefft", name, arguments, keywords)
             return body(family, *arguments, **keywords)
 
         transform.__name__ = transform.__qualname__ = name

@@ -11,12 +11,21 @@ from typing import Any, NamedTuple
 
 from tilefft import _core, steps
 from tilefft._core import View
-from tilefft._engine.cache import Cache, is_out_of_memory, shortcuts, with_room
+from tilefft._engine.cache import Cache, add_shortcut, is_out_of_memory, shortcuts, with_room
 from tilefft._engine.fusion import PLAIN, Fusion, PlacedFusion, arrays_of, place
 from tilefft._engine.job import Job, Request, axes_and_size, make_job
 from tilefft._engine.library import Library, library_of
 from tilefft._engine.signature import call_signature
-from tilefft._engine.types import complex_type, is_complex
+from tilefft._engine.types import (
+    check_holds,
+    complex_type,
+    is_complex,
+    precision_of,
+    real_type,
+    result_type_name,
+    type_name,
+    working_type,
+)
 
 
 class Runner(NamedTuple):
@@ -29,7 +38,6 @@ class Runner(NamedTuple):
     def run(
         self,
         library: Library,
-        x: Any,
         source: int,
         addresses: list[int],
         out: Any = None,
@@ -41,7 +49,7 @@ class Runner(NamedTuple):
         # A stream's pool gives a freed block only to later work on that stream.
         _, scratch = library.scratch(scratch_bytes, device) if scratch_bytes else (None, 0)
         plan.run(source, sink, library.stream(device), scratch, addresses)
-        return library.finish(out, device, x)
+        return out
 
 
 #: The arguments of `make_job`.
@@ -52,13 +60,23 @@ _runners: Cache[Runner] = Cache(64)
 
 
 def make_runner(key: Key, job: Job) -> Runner:
-    plan = _core.Plan(job.source, job.sink, job.options)
+    plan = _core.Plan(job.source, job.sink, job.options, job.second)
     runner = Runner(plan, job.shape, job.dtype, job.source.device, plan.scratch_bytes)
     return _runners.put(key, runner, plan.table_bytes)
 
 
 def runner_for(key: Key) -> Runner:
     return _runners.get(key) or make_runner(key, make_job(*key))
+
+
+def run_anew(library: Library, key: Key, source: int, addresses: list[int]) -> tuple[Runner, Any]:
+    """Into a new array. One that cannot fit fails before any table is made."""
+    out, sink = None, 0
+    if not (runner := _runners.get(key)):
+        job = make_job(*key)
+        out, sink = library.empty(job.shape, job.dtype, job.source.device)
+        runner = make_runner(key, job)
+    return runner, runner.run(library, source, addresses, out, sink)
 
 
 def take_input(request: Request, library: Library, x: Any) -> tuple[Any, View]:
@@ -92,11 +110,31 @@ def execute(request: Request, x: Any, out: Any, fusion: Fusion) -> Any:
         except (MemoryError, RuntimeError) as error:
             if not is_out_of_memory(error):
                 raise
-    if library.is_traced():
-        return library.xp.compiler.disable(execute)(request, x, out, fusion)
-    if tracker := tracking_library(x, fusion):
-        return tracker.differentiate(request, x, out, fusion)
+    operating = operating_library(x, fusion)
+    if fusion.get("dtype") is not None and out is None:
+        library = operating or library
+        x, dtype = library.as_array(x), library.stored_type(result_type_name(fusion["dtype"]))
+        fusion, loaded = {**fusion, "dtype": dtype}, library.loaded_type(x)
+        loaded = complex_type(loaded) if request.family in ("irfft", "hfft") else loaded
+        if precision_of(loaded, dtype) != real_type(dtype):
+            return _with_other_precision(request, library, x, fusion)
+    if operating:
+        key = None if signature is None else (request, signature)
+        return operating.operate(request, x, out, fusion, key, arrays)
     return _run(request, library, x, out, fusion, signature, arrays)
+
+
+def _with_other_precision(request: Request, library: Library, x: Any, fusion: Fusion) -> Any:
+    """The job works in double precision, and a conversion comes before it or after."""
+    dtype = fusion["dtype"]
+    with library.on_device_of(x):
+        if real_type(dtype) == "float64":
+            return execute(
+                request, library.cast(x, working_type(type_name(x), dtype)), None, fusion
+            )
+        result = execute(request, x, None, {**fusion, "dtype": None})
+        check_holds("dtype", dtype, type_name(result))
+        return library.cast(result, dtype)
 
 
 @with_room
@@ -121,36 +159,33 @@ def _run(
     can_repeat = (
         signature is not None
         and x is given
-        and len(shortcuts) < 4 * _runners.most_entries
         and len(arrays) == len(addresses)
         and all(map(operator.is_, arrays, held))
     )
     if out is None:
-        key, address = key_of(request, source, placed, None), 0
-        if not (runner := _runners.get(key)):
-            job = make_job(*key)
-            out, address = library.empty(job.shape, job.dtype, source.device)  # fails before tables
-            runner = make_runner(key, job)
-        result = runner.run(library, x, source.address, addresses, out, address)
+        key = key_of(request, source, placed, None)
+        runner, result = run_anew(library, key, source.address, addresses)
         if can_repeat:
-            shortcuts[request, signature] = library.repeater(runner, x, result)
+            add_shortcut((request, signature), library.repeater(runner, x, result))
         return result
     sink = take_output(library, out)
     runner = runner_for(key_of(request, source, placed, sink))
-    result = runner.run(library, x, source.address, addresses, out, sink.address)
+    result = runner.run(library, source.address, addresses, out, sink.address)
     if can_repeat and (out is x) == (source.address == sink.address):
-        shortcuts[request, signature] = functools.partial(_repeat_into, library, runner)
+        add_shortcut((request, signature), functools.partial(_repeat_into, library, runner))
     return result
 
 
 def _repeat_into(library: Library, runner: Runner, x: Any, arrays: list[Any], out: Any) -> Any:
     at, sink = library.address, library.take_output(out)
-    return runner.run(library, x, at(x), [at(array) for array in arrays], out, sink.address)
+    return runner.run(library, at(x), [at(array) for array in arrays], out, sink.address)
 
 
-def tracking_library(x: Any, fusion: Fusion) -> Library | None:
-    """The one whose autograd follows an argument."""
-    for array in (x, *arrays_of(fusion)) if fusion else (x,):
+def operating_library(x: Any, fusion: Fusion) -> Library | None:
+    """The one that must see this call as an operator of its own."""
+    if (library := library_of(x)).needs_operator(x):
+        return library
+    for array in arrays_of(fusion) if fusion else ():
         if (library := library_of(array)).is_tracked(array):
             return library
     return None

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numbers
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from tilefft import steps
 from tilefft._core import Effort, Reduction, View
-from tilefft._engine.arguments import bounded, choice, integers
+from tilefft._engine.arguments import bounded, choice, integers, is_symbolic
 from tilefft._engine.library import Library, library_of
-from tilefft._engine.types import complex_type, is_complex, real_type
+from tilefft._engine.types import complex_type, is_complex, precision_of, result_type_name
 from tilefft.steps import Step
 
 EffortName = Literal["automatic", "quick", "compile", "measure", "shared"]
@@ -30,6 +30,7 @@ class Fusion(TypedDict, total=False):
     reduction: Literal["sum", "mean"]
     scratch_limit: int | None
     effort: EffortName
+    dtype: Any
 
 
 class PlacedStep(NamedTuple):
@@ -51,6 +52,9 @@ class PlacedFusion(NamedTuple):
     reduction: str = "sum"
     scratch_limit: int | None = None
     effort: str = "automatic"
+    dtype: str | None = None
+    #: An input like the first, for a cross spectrum.
+    second: View | None = None
 
 
 PLAIN = PlacedFusion()
@@ -76,7 +80,7 @@ def _as_step(given: Any, side: str) -> Step:
         return given
     if isinstance(given, numbers.Complex) and not isinstance(given, bool):
         return steps.scale(complex(given))
-    if hasattr(given, "shape") and not callable(given):
+    if (hasattr(given, "shape") and not callable(given)) or is_symbolic(given):
         return steps.multiply(given)
     if isinstance(given, str) and "(" in given:
         return steps.callback(given)
@@ -113,19 +117,69 @@ def crop_bounds(given: Any) -> tuple[tuple[int | None, int | None], ...]:
     return tuple(windows)
 
 
+def parse(fusion: Fusion, source: View, operand: Callable[[Any, str, str], View]) -> PlacedFusion:
+    """``operand(array, keyword, least)`` takes each array, in the order of a run's addresses.
+
+    `least` is the type that it must have, unless it is complex.
+    """
+    if unknown := fusion.keys() - Fusion.__annotations__:
+        raise TypeError(
+            f"unexpected keyword argument {min(unknown)!r}. Besides SciPy's there are out, "
+            f"{', '.join(Fusion.__annotations__)}."
+        )
+    dtype = None if fusion.get("dtype") is None else result_type_name(fusion["dtype"])
+    precision = precision_of(source.dtype, dtype)
+
+    def placed(step: Step, side: str) -> PlacedStep:
+        if step.name == "multiply":
+            return PlacedStep(step.name, (), operand(step.array, side, precision))
+        if step.name == "callback" and source.device < 0:
+            raise ValueError(
+                f"{side}: CUDA source needs an array on a GPU. On the CPU, use tilefft.steps."
+            )
+        return PlacedStep(step.name, step.arguments)
+
+    def side(name: Literal["load", "store"]) -> tuple[PlacedStep, ...]:
+        return tuple(placed(step, name) for step in as_steps(fusion.get(name), name))
+
+    spectrum, limit = fusion.get("filter"), fusion.get("scratch_limit")
+    return PlacedFusion(
+        crop_bounds(fusion.get("crop")),
+        integers(fusion.get("offset"), "offset") or (),
+        bool(fusion.get("fft_order")),
+        side("load"),
+        side("store"),
+        None if spectrum is None else operand(spectrum, "filter", complex_type(precision)),
+        integers(fusion.get("reduce"), "reduce") or (),
+        choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
+        None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),
+        choice(Effort, fusion.get("effort", "automatic"), "effort").name,
+        dtype,
+    )
+
+
+def operand_type(dtype: str, least: str) -> str:
+    return complex_type(least) if is_complex(dtype) else least
+
+
+def operand_layout(dtype: str, shape: Sequence[int], strides: Sequence[int], device: int) -> View:
+    # The engine has no arrays of rank 0.
+    return View(dtype, shape or (1,), strides, device)
+
+
+def callbacks_of(fusion: Fusion) -> list[Step]:
+    both = as_steps(fusion.get("load"), "load") + as_steps(fusion.get("store"), "store")
+    return [step for step in both if step.name == "callback"]
+
+
 def place(
     fusion: Fusion, library: Library, x: Any, source: View
 ) -> tuple[PlacedFusion, list[int], list[Any]]:
     """Also gives the addresses that a run takes, and their arrays, which must outlive it."""
-    if unknown := fusion.keys() - PlacedFusion._fields:
-        raise TypeError(
-            f"unexpected keyword argument {min(unknown)!r}. Besides SciPy's there are out, "
-            f"{', '.join(PlacedFusion._fields)}."
-        )
     addresses: list[int] = []
     held: list[Any] = []
 
-    def operand(value: Any, name: str, as_complex: bool) -> View:
+    def operand(value: Any, name: str, least: str) -> View:
         own = library_of(value)
         array, view = own.take(value)
         if view.device >= 0 and (own is not library or view.device != source.device):
@@ -133,48 +187,19 @@ def place(
                 f"{name}: its array is {own.name}'s on cuda:{view.device}, and x is not. "
                 "Put both in one library, on one device."
             )
-        wanted = (complex_type if as_complex or is_complex(view.dtype) else real_type)(source.dtype)
+        wanted = operand_type(view.dtype, least)
         if view.dtype != wanted or view.device != source.device:
             array, view = library.take(library.convert(array, wanted, x))
         addresses.append(view.address)
         held.append(array)
-        # The engine has no arrays of rank 0.
-        return View(view.dtype, view.shape or (1,), view.strides, view.device)
+        return operand_layout(view.dtype, view.shape, view.strides, view.device)
 
-    def placed(step: Step, side: str) -> PlacedStep:
-        if step.name == "multiply":
-            return PlacedStep(step.name, (), operand(step.array, side, False))
-        if step.name != "callback":
-            return PlacedStep(step.name, step.arguments)
-        if source.device < 0:
-            raise ValueError(
-                f"{side}: CUDA source needs an array on a GPU. On the CPU, use tilefft.steps."
-            )
+    placed = parse(fusion, source, operand)
+    for step in callbacks_of(fusion):
         user, own = step.array, library_of(step.array)
         if user is not None and not own.lends_to_callbacks(user):
             raise TypeError(
                 f"user: it is a {type(user).__name__}. Pass a CuPy or PyTorch GPU array."
             )
         addresses.append(0 if user is None else own.address(user))
-        return PlacedStep(step.name, step.arguments)
-
-    def side(name: Literal["load", "store"]) -> tuple[PlacedStep, ...]:
-        return tuple(placed(step, name) for step in as_steps(fusion.get(name), name))
-
-    spectrum, limit = fusion.get("filter"), fusion.get("scratch_limit")
-    return (
-        PlacedFusion(
-            crop_bounds(fusion.get("crop")),
-            integers(fusion.get("offset"), "offset") or (),
-            bool(fusion.get("fft_order")),
-            side("load"),
-            side("store"),
-            None if spectrum is None else operand(spectrum, "filter", True),
-            integers(fusion.get("reduce"), "reduce") or (),
-            choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
-            None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),
-            choice(Effort, fusion.get("effort", "automatic"), "effort").name,
-        ),
-        addresses,
-        held,
-    )
+    return placed, addresses, held

@@ -15,6 +15,7 @@ import numpy as np
 
 from tilefft._engine.arguments import checked_axis, real_number
 from tilefft._engine.library import library_of
+from tilefft._engine.tracing import traceable
 from tilefft._engine.transforms import rfft
 
 
@@ -45,7 +46,7 @@ def _filter(n: int, dln: float, mu: float, offset: float, bias: float, inverse: 
         warnings.warn(
             f"bias: with mu = {mu} and bias = {bias} the transform is singular, so its constant "
             "term is left out. Use another bias.",
-            stacklevel=4,
+            stacklevel=5,
         )
         constant = 0
     return np.concatenate(([constant], gains))
@@ -61,7 +62,7 @@ def _hankel(x: Any, dln: float, mu: float, offset: float, bias: float, inverse: 
     dln, mu, offset, bias = _checked(dln, mu=mu, offset=offset, bias=bias)
     library = library_of(x)
     x = library.as_array(x)
-    n = x.shape[checked_axis(-1, x.ndim)]
+    n = int(x.shape[checked_axis(-1, x.ndim)])
     if n == 0:
         raise ValueError(f"The last axis of shape {tuple(x.shape)} is empty. Pass 1 point or more.")
     load = store = None
@@ -75,6 +76,7 @@ def _hankel(x: Any, dln: float, mu: float, offset: float, bias: float, inverse: 
     return library.xp.flip(rfft(x, load=load, filter=gains, store=store), (-1,))
 
 
+@traceable
 def fht(a: Any, dln: float, mu: float, offset: float = 0.0, bias: float = 0.0) -> Any:
     """The Hankel transform of order `mu` along the last axis, as `scipy.fft.fht`. It needs SciPy.
 
@@ -84,6 +86,7 @@ def fht(a: Any, dln: float, mu: float, offset: float = 0.0, bias: float = 0.0) -
     return _hankel(a, dln, mu, offset, bias, inverse=False)
 
 
+@traceable
 def ifht(A: Any, dln: float, mu: float, offset: float = 0.0, bias: float = 0.0) -> Any:
     """The inverse of `fht` with the same arguments, as `scipy.fft.ifht`."""
     return _hankel(A, dln, mu, offset, bias, inverse=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from tilefft._engine.arguments import Integers, checked_axis, integer, integers
 from tilefft._engine.library import library_of
+from tilefft._engine.tracing import traceable
 
 
 def _shift(name: str, x: Any, axes: Integers) -> Any:
@@ -19,6 +20,7 @@ def _shift(name: str, x: Any, axes: Integers) -> Any:
     return getattr(library.xp.fft, name)(array, checked) if checked else array
 
 
+@traceable
 def fftshift(x: Any, axes: Integers = None) -> Any:
     """Moves index 0 to the middle of `axes`, by default all, in a copy by the array's library.
 
@@ -27,6 +29,7 @@ def fftshift(x: Any, axes: Integers = None) -> Any:
     return _shift("fftshift", x, axes)
 
 
+@traceable
 def ifftshift(x: Any, axes: Integers = None) -> Any:
     """Undoes `fftshift`, which for an odd length is not its own inverse."""
     return _shift("ifftshift", x, axes)

@@ -9,7 +9,7 @@ from tilefft import _core
 from tilefft._core import Direction, Kind, View
 from tilefft._engine.arguments import checked_axis, choice, integer
 from tilefft._engine.fusion import PLAIN, PlacedFusion, PlacedStep
-from tilefft._engine.types import complex_type, is_complex, real_type
+from tilefft._engine.types import check_holds, is_complex, precision_of, working_type
 
 FAMILIES = {
     "fft": (Kind.c2c, Direction.forward),
@@ -69,6 +69,7 @@ class Job(NamedTuple):
     #: Of the result.
     shape: tuple[int, ...]
     dtype: str
+    second: View | None
 
 
 def axes_and_size(
@@ -103,7 +104,7 @@ def axes_and_size(
         ]
     elif kind == Kind.c2r and size[-1] > (0 if request.is_line else 1):
         size[-1] = 2 * (size[-1] - 1)
-    if min(size, default=1) < 1:
+    if any(n < 1 for n in size):
         shown = size[0] if request.is_line else size
         raise ValueError(f"invalid number of data points ({shown}) specified. Use at least 1.")
     return axes, tuple(size)
@@ -191,20 +192,20 @@ def make_job(
             "Transform the two parts."
         )
     options.in_place = in_place
-    # As in SciPy, integers give doubles.
-    like = View(
-        (complex_type if is_complex(source.dtype) else real_type)(source.dtype),
-        source.shape,
-        (),
-        source.device,
-    )
-    shape, dtype = _core.output_shape(source.shape, options), _core.output_type(like, options)
+    precision = precision_of(source.dtype, fusion.dtype)
+    like = View(working_type(source.dtype, precision), source.shape, (), source.device)
+    shape, natural = _core.output_shape(source.shape, options), _core.output_type(like, options)
+    dtype = (fusion.dtype or natural) if sink is None else sink.dtype
+    name = "dtype" if sink is None else "out"
+    if sink is not None and sink.shape != shape:
+        raise ValueError(f"out: it has the wrong shape, {sink.shape}. Give it shape {shape}.")
+    check_holds(name, dtype, natural)
+    if fusion.dtype not in (None, dtype):
+        raise TypeError(f"out: it is {dtype}, but dtype is {fusion.dtype}. Leave dtype out.")
+    if dtype.startswith("int") or working_type(dtype) != natural:
+        raise TypeError(f"{name}: it is {dtype}, and cannot hold the result. Make it {natural}.")
     if sink is None:
         if any(step.name == "add_to_output" for step in fusion.store):
             raise ValueError("store: add_to_output has nothing to add to. Pass out.")
         sink = View(dtype, shape, (), source.device)
-    elif sink.shape != shape:
-        raise ValueError(f"out: it has the wrong shape, {sink.shape}. Give it shape {shape}.")
-    elif sink.dtype != dtype:
-        raise TypeError(f"out: it is {sink.dtype}, and cannot hold the result. Make it {dtype}.")
-    return Job(source, sink, options, shape, dtype)
+    return Job(source, sink, options, shape, dtype, fusion.second)

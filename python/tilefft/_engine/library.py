@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tilefft import _core
 from tilefft._core import View
+from tilefft._engine.types import LOADED, type_name
 
 
 class Library:
@@ -43,14 +44,39 @@ class Library:
                 raise TypeError(f"x: {self.name} cannot export this array by DLPack. Pass a copy.")
         return array, view
 
+    def describe(self, x: Any) -> tuple[Any, View]:
+        """As `take`, but an array that `needs_operator` gets only an example of its layout."""
+        return self.take(x)
+
+    def shape_of(self, array: Any) -> tuple[int, ...]:
+        return tuple(array.shape)
+
     def layout(self, array: Any) -> View:
-        """Of a tracked array: its shape and strides, and the type that it is transformed in."""
-        raise NotImplementedError
+        """Of an array that the engine can read as it is."""
+        return self.take(array)[1].at(0)
+
+    def layout_key(self, array: Any) -> Hashable:
+        """The same, as a key that is quicker to make."""
+        return array.dtype, array.shape, array.strides
+
+    def plain(self, array: Any) -> Any:
+        """With its values in its memory, as they are not in a lazy conjugate."""
+        return array
+
+    def loaded_type(self, array: Any) -> str:
+        name = type_name(array)
+        return name if name in LOADED else self._loadable_type(array)
+
+    def stored_type(self, dtype: str) -> str:
+        """The type of a result for which `dtype` is asked."""
+        if dtype in ("bfloat16", "complex_float16"):
+            raise TypeError(f"dtype: {self.name} has no {dtype}. Use another precision.")
+        return dtype
 
     def take_output(self, out: Any) -> View:
         view = self.view(out) if out.flags.writeable else None
         if view is None:
-            raise (ValueError if out.dtype.char in "fdFD" else TypeError)(
+            raise (ValueError if out.dtype.char in "efdFD" else TypeError)(
                 f"out: this {out.dtype} array is read-only, misaligned or of a type that no result "
                 "has. Pass a writable array of the result's type."
             )
@@ -74,6 +100,10 @@ class Library:
         """A new array of `value`, in this library and on the device of `like`."""
         return np.array(value, dtype)
 
+    def cast(self, array: Any, dtype: str) -> Any:
+        """The array itself, if it has that type."""
+        return array if type_name(array) == dtype else self.convert(array, dtype, array)
+
     def from_numpy(self, values: NDArray[Any], like: Any) -> Any:
         return self.convert(values, values.dtype.name, like)
 
@@ -93,7 +123,7 @@ class Library:
 
     def blank(self, shape: tuple[int, ...], device: int) -> Any:
         """An array to return empty, or to stand for its device."""
-        return self.finish(self.empty(shape, "float64", device)[0], device)
+        return self.empty(shape, "float64", device)[0]
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
         """The same for bytes. An address of 0 leaves them to the engine."""
@@ -110,7 +140,7 @@ class Library:
         pass
 
     def is_captured(self, array: Any) -> bool:
-        """Whether work on it is being recorded in a CUDA graph."""
+        """Whether work on it is being recorded, to be run later on other values."""
         return False
 
     def on_device_of(self, array: Any) -> contextlib.AbstractContextManager[Any]:
@@ -121,14 +151,6 @@ class Library:
         """In which the library has types of 64 bits."""
         return contextlib.nullcontext()
 
-    def beside(self, array: Any, like: Any) -> Any:
-        """`array`, on the library's device of `like`, where the engine counts both as one."""
-        return array
-
-    def finish(self, result: Any, device: int, like: Any = None) -> Any:
-        """What to return, once the work that fills an array from `empty` is queued."""
-        return result
-
     def signature(self, x: Any) -> Hashable:
         """A key for the layout of a plain array, if `repeater` can run it. Otherwise None."""
         return (x.dtype, x.shape, x.strides) if type(x) is np.ndarray and x.flags.aligned else None
@@ -136,22 +158,24 @@ class Library:
     def repeater(self, runner: Any, x: Any, result: Any) -> Callable[[Any, list[Any]], Any]:
         """The shortest way to repeat the run that made `result` of `x`, with its steps' arrays."""
         at = self.address
-        return lambda x, arrays: runner.run(self, x, at(x), [at(array) for array in arrays])
-
-    def is_traced(self) -> bool:
-        """Whether torch.compile is reading this call, which it cannot follow into the engine."""
-        return False
+        return lambda x, arrays: runner.run(self, at(x), [at(array) for array in arrays])
 
     def is_tracked(self, array: Any) -> bool:
-        """Whether autograd must see what is done with it."""
+        """Whether autograd or a tracer must see what is done with it."""
         return False
 
-    def differentiate(self, request: Any, x: Any, out: Any, fusion: Any) -> Any:
-        """What `execute` gives, for autograd to follow."""
-        raise NotImplementedError
+    def needs_operator(self, array: Any) -> bool:
+        """Whether work on it must go through the library's own dispatch, and not by its address."""
+        return False
 
-    def differentiate_sum(self, x: Any, k: Any, mode: Any, axes: list[int], run: Any) -> Any:
-        """The same for the convolution ``run(x, k, mode, axes)``."""
+    def has_fixed_shape(self, array: Any) -> bool:
+        """Whether a program is being compiled for just this shape, which earns it kernels."""
+        return False
+
+    def operate(
+        self, request: Any, x: Any, out: Any, fusion: Any, key: Hashable, arrays: list[Any]
+    ) -> Any:
+        """What `execute` gives, through that dispatch. `key` may get a shortcut, given `arrays`."""
         raise NotImplementedError
 
     def without_lazy_conjugate(self, x: Any) -> Any | None:

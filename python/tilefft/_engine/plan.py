@@ -13,10 +13,10 @@ from tilefft._engine.execute import (
     Key,
     execute,
     key_of,
+    operating_library,
     runner_for,
     take_input,
     take_output,
-    tracking_library,
 )
 from tilefft._engine.explanation import Explanation, explanation_of
 from tilefft._engine.fusion import Fusion, as_steps, place
@@ -30,6 +30,8 @@ from tilefft._engine.stored import (
     plain_fusion,
     plain_layout,
 )
+from tilefft._engine.tracing import is_dynamo_tracing, traceable
+from tilefft._engine.types import complex_type, is_complex
 from tilefft._engine.workers import count_workers
 from tilefft.steps import Step
 
@@ -88,9 +90,13 @@ class Plan:
         workers: int | None = None,
         **fusion: Unpack[Fusion],
     ) -> None:
-        self._key = _key(x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers)
         self._fusion, self._library = fusion, library_of(x).name
-        self._runner = with_room(runner_for)(self._key)
+        self._prepare(_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers))
+
+    def _prepare(self, key: Key) -> None:
+        self._key, self._runner = key, with_room(runner_for)(key)
+        # As plain values, which a compiler's graph can hold.
+        self._request, self._input = tuple(key[0]), _outline(key[1])
 
     def __getstate__(self) -> dict[str, Any]:
         request, source, _, sink, in_place = self._key
@@ -111,14 +117,8 @@ class Plan:
         like = library.blank((1,), source.device)
         placed = place(self._fusion, library, like, source)[0]
         sink = None if state["output"] is None else _core.View(*state["output"])
-        self._key = (
-            Request(**state["request"], is_planned=True),
-            source,
-            placed,
-            sink,
-            state["in_place"],
-        )
-        self._runner = with_room(runner_for)(self._key)
+        request = Request(**state["request"], is_planned=True)
+        self._prepare((request, source, placed, sink, state["in_place"]))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -147,40 +147,48 @@ class Plan:
         `load`, `store` and `filter` are other arrays for this run, of the planned shapes. A side
         takes one for each that it multiplies by, or all of its steps again.
         """
+        others = load, store, filter
+        if is_dynamo_tracing():
+            return _run_as_a_call(x, out, self._request, self._input, self._fusion, others)
         request, planned, placed, sink, _ = self._key
-        library = library_of(x)
-        if library.is_traced():
-            run = library.xp.compiler.disable(self.__call__)
-            return run(x, out, load=load, store=store, filter=filter)
-        fusion = self._fusion
-        if load is not None or store is not None or filter is not None:
-            fusion = _with_arrays(fusion, load, store, filter)
-        taken, source = take_input(request, library, x)
-        if (source.dtype, source.shape, source.device) != (
-            planned.dtype,
-            planned.shape,
-            planned.device,
-        ):
-            raise ValueError(
-                f"x: it is {_describe(source)}, but the plan is for {_describe(planned)}. "
-                "Make another plan."
-            )
-        if (
-            out is not None
-            or sink is not None
-            or source.at(0) != planned
-            or tracking_library(x, fusion)
-        ):
-            return execute(request, taken, out, fusion)
-        now, addresses, _held = (
-            place(fusion, library, taken, source) if fusion else (placed, [], None)
+        library, fusion = library_of(x), _with_arrays(self._fusion, *others)
+        if out is None and sink is None and not operating_library(x, fusion):
+            taken, source = take_input(request, library, x)
+            if source.at(0) == planned:
+                now, addresses, _held = (
+                    place(fusion, library, taken, source) if fusion else (placed, [], None)
+                )
+                if now == placed:
+                    return with_room(self._runner.run)(library, source.address, addresses)
+        return _run_as_a_call(x, out, self._request, self._input, self._fusion, others)
+
+
+def _outline(view: _core.View) -> tuple[str, tuple[int, ...], int]:
+    return view.dtype, view.shape, view.device
+
+
+@traceable
+def _run_as_a_call(
+    x: Any, out: Any, fields: Any, planned: Any, fusion: Fusion, others: tuple[Any, Any, Any]
+) -> Any:
+    request, library = Request(*fields), library_of(x)
+    x, source = library.describe(x)
+    dtype, shape, device = _outline(source)
+    if request.family in ("irfft", "hfft") and not is_complex(dtype):
+        dtype = complex_type(dtype)
+    if library.is_tracked(x):
+        device = planned[2]  # A tracer may have none yet.
+    if (dtype, shape, device) != planned:
+        raise ValueError(
+            f"x: it is {_describe(dtype, shape, device)}, but the plan is for "
+            f"{_describe(*planned)}. Make another plan."
         )
-        if now == placed:
-            return with_room(self._runner.run)(library, taken, source.address, addresses)
-        return execute(request, taken, out, fusion)
+    return execute(request, x, out, _with_arrays(fusion, *others))
 
 
 def _with_arrays(planned: Fusion, load: Any, store: Any, spectrum: Any) -> Fusion:
+    if load is None and store is None and spectrum is None:
+        return planned
     fusion = planned.copy()
     if spectrum is not None:
         _check_alike("filter", [_form(spectrum)], [_form(planned.get("filter"))])
@@ -199,7 +207,11 @@ def _with_arrays(planned: Fusion, load: Any, store: Any, spectrum: Any) -> Fusio
 
 
 def _form(array: Any) -> str:
-    return "none" if array is None else f"shape {tuple(np.shape(array))}"
+    return (
+        "none"
+        if array is None
+        else f"shape {tuple(getattr(array, 'shape', None) or np.shape(array))}"
+    )
 
 
 def _step_form(step: Step) -> str:
@@ -214,8 +226,8 @@ def _check_alike(name: str, given: list[str], planned: list[str]) -> None:
         )
 
 
-def _describe(view: _core.View) -> str:
-    return f"{view.dtype} {view.shape} on {device_name(view.device)}"
+def _describe(dtype: str, shape: tuple[int, ...], device: int) -> str:
+    return f"{dtype} {shape} on {device_name(device)}"
 
 
 def _architecture(given: int) -> int:

@@ -26,7 +26,9 @@ def call_signature(
         for name in _ARRAY_KEYWORDS:
             parts.append(_form_of(library, fusion[name], arrays) if name in fusion else None)
         for name, value in fusion.items():
-            if name not in _ARRAY_KEYWORDS:
+            if name == "dtype" and isinstance(value, Hashable):
+                parts.append((name, value))
+            elif name not in _ARRAY_KEYWORDS:
                 parts.append((name, _form_of(library, value, arrays)))
     except LookupError:
         return None

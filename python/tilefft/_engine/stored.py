@@ -6,6 +6,7 @@ from typing import Any
 
 from tilefft._core import View
 from tilefft._engine.fusion import Fusion, as_steps
+from tilefft._engine.types import result_type_name
 from tilefft.steps import Step
 
 VERSION = 1
@@ -28,7 +29,8 @@ def plain_layout(view: View) -> tuple[Any, ...]:
 
 def plain_fusion(fusion: Fusion) -> dict[str, Any]:
     """The arrays stay objects, which their libraries store and copy."""
-    return dict(fusion) | {
+    dtype = {} if fusion.get("dtype") is None else {"dtype": result_type_name(fusion["dtype"])}
+    return {**fusion, **dtype} | {
         side: [(step.name, step.arguments, step.array) for step in as_steps(fusion.get(side), side)]
         for side in ("load", "store")
     }

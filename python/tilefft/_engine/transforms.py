@@ -37,7 +37,7 @@ fftn.__doc__ = """The discrete Fourier transform over any axes, as `scipy.fft.ff
 
 An array of NumPy, CuPy, PyTorch or JAX is read where it lies, whatever its strides, and the
 result is of the same kind on the same device. On a GPU the work is queued on the library's
-current stream. PyTorch's autograd sees it.
+current stream. PyTorch and JAX can differentiate it and compile it.
 
 Parameters
 ----------
@@ -53,11 +53,13 @@ overwrite_x : bool
     Has no effect. Pass ``out=x`` to work in place.
 workers : int, optional
     The most CPU threads to use; -1 is every CPU. By default it is that of `set_workers`, or else
-    1, or for PyTorch's tensors `torch.get_num_threads()`.
+    1, or for PyTorch and JAX as many as they use themselves.
 plan : None
     SciPy reserves it. Call a `Plan` instead.
 out : array, optional
-    Receives the result, whose shape and type it must have.
+    Receives the result, whose shape it must have, and its type or the half-precision one.
+dtype : type, optional
+    Of the result, converted as it is stored: bfloat16, say.
 crop : slices, optional
     The results to keep, on each of `axes`. ``slice(-32, 32)`` is the 64 lowest frequencies.
 offset : ints, optional

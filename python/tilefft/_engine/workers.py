@@ -31,10 +31,15 @@ def count_workers(workers: int | None, x: Any = None) -> int:
     return count + 1 + cpus
 
 
+def usable_cpus() -> int:
+    return len(os.sched_getaffinity(0))
+
+
 def get_workers() -> int:
     """The number of CPU threads that a call without `workers` may use.
 
-    Outside `set_workers` it is 1, but for PyTorch's tensors, which take `torch.get_num_threads()`.
+    Outside `set_workers` it is 1. But PyTorch's tensors take `torch.get_num_threads()`, and JAX's
+    arrays every CPU, as those libraries' own FFTs do.
     """
     return count_workers(None)
 

@@ -49,6 +49,9 @@ class CuPy(Library):
     def signature(self, x: Any) -> Any:
         return x.dtype, x.shape, x.strides, x.data.device_id, x.data.ptr % x.itemsize
 
+    def layout_key(self, array: Any) -> Any:
+        return self.signature(array)
+
     def convert(self, value: Any, dtype: str, like: Any) -> Any:
         with like.device:
             return self.xp.array(value, dtype)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 
 from tilefft import _core
 from tilefft._core import View
-from tilefft._engine.library import Library, is_subclass
+from tilefft._engine.arguments import is_symbolic
+from tilefft._engine.library import is_subclass, library_of
+from tilefft._engine.types import type_name, working_type
+from tilefft._operators.framework import Framework, check_version
+from tilefft._operators.task import Task
+
+#: The first whose compiler and exporter take the operator.
+OLDEST = (2, 6)
 
 
-class PyTorch(Library):
+class PyTorch(Framework):
     name = "PyTorch"
 
     @staticmethod
@@ -23,44 +30,155 @@ class PyTorch(Library):
 
     def __init__(self) -> None:
         torch = self.xp = importlib.import_module("torch")
+        check_version(self.name, torch.__version__, OLDEST)
         self.array_type = torch.Tensor
+        self._plain_types = (torch.Tensor, torch.nn.Parameter)
         # Unlike Tensor.__dlpack__, this takes any device and waits for no stream.
         self._export = torch.utils.dlpack.to_dlpack
         self._is_wrapped = torch._C._functorch.is_functorch_wrapped_tensor
+        self._is_in_func = torch._C._are_functorch_transforms_active
         self._forward_ad = torch.autograd.forward_ad
-        self._is_compiling = torch.compiler.is_dynamo_compiling
         self._is_jit_tracing = torch._C._is_tracing
         self._is_in_mode = torch.utils._python_dispatch.is_in_torch_dispatch_mode
-
-    def _refuse_tracers(self) -> None:
-        """A write through an address is invisible to them, so their graph would lack the FFT."""
-        if not self._is_jit_tracing():
-            if not self._is_in_mode():
-                return
-            keys, find = self.xp._C._TorchDispatchModeKey, self.xp._C._get_dispatch_mode
-            early = self.xp._ops._get_dispatch_mode_pre_dispatch(keys.PROXY)
-            if find(keys.PROXY) is None and find(keys.FAKE) is None and early is None:
-                return
-        raise NotImplementedError(
-            "x: PyTorch is tracing this call, and its graph would lack the transform. Use "
-            "torch.fft under torch.jit.trace, torch.export and make_fx, or use torch.compile."
+        self._is_grad_enabled = torch.is_grad_enabled
+        self._operator = importlib.import_module("tilefft._frameworks.torch_operator").Operator(
+            self
         )
 
+    def apply(self, task: Task, arrays: Sequence[Any]) -> Any:
+        operator, requires_grad, is_plain = self._operator, False, True
+        for array in arrays:
+            if self._is_wrapped(array):
+                return operator.under_func(task, arrays)
+            requires_grad = requires_grad or array.requires_grad
+            is_plain = is_plain and type(array) in self._plain_types and not array.is_meta
+        if self._is_in_func():
+            return operator.under_func(task, arrays)
+        if not is_plain or self._is_in_mode() or self._is_jit_tracing():
+            return operator.dispatch(task, arrays)
+        if (requires_grad and self._is_grad_enabled()) or self._forward_ad._current_level >= 0:
+            return operator.under_autograd(task, arrays)
+        return operator.run(task, arrays)
+
+    def is_tracked(self, array: Any) -> bool:
+        if (array.requires_grad and self._is_grad_enabled()) or self._is_wrapped(array):
+            return True
+        if type(array) not in self._plain_types and self._has_dispatch(array):
+            return True
+        # Forward mode attaches a tangent without requiring grad.
+        forward = self._forward_ad
+        return forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None
+
+    def _has_dispatch(self, array: Any) -> bool:
+        return bool(self.xp._C._dispatch_keys(array).has(self.xp._C.DispatchKey.Python))
+
+    def needs_operator(self, array: Any) -> bool:
+        """A write through an address is invisible to tracers, modes and subclasses."""
+        if type(array) not in self._plain_types or array.is_meta or self._is_in_func():
+            return True
+        return self._is_in_mode() or self._is_jit_tracing() or self.is_tracked(array)
+
+    def has_fixed_shape(self, array: Any) -> bool:
+        is_traced = type(array) is not self.array_type and self.xp._subclasses.fake_tensor.is_fake(
+            array
+        )
+        return is_traced and not any(map(is_symbolic, array.shape))
+
+    def example(self, array: Any) -> View:
+        if array.layout != self.xp.strided or array.device.type not in ("cpu", "cuda", "meta"):
+            raise _no_memory(array)
+        shape = [self.example_number(n) for n in self.shape_of(array)]
+        return View(type_name(array), shape, (), array.device.index or 0 if array.is_cuda else -1)
+
+    def shape_of(self, array: Any) -> tuple[int, ...]:
+        if not self._is_jit_tracing():
+            return tuple(array.shape)
+        # That tracer would turn the lengths into tensors.
+        state = self.xp._C._get_tracing_state()
+        self.xp._C._set_tracing_state(None)
+        try:
+            return tuple(array.shape)
+        finally:
+            self.xp._C._set_tracing_state(state)
+
+    def example_number(self, number: Any) -> int:
+        if not is_symbolic(number):
+            return int(number)
+        # A length that depends on data has no value yet. The operator checks it when it runs.
+        return 64 if number.node.hint is None else int(number.node.hint)
+
+    def adopt(self, value: Any, name: str, like: Any) -> Any:
+        if like is None:
+            raise TypeError(
+                f"{name}: it is a {type(value).__name__}, and PyTorch follows a step or the "
+                "filter. Make x a tensor, or detach that array."
+            )
+        if is_symbolic(value):
+            return self.xp.scalar_tensor(value, dtype=self.xp.float64, device=like.device)
+        own = library_of(value)
+        if own is not self:
+            value, view = own.take(value)
+            if view.device >= 0:
+                raise ValueError(f"{name}: its array is not PyTorch's, and x is. Pass a tensor.")
+            return self.convert(value, working_type(view.dtype), like)
+        if value.is_cuda and value.device != like.device:
+            raise ValueError(
+                f"{name}: its array is on {value.device}. Move it to {like.device}, like x."
+            )
+        return value.to(like.device)
+
+    def write(self, out: Any, result: Any, adds: bool) -> Any:
+        if result.requires_grad or (out.requires_grad and self._is_grad_enabled()):
+            raise ValueError(
+                "out: autograd cannot follow a write into it, and an argument requires grad. "
+                "Use the tensor that is returned, or call under torch.no_grad()."
+            )
+        return out.add_(result) if adds else out.copy_(result)
+
+    def arange(self, count: int, like: Any) -> Any:
+        return self.xp.arange(count, dtype=self.xp.float64, device=like.device)
+
+    def sort(self, x: Any, axis: int) -> Any:
+        return x.sort(axis).values
+
+    def pad(self, x: Any, axis: int, before: int, after: int) -> Any:
+        return self.xp.constant_pad_nd(x, (0, 0) * (-axis - 1) + (before, after))
+
     def view(self, array: Any) -> View | None:
-        self._refuse_tracers()
         # DLPack drops the marks of a lazy conjugate or negation.
         if array.is_conj() or array.is_neg():
             return None
         try:
-            return _core.import_view(self._export(array))
+            if not self._is_wrapped(array) and not self._has_dispatch(array):
+                return _core.import_view(self._export(array))
         except (BufferError, RuntimeError) as error:
-            raise TypeError(
-                f"x: a {array.layout} tensor on {array.device} has no memory to read. "
-                "Pass a dense tensor on the CPU or an NVIDIA GPU."
-            ) from error
+            raise _no_memory(array) from error
+        raise TypeError(
+            f"x: this {type(array).__name__} is being traced, and has no memory to read. Make "
+            "plans and fill accumulators outside the traced function."
+        )
 
     def layout(self, array: Any) -> View:
-        return View(self._loadable_type(array), array.shape, array.stride(), array.get_device())
+        return View(type_name(array), array.shape, array.stride(), array.get_device())
+
+    def layout_key(self, array: Any) -> Hashable:
+        return array.dtype, array.shape, array.stride(), array.get_device()
+
+    def plain(self, array: Any) -> Any:
+        if array.is_conj() or array.is_neg():
+            return array.resolve_conj().resolve_neg()
+        # A gradient that is known to be zero has no memory.
+        return (
+            self.xp.zeros(array.shape, dtype=array.dtype, device=array.device)
+            if array._is_zerotensor()
+            else array
+        )
+
+    def stored_type(self, dtype: str) -> str:
+        return dtype
+
+    def type_named(self, dtype: str) -> Any:
+        return getattr(self.xp, "complex32" if dtype == "complex_float16" else dtype)
 
     def take_output(self, out: Any) -> View:
         if self.is_tracked(out):
@@ -84,21 +202,21 @@ class PyTorch(Library):
         if not isinstance(value, self.xp.Tensor):
             # PyTorch takes no negative strides.
             value = self.xp.from_numpy(np.array(value, dtype, order="C"))
-        return value.to(like.device, getattr(self.xp, dtype), copy=True)
+        return value.to(like.device, self.type_named(dtype), copy=True)
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray((array if array.is_complex() else array.double()).numpy(force=True))
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Any, int]:
         where = "cpu" if device < 0 else self.xp.device("cuda", device)
-        array = self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=where)
+        array = self.xp.empty(shape, dtype=self.type_named(dtype), device=where)
         return array, array.data_ptr()
 
     def scratch(self, size: int, device: int) -> tuple[Any, int]:
         return (None, 0) if device < 0 else self.empty((size,), "uint8", device)
 
     def threads(self, array: Any) -> int:
-        return int(self.xp.get_num_threads()) if array.is_cpu else 1
+        return 1 if array.is_cuda else int(self.xp.get_num_threads())
 
     def stream(self, device: int) -> int:
         # torch.cuda.current_stream gives the same, in more time than a launch takes.
@@ -109,17 +227,20 @@ class PyTorch(Library):
             self.xp.cuda.current_stream(device).synchronize()
 
     def is_captured(self, array: Any) -> bool:
+        if self.needs_operator(array):
+            return True
         return bool(array.is_cuda and self.xp.cuda.is_current_stream_capturing())
 
     def signature(self, x: Any) -> Hashable:
-        if self._is_compiling() or x.requires_grad or self._forward_ad._current_level >= 0:
+        if self._forward_ad._current_level >= 0 or self._is_in_func():
             return None
         if self._is_jit_tracing() or self._is_in_mode():
             return None
-        if x.is_conj() or x.is_neg() or type(x) is not self.array_type or self._is_wrapped(x):
+        if x.is_conj() or x.is_neg() or type(x) not in self._plain_types or self._is_wrapped(x):
             return None
         try:
-            return x.dtype, x.shape, x.stride(), x.device, x.layout
+            is_tracked = x.requires_grad and self._is_grad_enabled()
+            return x.dtype, x.shape, x.stride(), x.device, x.layout, is_tracked
         except RuntimeError:  # It is not dense.
             return None
 
@@ -150,28 +271,6 @@ class PyTorch(Library):
 
         return repeat
 
-    def is_traced(self) -> bool:
-        traced: bool = self._is_compiling()
-        return traced
-
-    def is_tracked(self, array: Any) -> bool:
-        self._refuse_tracers()
-        if (array.requires_grad and self.xp.is_grad_enabled()) or self._is_wrapped(array):
-            return True
-        # Forward mode attaches a tangent without requiring grad.
-        forward = self._forward_ad
-        return forward._current_level >= 0 and forward.unpack_dual(array).tangent is not None
-
-    def differentiate(self, request: Any, x: Any, out: Any, fusion: Any) -> Any:
-        from tilefft._frameworks.torch_autograd import differentiate
-
-        return differentiate(request, x, out, fusion)
-
-    def differentiate_sum(self, x: Any, k: Any, mode: Any, axes: list[int], run: Any) -> Any:
-        from tilefft._frameworks.torch_sums import direct_sum
-
-        return direct_sum(x, k, mode, axes, run)
-
     def without_lazy_conjugate(self, x: Any) -> Any | None:
         return x.conj() if x.is_conj() else None
 
@@ -179,3 +278,10 @@ class PyTorch(Library):
         if array.is_complex():
             return "complex128" if array.element_size() == 16 else "complex64"
         return "float32" if array.is_floating_point() and array.element_size() <= 4 else "float64"
+
+
+def _no_memory(array: Any) -> TypeError:
+    return TypeError(
+        f"x: a {array.layout} tensor on {array.device} has no memory to read. "
+        "Pass a dense tensor on the CPU or an NVIDIA GPU."
+    )

@@ -12,6 +12,7 @@ from tilefft import _core
 from tilefft._core import View
 from tilefft._engine.library import NUMPY, Library, library_named, library_of
 from tilefft._engine.stored import VERSION, check_version, plain_layout
+from tilefft._engine.tracing import traceable
 from tilefft._signal.arrays import take_samples
 from tilefft._signal.request import SpectrumRequest, engine_options, make_request, plain_request
 
@@ -105,10 +106,16 @@ class SpectrumAccumulator:
         with self._lock:
             return 0 if self._sums is None else self._sums.samples
 
+    @traceable
     def add(self, piece: Any) -> None:
         """Waits for the piece and for the work on it, so its memory is free again on return."""
         library = library_of(piece)
-        piece, view = take_samples(library, piece, "piece")
+        if library.is_tracked(piece):
+            raise NotImplementedError(
+                "piece: it requires grad or is being traced, and an accumulator's sums are out of "
+                f"{library.name}'s sight. Detach it, or use welch."
+            )
+        piece, view = library.take(take_samples(library, piece)[0])
         library.wait_for_stream(view.device)
         with self._lock:
             (self._sums or self._start(library, view.at(0))).add(view)

@@ -14,20 +14,11 @@ from tilefft._engine.library import NUMPY, Library, library_of
 _LOADED = ("int8", "int16", "float16", "bfloat16")
 
 
-def refuse_gradient(library: Library, array: Any, name: str) -> None:
-    if library.is_tracked(array):
-        raise NotImplementedError(
-            f"{name}: it requires grad, and the fused spectra have no gradient. Detach it, or "
-            "build the spectrum from tilefft.rfft(x.unfold(-1, segment, hop) * window)."
-        )
-
-
-def take_samples(library: Library, x: Any, name: str) -> tuple[Any, View]:
+def take_samples(library: Library, x: Any) -> tuple[Any, View]:
     """As in scipy.signal, types of one or two bytes are computed in single precision."""
-    refuse_gradient(library, x, name)
     if _needs_single(getattr(x, "dtype", None)):
         x = library.convert(x, "float32", x)
-    return library.take(x)
+    return library.describe(x)
 
 
 @functools.lru_cache(maxsize=64)

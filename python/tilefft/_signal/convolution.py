@@ -11,11 +11,14 @@ from tilefft._core import Effort, Method, Mode
 from tilefft._engine.arguments import Integers, checked_axis, choice, integers
 from tilefft._engine.fusion import EffortName
 from tilefft._engine.library import NUMPY, Library
+from tilefft._engine.tracing import traceable
+from tilefft._engine.types import result_type_name
 from tilefft._signal.arrays import in_one_library
 from tilefft._signal.convolver import Convolver
 from tilefft._signal.integers import exact_convolution, integer_type
 
 
+@traceable
 def fftconvolve(
     in1: Any,
     in2: Any,
@@ -23,12 +26,13 @@ def fftconvolve(
     axes: Integers = None,
     *,
     effort: EffortName = "automatic",
+    dtype: Any = None,
 ) -> Any:
     """The convolution of two arrays, as `scipy.signal.fftconvolve`, by the quickest method.
 
     That is one transform, overlapping blocks, or a direct sum of a few taps. No padded copy is
     made, and only the kernel's spectrum is stored: so let `in2` be the one with the smaller batch.
-    The result is of the inputs' kind, on their device. PyTorch's autograd sees both.
+    The result is of the inputs' kind, on their device. Both have gradients.
 
     Parameters
     ----------
@@ -40,15 +44,16 @@ def fftconvolve(
         `in1`: the middle, the start, or the result for a periodic `in1`.
     axes : ints, optional
         By default all. The others broadcast.
-    effort : str
+    effort, dtype
         As in `fftn`.
     """
     library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, "auto", effort, False)
+    convolver = _convolver(library, mode, "auto", effort, False, dtype)
     with library.on_device_of(in1):
         return convolver.convolve(in1, in2, _listed(axes, in1.ndim))
 
 
+@traceable
 def oaconvolve(
     in1: Any,
     in2: Any,
@@ -56,11 +61,13 @@ def oaconvolve(
     axes: Integers = None,
     *,
     effort: EffortName = "automatic",
+    dtype: Any = None,
 ) -> Any:
     """As `scipy.signal.oaconvolve`. It is `fftconvolve`, which takes blocks where they gain."""
-    return fftconvolve(in1, in2, mode, axes, effort=effort)
+    return fftconvolve(in1, in2, mode, axes, effort=effort, dtype=dtype)
 
 
+@traceable
 def convolve(
     in1: Any,
     in2: Any,
@@ -69,6 +76,7 @@ def convolve(
     *,
     axes: Integers = None,
     effort: EffortName = "automatic",
+    dtype: Any = None,
 ) -> Any:
     """The convolution of two arrays, as `scipy.signal.convolve`.
 
@@ -77,10 +85,11 @@ def convolve(
     integers give exact integers by any method. The other arguments are those of `fftconvolve`.
     """
     library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, method, effort, True)
+    convolver = _convolver(library, mode, method, effort, True, dtype)
     return _convolve_exactly(convolver, in1, in2, _listed(axes, in1.ndim))
 
 
+@traceable
 def correlate(
     in1: Any,
     in2: Any,
@@ -89,13 +98,14 @@ def correlate(
     *,
     axes: Integers = None,
     effort: EffortName = "automatic",
+    dtype: Any = None,
 ) -> Any:
     """`convolve` of `in1` with `in2` reversed and conjugated, as `scipy.signal.correlate`.
 
     A circular correlation starts at lag 0.
     """
     library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, method, effort, True)
+    convolver = _convolver(library, mode, method, effort, True, dtype)
     listed = _listed(axes, in1.ndim)
     with library.on_device_of(in1):
         kernel = library.xp.flip(in2, listed) if listed else in2
@@ -107,24 +117,27 @@ def correlate(
         return library.xp.roll(result, [1 - in2.shape[axis] for axis in listed], listed)
 
 
-def _convolver(library: Library, mode: str, method: str, effort: str, is_local: bool) -> Convolver:
+def _convolver(
+    library: Library, mode: str, method: str, effort: str, is_local: bool, dtype: Any
+) -> Convolver:
     kept, way = choice(Mode, mode, "mode"), choice(Method, method, "method")
-    return Convolver(library, kept, way, choice(Effort, effort, "effort"), is_local)
+    stored = None if dtype is None else library.stored_type(result_type_name(dtype))
+    return Convolver(library, kept, way, choice(Effort, effort, "effort"), is_local, stored)
 
 
 def _convolve_exactly(convolver: Convolver, in1: Any, in2: Any, listed: tuple[int, ...]) -> Any:
     library = convolver.library
-    excess = [in1.shape[axis] - in2.shape[axis] for axis in listed]
-    if convolver.mode is Mode.valid and min(excess, default=0) < 0 < max(excess, default=0):
+    excess = [in1.shape[axis] - in2.shape[axis] for axis in listed if convolver.mode is Mode.valid]
+    if len(excess) > 1 and min(excess) < 0 < max(excess):
         raise ValueError(
             f"mode: for 'valid', one input must be at least as large as the other on every axis, "
             f"and each of {tuple(in1.shape)} and {tuple(in2.shape)} is longer on one. Use another."
         )
     with library.on_device_of(in1):
-        dtype = integer_type(library, in1, in2)
+        dtype = None if convolver.dtype else integer_type(library, in1, in2)
         if dtype is None or 0 in in1.shape or 0 in in2.shape:
             return convolver.convolve(in1, in2, listed)
-        terms = math.prod(in1.shape[axis] * in2.shape[axis] for axis in listed)
+        terms = int(math.prod(in1.shape[axis] * in2.shape[axis] for axis in listed))
         return exact_convolution(
             library, lambda a, b: convolver.convolve(a, b, listed), in1, in2, terms, dtype
         )

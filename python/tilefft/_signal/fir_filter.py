@@ -10,6 +10,7 @@ import numpy as np
 from tilefft._core import Effort, Method, Mode
 from tilefft._engine.arguments import checked_axis, choice, integer
 from tilefft._engine.library import NUMPY, Library, library_of
+from tilefft._engine.tracing import traceable
 from tilefft._signal.arrays import in_one_library
 from tilefft._signal.convolver import Convolver
 
@@ -52,6 +53,7 @@ class FirFilter:
         """Starts another stream."""
         self._kernel = self._past = None
 
+    @traceable
     def __call__(self, piece: Any) -> Any:
         """The results for the next piece, in its shape."""
         library, piece, kernel = self._operands(piece)

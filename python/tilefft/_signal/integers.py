@@ -32,7 +32,7 @@ def integer_type(library: Library, a: Any, b: Any) -> str | None:
 
 
 def _bits(library: Library, array: Any, wide: Any) -> int:
-    """Of the largest magnitude. Under a CUDA graph, of the largest that a replay could meet."""
+    """Of the largest magnitude. In a graph, of the largest that a replay could meet."""
     if library.is_captured(array):
         return min(8 * int(array.dtype.itemsize), 63)
     return max(-int(wide.min()), int(wide.max()), 1).bit_length()

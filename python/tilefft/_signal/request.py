@@ -12,12 +12,13 @@ import numpy as np
 from tilefft import _core
 from tilefft._engine.arguments import checked_axis, choice
 from tilefft._engine.library import library_of
+from tilefft._engine.types import is_complex, type_name
 from tilefft._engine.workers import count_workers
-from tilefft._signal.arrays import refuse_gradient
 
 Detrend = str | Literal[False] | Callable[[Any], Any] | None
 
-#: A name with its parameters, or the bytes of the values in double precision.
+#: A name with its parameters, or the bytes of the values in double precision. A window that
+#: `is_operand` has ones here.
 WindowKey = tuple[Any, ...] | bytes
 
 _TREND_NAMES = {False: "none", None: "none", "c": "constant", "l": "linear"}
@@ -58,7 +59,7 @@ def make_request(
     return SpectrumRequest(
         function,
         float(fs),
-        (window,) if isinstance(window, str) else _window_key(window),
+        (window,) if isinstance(window, str) else _window_key(window, x),
         None if segment is None else int(segment),
         None if spacing is None else int(spacing),
         None if nfft is None else int(nfft),
@@ -87,14 +88,28 @@ def plain_request(
     )
 
 
-def _window_key(window: Any) -> WindowKey:
+def is_operand(window: Any, x: Any) -> bool:
+    """Whether the window's values stay in their array, because a framework has to see them."""
+    library = library_of(window)
+    return library.is_tracked(window) or (library is library_of(x) and library.needs_operator(x))
+
+
+def _window_key(window: Any, x: Any) -> WindowKey:
     if isinstance(window, tuple):
         return _named_window(window)
     if isinstance(window, numbers.Real):
         return ("kaiser", float(window))
     library = library_of(window)
-    refuse_gradient(library, window, "window")
-    values = library.to_numpy(window)
+    if is_operand(window, x):
+        if library is not library_of(x):
+            raise TypeError(
+                f"window: {library.name} follows it, and the signal is not an array of "
+                f"{library.name}'s. Make it one, or detach the window."
+            )
+        kind = complex if is_complex(type_name(window)) else float
+        values = np.ones([int(n) for n in library.shape_of(window)], kind)
+    else:
+        values = library.to_numpy(window)
     if values.ndim != 1 or values.size == 0 or values.dtype.kind not in "biuf":
         raise ValueError(
             f"window must be 1-D, real and not empty, and is {values.dtype} {values.shape}. Pass "
@@ -117,6 +132,11 @@ def _named_window(window: tuple[Any, ...]) -> WindowKey:
     return (window[0], *parameters)
 
 
+def trend_name(request: SpectrumRequest) -> str:
+    detrend: Any = request.detrend
+    return choice(_core.Detrend, _TREND_NAMES.get(detrend, detrend), "detrend").name
+
+
 def engine_options(
     request: SpectrumRequest, rank: int
 ) -> _core.MeanSpectrumOptions | _core.WelchOptions | _core.SpectrogramOptions:
@@ -127,7 +147,7 @@ def engine_options(
         segment,
         spacing,
         nfft,
-        detrend,
+        _,
         one_sided,
         scaling,
         axis,
@@ -142,7 +162,7 @@ def engine_options(
         window = _core.WindowFunction("", (), np.frombuffer(key).tolist())
     else:
         window = _core.WindowFunction(key[0], key[1:], ())
-    trend = choice(_core.Detrend, _TREND_NAMES.get(detrend, detrend), "detrend")  # type: ignore[arg-type]
+    trend = _core.Detrend[trend_name(request)]
     axis = checked_axis(axis, rank)
     if function == "mean_spectrum":
         of = choice(_core.Of, variant, "of")

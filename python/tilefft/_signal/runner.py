@@ -13,12 +13,14 @@ from tilefft._engine.arguments import checked_axis
 from tilefft._engine.cache import Cache, with_room
 from tilefft._engine.library import Library, library_of
 from tilefft._engine.types import is_complex
+from tilefft._operators.framework import Framework
 from tilefft._signal.arrays import (
     check_one_device,
     in_one_library,
     take_samples,
 )
-from tilefft._signal.request import SpectrumRequest, engine_options
+from tilefft._signal.operated import spectrum_by_operator
+from tilefft._signal.request import SpectrumRequest, engine_options, is_operand
 
 #: A CUDA graph reads the tables of the plans that it captured, and may outlive the cache.
 _captured: set[SpectrumRunner] = set()
@@ -38,9 +40,7 @@ class SpectrumRunner:
         self._coordinates = _coordinates(request, info, library, x.device)
         tables = sum(table.nbytes for table in self._coordinates) + len(request.window)
         self.table_bytes = self._plan.table_bytes + tables
-        self.warnings = [info.warning] if info.warning else []
-        if request.function == "spectrogram" and request.one_sided and is_complex(x.dtype):
-            self.warnings.append("Input data is complex, switching to return_onesided=False")
+        self.warning = info.warning
 
     def run(self, x: int, y: int = 0) -> list[Any]:
         """The frequencies and times that the function has, then the spectrum."""
@@ -51,12 +51,7 @@ class SpectrumRunner:
         self._plan.run(x, y, sink, stream, scratch)
         if stream and library.is_captured(out):
             _captured.add(self)
-        results = [
-            table if library.is_immutable else library.convert(table, "float64", table)
-            for table in self._coordinates
-        ]
-        results.append(library.finish(out, device))
-        return results
+        return [*(library.convert(table, "float64", table) for table in self._coordinates), out]
 
 
 #: A plan holds its window and its frequencies, and a spectrogram's its times too.
@@ -86,31 +81,28 @@ def _coordinates(
     return uploaded
 
 
-def _warn(messages: list[str]) -> None:
-    for message in messages:
-        warnings.warn(message, UserWarning, stacklevel=5)
+Signal = tuple[Any, View]
 
 
 @with_room
-def auto_spectrum(request: SpectrumRequest, x: Any) -> list[Any]:
+def auto_spectrum(request: SpectrumRequest, window: Any, x: Any) -> list[Any]:
     library = library_of(x)
-    x, source = take_samples(library, x, "x")
+    x, source = take_samples(library, x)
     if 0 in source.shape:
         return _empty_results(request, library, source.shape, source.device)
-    if callable(request.detrend):
-        results, messages = _with_own_detrend(request, library, [x], source)
-    else:
-        runner = runner_for(request, library, source.at(0), None)
-        results, messages = runner.run(source.address), runner.warnings
-    _warn(messages)
-    return [library.beside(result, x) for result in results]
+    if request.function == "spectrogram" and request.one_sided and is_complex(source.dtype):
+        _warn("Input data is complex, switching to return_onesided=False")
+    results, warning = _spectrum(request, library, window, [(x, source)])
+    _warn(warning)
+    return results
 
 
 @with_room
-def cross_spectrum(request: SpectrumRequest, x: Any, y: Any) -> list[Any]:
+def cross_spectrum(request: SpectrumRequest, window: Any, x: Any, y: Any) -> list[Any]:
     library, x, y = in_one_library(x, y, "x and y")
-    (x, first), (y, second) = take_samples(library, x, "x"), take_samples(library, y, "y")
-    check_one_device(first, second, "x and y")
+    (x, first), (y, second) = take_samples(library, x), take_samples(library, y)
+    if not library.is_immutable:  # JAX places its arrays itself.
+        check_one_device(first, second, "x and y")
     if request.one_sided and is_complex(second.dtype) and not is_complex(first.dtype):
         raise ValueError(
             f"return_onesided: y is {second.dtype}, so the spectrum has two sides. Pass False."
@@ -120,17 +112,32 @@ def cross_spectrum(request: SpectrumRequest, x: Any, y: Any) -> list[Any]:
     if 0 in first.shape or 0 in second.shape:
         shape = _common_shape(first, second, request.axis, min)
         return _empty_results(request, library, shape, first.device)
+    results, warning = _spectrum(request, library, window, [(x, first), (y, second)])
+    _warn(warning)
+    return results
+
+
+def _warn(message: str) -> None:
+    if message:
+        warnings.warn(message, UserWarning, stacklevel=6)
+
+
+def _spectrum(
+    request: SpectrumRequest, library: Library, window: Any, signals: list[Signal]
+) -> tuple[list[Any], str]:
+    """Also gives a warning, or an empty string."""
     if callable(request.detrend):
-        layout = View(first.dtype, _common_shape(first, second, request.axis, max))
-        results, messages = _with_own_detrend(request, library, [x, y], layout)
-    else:
-        runner = runner_for(request, library, first.at(0), second.at(0))
-        results, messages = runner.run(first.address, second.address), runner.warnings
-    _warn(messages)
-    return [library.beside(result, x) for result in results]
+        return _with_own_detrend(request, library, window, signals)
+    (x, first), (y, second) = signals[0], signals[-1]
+    if isinstance(library, Framework):
+        operand = window if is_operand(window, x) else None
+        if operand is not None or library.needs_operator(x) or library.needs_operator(y):
+            return spectrum_by_operator(request, library, operand, signals)
+    runner = runner_for(request, library, first.at(0), second.at(0) if signals[1:] else None)
+    return runner.run(first.address, second.address), runner.warning
 
 
-def _matched(library: Library, axis: int, *signals: tuple[Any, View]) -> list[tuple[Any, View]]:
+def _matched(library: Library, axis: int, *signals: Signal) -> list[Signal]:
     """Gives the signals one type, in the caller's memory, and one rank."""
     types = {view.dtype for _, view in signals}
     is_double = bool(types & {"float64", "complex128"})
@@ -147,7 +154,7 @@ def _matched(library: Library, axis: int, *signals: tuple[Any, View]) -> list[tu
         widened = array[(None,) * (rank - len(view.shape))]
         if axis >= 0 and len(view.shape) < rank:
             widened = library.xp.moveaxis(widened, along - len(view.shape), along)
-        matched.append(library.take(widened))
+        matched.append(library.describe(widened))
     return matched
 
 
@@ -166,30 +173,25 @@ def _empty_results(
 
 
 def _with_own_detrend(
-    request: SpectrumRequest, library: Library, signals: list[Any], layout: View
-) -> tuple[list[Any], list[str]]:
+    request: SpectrumRequest, library: Library, window: Any, signals: list[Signal]
+) -> tuple[list[Any], str]:
     """The caller's function gets copies of the segments, which are then laid end to end."""
-    plain = request._replace(detrend=False)
+    plain, first = request._replace(detrend=False), signals[0][1]
+    layout = View(first.dtype, _common_shape(first, signals[-1][1], request.axis, max))
     info = _core.spectrum_info(layout, engine_options(plain, len(layout.shape)))
-    length = layout.shape[request.axis]
-    joined = [_detrended(request, library, signal, length, info) for signal in signals]
-    views = [view for _, view in joined]
+    length = max(int(array.shape[request.axis]) for array, _ in signals)
+    joined = [_detrended(request, library, array, length, info) for array, _ in signals]
     spacing = info.segment if request.function == "mean_spectrum" else 0
-    runner = runner_for(
-        plain._replace(segment=info.segment, spacing=spacing),
-        library,
-        views[0].at(0),
-        views[1].at(0) if len(views) > 1 else None,
-    )
-    results = runner.run(*(view.address for view in views))
+    plain = plain._replace(segment=info.segment, spacing=spacing)
+    results, _ = _spectrum(plain, library, window, joined)
     if request.function == "spectrogram":
         results[1] = library.from_numpy(info.times(), results[0])
-    return results, ([info.warning] if info.warning else []) + runner.warnings
+    return results, info.warning
 
 
 def _detrended(
     request: SpectrumRequest, library: Library, signal: Any, length: int, info: _core.SpectrumInfo
-) -> tuple[Any, View]:
+) -> Signal:
     assert callable(request.detrend)
     xp = library.xp
     with library.on_device_of(signal):
@@ -209,8 +211,8 @@ def _detrended(
             )
         _, _, returned = in_one_library(segments, returned, "x and the result of detrend")
         joined = xp.moveaxis(returned.reshape((*channels, -1)), -1, request.axis)
-        joined, view = take_samples(library, joined, "the result of detrend")
+        joined, view = take_samples(library, joined)
         if view.dtype in ("float64", "complex128") and info.dtype in ("float32", "complex64"):
             single = "complex64" if is_complex(view.dtype) else "float32"
-            return library.take(library.convert(joined, single, joined))
+            return library.describe(library.convert(joined, single, joined))
         return joined, view

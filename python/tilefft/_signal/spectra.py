@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from tilefft._engine.tracing import traceable
 from tilefft._signal.request import Detrend, make_request, plain_request
 from tilefft._signal.runner import auto_spectrum, cross_spectrum
 
 
+@traceable
 def mean_spectrum(
     x: Any,
     segment: int = 1024,
@@ -24,9 +26,11 @@ def mean_spectrum(
     `of` is "power", "magnitude" or "complex". Segments start `hop` apart, by default `segment`.
     A real signal gives half the spectrum. The other arguments are those of `welch`.
     """
-    return auto_spectrum(plain_request(segment, hop, window, of, axis, nfft, detrend, x), x)[0]
+    request = plain_request(segment, hop, window, of, axis, nfft, detrend, x)
+    return auto_spectrum(request, window, x)[0]
 
 
+@traceable
 def welch(
     x: Any,
     fs: float = 1.0,
@@ -44,7 +48,7 @@ def welch(
 
     An array of NumPy, CuPy, PyTorch or JAX is read where it lies, and no segment is stored. Both
     results are of the same kind on the same device. On a GPU the work is queued on the library's
-    current stream. A tensor that requires grad is refused.
+    current stream. PyTorch and JAX can differentiate it, for the window too.
 
     Parameters
     ----------
@@ -88,10 +92,11 @@ def welch(
         average,
         x,
     )
-    frequencies, power = auto_spectrum(request, x)
+    frequencies, power = auto_spectrum(request, window, x)
     return frequencies, power
 
 
+@traceable
 def csd(
     x: Any,
     y: Any,
@@ -125,10 +130,13 @@ def csd(
         average,
         x,
     )
-    frequencies, power = auto_spectrum(request, x) if y is x else cross_spectrum(request, x, y)
+    frequencies, power = (
+        auto_spectrum(request, window, x) if y is x else cross_spectrum(request, window, x, y)
+    )
     return frequencies, power
 
 
+@traceable
 def spectrogram(
     x: Any,
     fs: float = 1.0,
@@ -162,5 +170,5 @@ def spectrogram(
         mode,
         x,
     )
-    frequencies, times, spectra = auto_spectrum(request, x)
+    frequencies, times, spectra = auto_spectrum(request, window, x)
     return frequencies, times, spectra

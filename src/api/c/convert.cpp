@@ -7,7 +7,7 @@ namespace {
 
 static_assert(TILEFFT_MAX_RANK == max_rank);
 static_assert(TILEFFT_COMPLEX_INT16 - TILEFFT_FLOAT32 == static_cast<int>(DType::complex_int16));
-static_assert(TILEFFT_STEP_DETREND - TILEFFT_STEP_SCALE == static_cast<int>(Step::Type::detrend));
+static_assert(TILEFFT_STEP_SIGN - TILEFFT_STEP_SCALE == static_cast<int>(Step::Type::sign));
 
 Callback to_callback(const tilefft_callback& given) {
   Callback callback{.cuda = given.cuda != nullptr ? given.cuda : "",
@@ -24,7 +24,7 @@ Callback to_callback(const tilefft_callback& given) {
 Step to_step(const tilefft_step& given, const std::string& name) {
   check_reserved(given.reserved, name);
   const auto type =
-      to_enum<Step::Type>(given.type, TILEFFT_STEP_SCALE, TILEFFT_STEP_DETREND, name + ".type");
+      to_enum<Step::Type>(given.type, TILEFFT_STEP_SCALE, TILEFFT_STEP_SIGN, name + ".type");
   switch (type) {
     case Step::Type::scale:
       return steps::scale({given.factor[0], given.factor[1]});

@@ -119,6 +119,7 @@ struct ElementKernels {
   Map magnitude;
   Map squared_magnitude;
   Map angle;
+  Map sign;
 
   /// By the logarithm of an element's bytes. To transpose, it has at least 4.
   void (*move_each[5])(const Grid& from, const Grid& to, Extent);

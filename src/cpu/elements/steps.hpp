@@ -7,21 +7,28 @@
 
 namespace tilefft::cpu_backend {
 
-/// It scales by a power of two first, so that the squares neither overflow nor vanish.
+/// A value over a power of two, which leaves squares that neither overflow nor vanish.
 template <class V>
-typename V::Lanes magnitudes_of(const typename V::Parts& value) {
-  using Limits = std::numeric_limits<typename V::Real>;
-  const auto exponent = [](auto part) {
-    return V::from_bits(V::bits(part) & V::bits(V::all(Limits::infinity())));
-  };
-  const auto least = V::all(Limits::min());
-  const auto power = V::smaller(V::larger(V::larger(exponent(value.re), exponent(value.im)), least),
-                                V::all(1 / Limits::min()));
-  const auto inverse = V::from_bits(V::bits(V::all(1)) - V::bits(power) + V::bits(V::all(1)));
-  const auto re = value.re * inverse;
-  const auto im = value.im * inverse;
-  return V::root(re * re + im * im) * power;
-}
+struct Normalized {
+  typename V::Lanes power;
+  typename V::Lanes re;
+  typename V::Lanes im;
+
+  explicit Normalized(const typename V::Parts& value) {
+    using Limits = std::numeric_limits<typename V::Real>;
+    const auto exponent = [](auto part) {
+      return V::from_bits(V::bits(part) & V::bits(V::all(Limits::infinity())));
+    };
+    const auto least = V::all(Limits::min());
+    power = V::smaller(V::larger(V::larger(exponent(value.re), exponent(value.im)), least),
+                       V::all(1 / Limits::min()));
+    const auto inverse = V::from_bits(V::bits(V::all(1)) - V::bits(power) + V::bits(V::all(1)));
+    re = value.re * inverse;
+    im = value.im * inverse;
+  }
+
+  typename V::Lanes magnitudes() const { return V::root(re * re + im * im); }
+};
 
 /// (atan(x) / x - 1) / x^2, given x^2, up to x = tan(pi / 8). They are Chebyshev fits.
 template <class V>
@@ -122,7 +129,14 @@ inline constexpr auto squared_magnitude = []<class V>(V, auto rows, Index i) {
   return re + im;
 };
 inline constexpr auto magnitude = []<class V>(V, auto rows, Index i) {
-  return magnitudes_of<V>(V::load_parts(rows.from + 2 * i));
+  const Normalized<V> value(V::load_parts(rows.from + 2 * i));
+  return value.magnitudes() * value.power;
+};
+inline constexpr auto sign = []<class V>(V, auto rows, Index i) {
+  const Normalized<V> value(V::load_parts(rows.from + 2 * i));
+  const auto magnitudes = value.magnitudes();
+  const auto inverse = V::all(1) / (magnitudes == V::all(0) ? V::all(1) : magnitudes);
+  return V::woven(value.re * inverse, value.im * inverse);
 };
 inline constexpr auto angle = []<class V>(V, auto rows, Index i) {
   return angles_of<V>(V::load_parts(rows.from + 2 * i));

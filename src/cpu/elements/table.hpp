@@ -39,6 +39,7 @@ consteval ElementKernels<Real> make_element_table() {
   table.magnitude = map_rows<V, rule::magnitude>;
   table.squared_magnitude = map_rows<V, rule::squared_magnitude>;
   table.angle = map_rows<V, rule::angle>;
+  table.sign = map_rows<V, rule::sign>;
   tile::static_for<5>([&](auto i) {
     constexpr int bytes = 1 << decltype(i)::value;
     table.move_each[i] = move_each<Target, bytes>;

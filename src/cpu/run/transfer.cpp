@@ -17,7 +17,7 @@ int parts_after(const Chain& chain, int parts) {
   for (const ElementStep& step : chain.steps) {
     if (step.operation == Operation::scale || step.operation == Operation::multiply) {
       parts = step.real ? parts : 2;
-    } else if (step.operation != Operation::conjugate) {
+    } else if (step.operation != Operation::conjugate && step.operation != Operation::sign) {
       parts = step.operation == Operation::callback && !step.real ? 2 : 1;
     }
   }
@@ -75,6 +75,10 @@ void Transfer<Real>::add(const ElementStep& step) {
     case Operation::angle:
       make_parts(2);
       return loops_.push_back({1, kernels_->angle});
+    case Operation::sign:
+      make_parts(2);
+      loops_.push_back({2, kernels_->sign});
+      return make_parts(is_real ? 1 : 2);
     case Operation::add_to_output:
       make_parts(std::max(parts(), to_.parts));
       return loops_.push_back({parts(), kernels_->add, parts(), Other::destination});

@@ -1,0 +1,43 @@
+"""Lets torch.compile take a call whole.
+
+Its first stage, Dynamo, reads Python's bytecode and cannot follow ours into the engine. So it is
+shown one opaque call. Its later stages run that call on fake tensors, and record our operator.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def is_dynamo_tracing() -> bool:
+    return "torch.compiler" in sys.modules and sys.modules["torch.compiler"].is_dynamo_compiling()
+
+
+def enter_graph(
+    function: Callable[..., Any], module: str, name: str, arguments: Any, keywords: Any
+) -> Any:
+    """`function` is known by that name in that module."""
+    # Dynamo runs an import for real, so this is when the call is made opaque.
+    from tilefft._engine.dynamo import call
+
+    return call(function, module, name, arguments, keywords)
+
+
+def traceable(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """A call whose arguments a graph cannot hold, as a method's, breaks the graph."""
+    module, name = function.__module__, function.__name__
+
+    @functools.wraps(function)
+    def checking(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        if is_dynamo_tracing():
+            result: _Result = enter_graph(function, module, name, arguments, keywords)
+            return result
+        return function(*arguments, **keywords)
+
+    return checking

@@ -1,0 +1,103 @@
+"""The links of a chain, and how each acts on a shape and on a type.
+
+Besides the steps of `tilefft.steps` and their arguments, there are these:
+
+| name        | arguments            | meaning                                                    |
+| transform   | request, fusion      | With its pad and crop. An array is its filter.             |
+| cross       |                      | After a transform: conj(X) Y, where its array is Y's input |
+| table       | recipes              | Multiplies by constants, which `tables` makes              |
+| frames      | axis, segment, hop   | Cuts an axis into segments, along the empty axis before it |
+| overlap_add | axis, length, hop    | The adjoint of that                                        |
+| restore     | gaps                 | Puts zeros where a transform dropped its input             |
+| detrend     | trend, transform's   | Fitted to the elements that this transform has room for    |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tilefft._engine.fusion import PLAIN, PlacedFusion
+from tilefft._engine.job import Request, axes_and_size, crop_windows
+from tilefft._engine.types import is_complex, type_name
+from tilefft._operators.shapes import Shape, broadcast
+
+NONLINEAR = frozenset({"magnitude", "squared_magnitude", "angle", "sign", "cross", "callback"})
+TO_REAL = frozenset({"magnitude", "squared_magnitude", "angle", "real_part"})
+
+
+class Link(NamedTuple):
+    name: str
+    arguments: tuple[Any, ...] = ()
+    #: In a form, True for a link that takes the next slot.
+    array: Any = None
+    #: Whether the array counts as its conjugate.
+    is_conjugated: bool = False
+
+
+CONJUGATE, REAL_PART = Link("conjugate"), Link("real_part")
+
+
+def transform(request: Request, fusion: PlacedFusion = PLAIN, spectrum: Any = None) -> Link:
+    """Of steps, `fusion` has only the shifts."""
+    return Link("transform", (request, fusion), spectrum)
+
+
+def multiply(array: Any, is_conjugated: bool = False) -> Link:
+    return Link("multiply", (), array, is_conjugated)
+
+
+def scale(factor: complex) -> Link:
+    return Link("scale", (complex(factor),))
+
+
+def position_of_transform(links: Sequence[Link]) -> int | None:
+    return next((i for i, link in enumerate(links) if link.name == "transform"), None)
+
+
+def holds_reals(array: Any) -> bool:
+    return not is_complex(type_name(array))
+
+
+def is_real_after(links: Sequence[Link], is_real: bool) -> bool:
+    for link in links:
+        if link.name in TO_REAL:
+            is_real = True
+        elif link.name == "scale":
+            is_real = is_real and not link.arguments[0].imag
+        elif link.name == "multiply":
+            is_real = is_real and holds_reals(link.array)
+        elif link.name == "transform" and "fft" in (family := link.arguments[0].family):
+            is_real = family in (("irfft", "hfft") if link.array is None else ("rfft",))
+    return is_real
+
+
+def shape_after(links: Sequence[Link], shape: Shape) -> Shape:
+    """The lengths may be symbolic."""
+    lines: Sequence[int] = ()
+    for link in links:
+        lengths = list(shape)
+        if link.name == "transform":
+            lines = link.arguments[0].axes
+            for axis, count in zip(lines, _result_counts(link, shape), strict=True):
+                lengths[axis] = count
+        elif link.name == "frames":
+            axis, segment, hop = link.arguments
+            lengths[axis - 1], lengths[axis] = (shape[axis] - segment) // hop + 1, segment
+        elif link.name == "overlap_add":
+            axis, length, _ = link.arguments
+            lengths[axis - 1], lengths[axis] = 1, length
+        elif link.name == "restore":
+            for axis, _, count in link.arguments:
+                lengths[axis] += count
+        shape = tuple(lengths)
+        if link.array is not None:
+            shape = broadcast(shape, link.array.shape, () if link.name == "multiply" else lines)
+    return shape
+
+
+def _result_counts(link: Link, shape: Shape) -> list[int]:
+    request, fusion = link.arguments
+    size = axes_and_size(request, shape)[1]
+    whole = fusion._replace(crop=fusion.crop or ((None, None),) * len(size), filter=link.array)
+    return [stop - start for start, stop in crop_windows(request, size, whole)]

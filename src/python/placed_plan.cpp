@@ -1,0 +1,40 @@
+#include "python/placed_plan.hpp"
+
+namespace tilefft::python {
+
+PlacedPlan::PlacedPlan(JobLayouts job)
+    : job_(std::move(job)),
+      plan_(job_.second ? Plan(job_.input, *job_.second, job_.output, job_.options)
+                        : Plan(job_.input, job_.output, job_.options)) {}
+
+void PlacedPlan::run(std::uintptr_t source, std::uintptr_t sink, std::uintptr_t stream,
+                     std::uintptr_t scratch, std::span<const std::uintptr_t> addresses) const {
+  const View input = placed(job_.input, source);
+  const View output = placed(job_.output, sink);
+  const Scratch room{to_pointer(scratch), plan_.scratch_bytes()};
+  if (addresses.empty()) return plan_(input, output, to_pointer<Stream>(stream), room);
+
+  std::size_t taken = 0;
+  const auto take = [&] { return taken < addresses.size() ? addresses[taken++] : 0; };
+  Arrays arrays;
+  const Options& options = job_.options;
+  for (const auto& [steps, views] :
+       {std::pair{&options.load, &arrays.load}, {&options.store, &arrays.store}}) {
+    for (const Step& step : *steps) {
+      if (step.type == Step::Type::multiply) views->push_back(placed(step.array, take()));
+    }
+  }
+  if (options.filter) arrays.filter = placed(*options.filter, take());
+  const std::uintptr_t second = job_.second ? take() : 0;
+  for (const auto& [steps, user] :
+       {std::pair{&options.load, &arrays.load_user}, {&options.store, &arrays.store_user}}) {
+    for (const Step& step : *steps) {
+      if (step.type == Step::Type::callback) *user = to_pointer(take());
+    }
+  }
+  const Plan bound = plan_.with(arrays);
+  if (!job_.second) return bound(input, output, to_pointer<Stream>(stream), room);
+  bound(input, placed(*job_.second, second), output, to_pointer<Stream>(stream), room);
+}
+
+}  // namespace tilefft::python
