@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 from cliff_jobs import Job, draw_job
-from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
+from python_timing import Entry, keep_freed_memory, save_report, times_in_turns, wait
 
 import tilefft
 
@@ -57,7 +57,7 @@ def measure(xp: Any, job: Job, peers: dict[str, Any]) -> dict[str, float]:
     for call in calls.values():
         check(xp, job, found, call())
     del found
-    return times_in_turns({"tilefft": job.ours, **calls}, xp)
+    return times_in_turns({"tilefft": job.ours, **calls}, lambda: wait(xp))
 
 
 def ratios_of(row: Entry) -> dict[str, float]:
@@ -128,7 +128,13 @@ def main() -> int:
     if given.output and not given.only and not given.filter:
         packages = ["cupy"] if given.gpu else ["scipy", "ducc0"]
         save_report(
-            given.output, "cliffs", packages, seed=given.seed, summaries=found, failed=failed
+            given.output,
+            "cliffs",
+            packages,
+            given.gpu,
+            seed=given.seed,
+            summaries=found,
+            failed=failed,
         )
     return int(bool(failed))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
+from python_timing import Entry, keep_freed_memory, save_report, times_in_turns, wait
 
 import tilefft
 
@@ -50,7 +50,9 @@ def measure(xp: Any, peer: Any, signal: Any, kernel: Any) -> dict[str, float]:
             raise ValueError(f"tilefft's {name} is not the peer's")
     if kernel.size == kernel.shape[-1]:
         ours["FirFilter"] = partial(in_pieces, signal, kernel.ravel())
-    times = times_in_turns(ours | {f"their {name}": call for name, call in peers.items()}, xp, 3)
+    times = times_in_turns(
+        ours | {f"their {name}": call for name, call in peers.items()}, partial(wait, xp), 3
+    )
     return {name: times.pop(name) for name in ours} | {"peer": min(times.values())}
 
 
@@ -74,7 +76,9 @@ def main() -> None:
             listed = ", ".join(f"{way} {ms:.3g}" for way, ms in rows[-1]["ms"].items())
             print(f"{name}, {dtype}: {listed} ms", flush=True)
     if given.output and not given.filter:
-        save_report(given.output, "filters", ["cupy" if given.gpu else "scipy"], rows=rows)
+        save_report(
+            given.output, "filters", ["cupy" if given.gpu else "scipy"], given.gpu, rows=rows
+        )
 
 
 if __name__ == "__main__":

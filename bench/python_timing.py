@@ -35,16 +35,16 @@ def wait(xp: Any) -> None:
 
 
 def times_in_turns(
-    calls: dict[str, Callable[[], Any]], xp: Any, rounds: int = 5
+    calls: dict[str, Callable[[], Any]], finish: Callable[[], Any] = lambda: None, rounds: int = 5
 ) -> dict[str, float]:
-    """The least milliseconds of each call, until its work is done. A busy host only adds time."""
+    """The least milliseconds of each call, until `finish` returns. A busy host only adds time."""
 
     def seconds(call: Callable[[], Any], count: int) -> float:
-        wait(xp)
+        finish()
         start = time.perf_counter()
         for _ in range(count):
             call()
-        wait(xp)
+        finish()
         return (time.perf_counter() - start) / count
 
     counts = {name: math.ceil(SECONDS / seconds(call, 1)) for name, call in calls.items()}
@@ -55,22 +55,23 @@ def times_in_turns(
     return {name: 1000 * min(own) for name, own in times.items()}
 
 
-def host_machine(packages: list[str]) -> Entry:
-    """With CuPy among the packages, its device is the GPU."""
-    names = {"scipy": "SciPy", "cupy": "CuPy"}
+def host_machine(packages: list[str], on_gpu: bool = False) -> Entry:
+    names = {"scipy": "SciPy", "cupy": "CuPy", "torch": "PyTorch", "jax": "JAX"}
     versions = {
         names.get(name, name): importlib.import_module(name).__version__ for name in packages
     }
     info = tilefft.system_info()
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = os.environ.get("TILEFFT_BENCH_PROCESSOR", model[1] if model else platform.machine())
-    device = info.gpus[0].name if "cupy" in packages else f"{processor}, {info.instruction_set}"
+    device = info.gpus[0].name if on_gpu else f"{processor}, {info.instruction_set}"
     return {"device": device, "Python": platform.python_version(), **versions}
 
 
-def save_report(folder: Path, suite: str, packages: list[str], **contents: Any) -> None:
+def save_report(
+    folder: Path, suite: str, packages: list[str], on_gpu: bool = False, **contents: Any
+) -> None:
     """A suite keeps one file for each machine."""
-    machine = host_machine(packages)
+    machine = host_machine(packages, on_gpu)
     name = re.sub(r"\W+", "-", machine["device"])
     write_atomically({"machine": machine, **contents}, folder / f"{suite}.{name}.json")
 

@@ -48,7 +48,7 @@ def checked(calls: dict[str, Call], peer: str) -> dict[str, float]:
     found, expected = calls["tilefft"](), calls[peer]()
     if not np.median(abs(found - expected)) < 1e-3 * np.median(abs(expected)):
         raise ValueError(f"tilefft's result is not that of {peer}")
-    return times_in_turns(calls, np, ROUNDS)
+    return times_in_turns(calls, rounds=ROUNDS)
 
 
 def step_rows(real: str, shape: tuple[int, ...], axes: tuple[int, ...]) -> Iterator[Row]:
@@ -126,7 +126,7 @@ def welch_rows(real: str) -> Iterator[Row]:
                 "planar": partial(run, tilefft, x=planar),
             }
             np.testing.assert_allclose(calls["tilefft"](), run(scipy.signal, x=x, **options), 1e-3)
-            yield "welch", f"{name}, {segment}", real, partial(times_in_turns, calls, np, ROUNDS)
+            yield "welch", f"{name}, {segment}", real, partial(times_in_turns, calls, rounds=ROUNDS)
 
 
 def first_calls(function: str, real: str, low: int, smooth: bool) -> dict[str, float]:

@@ -87,10 +87,30 @@ def filters_parts(report: Entry) -> list[str]:
     return [table(["signal and kernel", "type", "peer, ms", *(f"`{way}`" for way in ways)], lines)]
 
 
+def training_parts(report: Entry) -> list[str]:
+    def line(row: Entry) -> list[str]:
+        times, sizes = row["ms"], row.get("mib")
+        peers = [way for way in ("eager", "compiled") if way in times]
+        best = min(times[way] for way in peers)
+        return [
+            row["name"],
+            *(f"{times[way]:.3g}" if way in times else "" for way in ("eager", "compiled")),
+            *(
+                f"{times[way]:.3g} ({best / times[way]:.2f}×)" if way in times else ""
+                for way in ("tilefft", "tilefft, compiled")
+            ),
+            f"{sizes['tilefft']:.0f} of {min(sizes[way] for way in peers):.0f}" if sizes else "",
+        ]
+
+    header = ["job", "eager, ms", "compiled", "tilefft", "tilefft in `torch.compile`", "peak MiB"]
+    return [table(header, [line(row) for row in report["rows"]])]
+
+
 PARTS: dict[str, Callable[[Entry], list[str]]] = {
     "cliffs": cliffs_parts,
     "filters": filters_parts,
     "steps": steps_parts,
+    "training": training_parts,
     "varying": varying_parts,
 }
 

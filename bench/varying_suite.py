@@ -106,7 +106,9 @@ def warm_times(calls: Calls) -> dict[str, float]:
         "tilefft": ours,
         "compile": partial(ours, effort="compile"),
     }
-    times = times_in_turns(ways | {str(i): peer for i, peer in enumerate(peers)}, torch)
+    times = times_in_turns(
+        ways | {str(i): peer for i, peer in enumerate(peers)}, torch.cuda.synchronize
+    )
     return {way: times.pop(way) for way in ways} | {"cuFFT": min(times.values())}
 
 
@@ -143,7 +145,7 @@ def main() -> None:
             print(f"  {way} takes {geometric_mean(ratios):.2f}x our time: ", end="")
             print(*(f"{ratio:.2f}" for ratio in ratios), flush=True)
     if given.output and not given.filter:
-        save_report(given.output, "varying", ["cupy"], rows=rows)
+        save_report(given.output, "varying", ["cupy"], True, rows=rows)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Any, Literal
 
-from tilefft._core import Detrend
-from tilefft._engine.arguments import choice
+from tilefft._engine.arguments import is_symbolic
 
 __all__ = [
     "Step",
@@ -42,7 +41,9 @@ class Step:
 def scale(factor: complex) -> Step:
     """Multiplies by a real or complex number."""
     try:
-        return Step("scale", (complex(factor),))
+        # A symbolic float has no value to convert yet, and Dynamo shows it as a plain one.
+        is_float = isinstance(factor, float) or is_symbolic(factor)
+        return Step("scale", (factor if is_float else complex(factor),))
     except (TypeError, ValueError):
         raise TypeError(
             f"factor: {factor!r} is not a number. For an array, use multiply."
@@ -91,7 +92,9 @@ def sign() -> Step:
 
 def detrend(trend: Literal["constant", "linear"] = "constant") -> Step:
     """Subtracts each line's mean or its straight line. It comes first in `load`, on one axis."""
-    return Step("detrend", (choice(Detrend, trend, "trend").name,))
+    if not isinstance(trend, str) or trend not in ("none", "constant", "linear"):
+        raise ValueError(f'Invalid trend value {trend!r}, should be "constant" or "linear".')
+    return Step("detrend", (trend,))
 
 
 def add_to_output() -> Step:

@@ -164,7 +164,9 @@ class Model(torch.nn.Module):
         n = x.shape[-1]
         modes = fft.rfft(x, 2 * n, load=[steps.detrend(), self.gain], crop=slice(1, n // 2))
         smooth = fft.irfft(modes, n=2 * n, offset=1, crop=slice(n), store=1 / n)
-        y = tilefft.fftconvolve(smooth + tilefft.dct(x, norm="ortho"), self.taps, "causal", -1)
+        y = tilefft.fftconvolve(
+            smooth + tilefft.dct(x, store=steps.scale(2 / n)), self.taps, "causal", -1
+        )
         frequencies, power = tilefft.welch(y, window=self.window)
         cross = tilefft.csd(x, y, nperseg=16)[1]
         low = tilefft.rfft2(y, crop=(slice(-1, 1), slice(4)), store="magnitude")

@@ -77,7 +77,8 @@ def as_steps(given: Any, side: str) -> list[Step]:
 
 def _as_step(given: Any, side: str) -> Step:
     if isinstance(given, Step):
-        return given
+        is_unknown = given.name == "scale" and is_symbolic(given.arguments[0])
+        return steps.multiply(given.arguments[0]) if is_unknown else given
     if isinstance(given, numbers.Complex) and not isinstance(given, bool):
         return steps.scale(complex(given))
     if (hasattr(given, "shape") and not callable(given)) or is_symbolic(given):

@@ -104,6 +104,9 @@ class Library:
         """The array itself, if it has that type."""
         return array if type_name(array) == dtype else self.convert(array, dtype, array)
 
+    def moveaxis(self, array: Any, source: int, destination: int) -> Any:
+        return self.xp.moveaxis(array, source, destination)
+
     def from_numpy(self, values: NDArray[Any], like: Any) -> Any:
         return self.convert(values, values.dtype.name, like)
 

@@ -35,6 +35,16 @@ def call_signature(
     return tuple(parts)
 
 
+def pair_signature(first: Any, second: Any, options: Any) -> Hashable:
+    """For a call on two arrays, whose other arguments are `options`. None if it has no key."""
+    library = library_of(first)
+    try:
+        layouts = _layout_of(library, first), _layout_of(library, second)
+        return library, layouts, first is second, _form_of(library, options, [])
+    except LookupError:
+        return None
+
+
 def _layout_of(library: Library, array: Any) -> Hashable:
     if library_of(array) is not library or (layout := library.signature(array)) is None:
         raise LookupError

@@ -1,6 +1,8 @@
 """Element types, by the engine's names."""
 
 import contextlib
+import functools
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ _RESULTS = _SINGLE | {"float64", "complex128"}
 LOADED = _RESULTS | {"int8", "int16"}
 
 
+@functools.lru_cache(maxsize=64)
 def _name(dtype: Any) -> str:
     name = str(dtype).removeprefix("torch.")
     return "complex_float16" if name == "complex32" else name
@@ -24,7 +27,7 @@ def type_name(array: Any) -> str:
 
 def result_type_name(dtype: Any) -> str:
     """Of the argument `dtype`, in any library's spelling."""
-    name = _name(dtype)
+    name = _name(dtype) if isinstance(dtype, Hashable) else ""
     if name not in _RESULTS:
         with contextlib.suppress(TypeError, ValueError):
             name = str(np.dtype(dtype))

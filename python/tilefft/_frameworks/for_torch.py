@@ -60,6 +60,10 @@ class PyTorch(Framework):
             return operator.under_autograd(task, arrays)
         return operator.run(task, arrays)
 
+    def task_repeater(self, task: Task, arrays: Sequence[Any]) -> Callable[[Sequence[Any]], Any]:
+        repeat: Callable[[Sequence[Any]], Any] = self._operator.repeater(task, arrays)
+        return repeat
+
     def is_tracked(self, array: Any) -> bool:
         if (array.requires_grad and self._is_grad_enabled()) or self._is_wrapped(array):
             return True
@@ -137,6 +141,10 @@ class PyTorch(Framework):
 
     def arange(self, count: int, like: Any) -> Any:
         return self.xp.arange(count, dtype=self.xp.float64, device=like.device)
+
+    def moveaxis(self, array: Any, source: int, destination: int) -> Any:
+        # Under vmap, only this name works.
+        return array.movedim(source, destination)
 
     def sort(self, x: Any, axis: int) -> Any:
         return x.sort(axis).values

@@ -98,7 +98,7 @@ def _transpose(cotangent: Any, *arrays: Any, task: Task) -> list[Any]:
 
 
 def _over_axis(arrays: Any, axes: Any, *, task: Task) -> tuple[Any, int]:
-    return derivatives.over_axis(apply, jnp, task, arrays, axes), 0
+    return derivatives.over_axis(apply, jnp.moveaxis, task, arrays, axes), 0
 
 
 def _lowered(function: Callable[..., Any], context: Any, values: Any) -> Any:

@@ -17,9 +17,9 @@ from tilefft._engine.arguments import is_symbolic
 from tilefft._engine.tracing import is_dynamo_tracing
 from tilefft._frameworks.torch_machine import TorchMachine
 from tilefft._operators import derivatives
-from tilefft._operators.eager import run_now
+from tilefft._operators.eager import repeater_of, run_now
 from tilefft._operators.framework import Framework
-from tilefft._operators.shapes import like
+from tilefft._operators.shapes import Like, like
 from tilefft._operators.stored import from_text, to_text
 from tilefft._operators.task import Task
 
@@ -31,13 +31,14 @@ class _Call:
     library: Framework
     task: Task
     #: Runs it without autograd.
-    run: Callable[[Task, Sequence[Any]], torch.Tensor]
+    run: Callable[[Sequence[Any]], torch.Tensor]
+    #: Of its arrays.
+    likes: list[Like]
 
 
 def _save(ctx: Any, call: _Call, arrays: Sequence[torch.Tensor]) -> None:
     """An array that a multilinear form has alone to differentiate for is not kept."""
-    ctx.call, ctx.likes = call, [like(array) for array in arrays]
-    needs = ctx.needs_input_grad
+    ctx.call, needs = call, ctx.needs_input_grad
     unread = needs.index(True) - 1 if call.task.form.is_multilinear and sum(needs) == 1 else None
     ctx.save_for_backward(*[None if i == unread else array for i, array in enumerate(arrays)])
 
@@ -51,7 +52,7 @@ def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ..
         derivatives.pull_back(call.library.apply, call.task, arrays, i, own, gradient)
         if needs[i + 1]
         else None
-        for i, own in enumerate(ctx.likes)
+        for i, own in enumerate(call.likes)
     ]
 
 
@@ -67,10 +68,14 @@ class _Node(torch.autograd.Function):
         _save(ctx, call, arrays)
         if torch.autograd.forward_ad._current_level >= 0:
             ctx.save_for_forward(*arrays)
-        return call.run(call.task, arrays)
+        return call.run(arrays)
 
     backward = staticmethod(_backward)
     jvp = staticmethod(_jvp)
+
+
+#: `_Node.apply`, without its checks for torch.func.
+_add_node = super(torch.autograd.Function, _Node).apply  # type: ignore[misc]
 
 
 class _FuncNode(torch.autograd.Function):
@@ -78,7 +83,7 @@ class _FuncNode(torch.autograd.Function):
 
     @staticmethod
     def forward(call: _Call, *arrays: torch.Tensor) -> torch.Tensor:
-        return call.run(call.task, [array.detach() for array in arrays])
+        return call.run([array.detach() for array in arrays])
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
@@ -87,7 +92,9 @@ class _FuncNode(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, in_dims: tuple[Any, ...], call: _Call, *arrays: Any) -> tuple[Any, int]:
-        return derivatives.over_axis(call.library.apply, torch, call.task, arrays, in_dims[1:]), 0
+        return derivatives.over_axis(
+            call.library.apply, torch.movedim, call.task, arrays, in_dims[1:]
+        ), 0
 
     backward = staticmethod(_backward)
     jvp = staticmethod(_jvp)
@@ -118,13 +125,24 @@ class Operator:
         return run_now(self._library, task, arrays, TorchMachine)
 
     def under_autograd(self, task: Task, arrays: Sequence[Any]) -> Any:
-        return _Node.apply(_Call(self._library, task, self.run), *arrays)  # type: ignore[no-untyped-call]
+        return _add_node(self._call(task, arrays, functools.partial(self.run, task)), *arrays)
 
     def under_func(self, task: Task, arrays: Sequence[Any]) -> Any:
-        return _FuncNode.apply(_Call(self._library, task, self._library.apply), *arrays)  # type: ignore[no-untyped-call]
+        call = self._call(task, arrays, functools.partial(self._library.apply, task))
+        return _FuncNode.apply(call, *arrays)  # type: ignore[no-untyped-call]
+
+    def repeater(self, task: Task, arrays: Sequence[Any]) -> Callable[[Sequence[Any]], Any]:
+        run = repeater_of(self._library, task, arrays) or functools.partial(self.run, task)
+        if not any(map(self._library.is_tracked, arrays)):
+            return run
+        call = self._call(task, arrays, run)
+        return lambda arrays: _add_node(call, *arrays)
 
     def dispatch(self, task: Task, arrays: Sequence[Any]) -> Any:
         return self._op(list(arrays), *to_text(task, torch.get_num_threads()))
+
+    def _call(self, task: Task, arrays: Sequence[Any], run: Any) -> _Call:
+        return _Call(self._library, task, run, [like(array) for array in arrays])
 
     def _on_device(self, arrays: list[Any], job: str, numbers: list[int]) -> Any:
         if any(array.device != arrays[0].device for array in arrays):
@@ -138,12 +156,12 @@ class Operator:
         return arrays[0].new_empty(shape, dtype=self._library.type_named(task.dtype))
 
     def _on_autograd(self, keys: Any, arrays: list[Any], job: str, numbers: list[int]) -> Any:
-        def below(task: Any, arrays: Sequence[Any]) -> Any:
+        def below(arrays: Sequence[Any]) -> Any:
             with torch._C._AutoDispatchBelowAutograd():
                 rest = keys & torch._C._after_autograd_keyset
                 return self._op.redispatch(rest, list(arrays), job, numbers)
 
         needs_grad = torch.is_grad_enabled() and any(array.requires_grad for array in arrays)
         if not needs_grad and torch.autograd.forward_ad._current_level < 0:
-            return below(None, arrays)
-        return _Node.apply(_Call(self._library, _task_of(job, numbers), below), *arrays)  # type: ignore[no-untyped-call]
+            return below(arrays)
+        return _Node.apply(self._call(_task_of(job, numbers), arrays, below), *arrays)  # type: ignore[no-untyped-call]

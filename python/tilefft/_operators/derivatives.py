@@ -54,11 +54,11 @@ def push_forward(apply: Apply, task: Task, arrays: Sequence[Any], tangents: Sequ
 
 
 def over_axis(
-    apply: Apply, xp: Any, task: Task, arrays: Sequence[Any], axes: Sequence[int | None]
+    apply: Apply, moveaxis: Any, task: Task, arrays: Sequence[Any], axes: Sequence[int | None]
 ) -> Any:
     """Maps the task over an axis of some arrays, which becomes the first axis of the result."""
     moved = [
-        array[None] if axis is None else xp.moveaxis(array, axis, 0)
+        array[None] if axis is None else moveaxis(array, axis, 0)
         for array, axis in zip(arrays, axes, strict=True)
     ]
     count = next(a.shape[0] for a, axis in zip(moved, axes, strict=True) if axis is not None)

@@ -59,6 +59,9 @@ class EagerMachine(Machine):
         if not (self._can_repeat and self._runs and result is self._values[-1]):
             return None
         runs = self._runs
+        if len(runs) == 1 and runs[0][1:] == (0, []):
+            only = runs[0][0]
+            return lambda arrays: only(arrays[0], [])
 
         def repeat(arrays: Sequence[Any]) -> Any:
             values = list(arrays)
@@ -89,19 +92,25 @@ def _sum_directly(
     return out
 
 
+def repeater_of(
+    library: Library, task: Task, arrays: Sequence[Any]
+) -> Callable[[Sequence[Any]], Any] | None:
+    """For arrays with these layouts, if the task has run on some and can be repeated."""
+    return shortcuts.get((task, *map(library.layout_key, arrays)))
+
+
 @with_room
 def run_now(
     library: Library, task: Task, arrays: Sequence[Any], kind: type[EagerMachine] = EagerMachine
 ) -> Any:
     """The arrays are of types that the engine loads."""
     arrays = [library.plain(array) for array in arrays]
-    key = (task, *map(library.layout_key, arrays))
-    if repeat := shortcuts.get(key):
+    if repeat := repeater_of(library, task, arrays):
         return repeat(arrays)
     machine = kind(library, arrays)
     with library.on_device_of(arrays[0]):
         result = task.evaluate(machine, arrays)
     if repeat := machine.repeater(result):
-        add_shortcut(key, repeat)
+        add_shortcut((task, *map(library.layout_key, arrays)), repeat)
         return result
     return machine.packed(result, arrays)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import abc
+import functools
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from tilefft import _core
@@ -23,7 +24,7 @@ from tilefft._engine.job import Request, axes_and_size, make_job
 from tilefft._engine.library import Library, library_of
 from tilefft._engine.types import complex_type, is_complex, precision_of, type_name
 from tilefft._operators.chain import chain_of
-from tilefft._operators.eager import run_now
+from tilefft._operators.eager import repeater_of, run_now
 from tilefft._operators.links import CONJUGATE, Link, transform
 from tilefft._operators.stored import with_numbers
 from tilefft._operators.task import Task
@@ -54,6 +55,10 @@ class Framework(Library, abc.ABC):
     @abc.abstractmethod
     def pad(self, x: Any, axis: int, before: int, after: int) -> Any:
         """With zeros. `axis` counts from the end."""
+
+    def task_repeater(self, task: Task, arrays: Sequence[Any]) -> Callable[[Sequence[Any]], Any]:
+        """The shortest way to apply it again, to arrays with the same `signature`."""
+        return functools.partial(self.apply, task)
 
     def example_number(self, number: Any) -> int:
         """What a symbolic length is in this call."""
@@ -89,7 +94,8 @@ class Framework(Library, abc.ABC):
         places = {id(array): place for place, array in enumerate(given)}
         if key is not None and len(places) == len(given) and {*map(id, slots)} == {*places}:
             order = [places[id(slot)] - 1 for slot in slots[1:]]
-            add_shortcut(key, lambda x, arrays: self.apply(task, [x, *[arrays[i] for i in order]]))
+            repeat = self.task_repeater(task, slots)
+            add_shortcut(key, lambda x, arrays: repeat([x, *[arrays[i] for i in order]]))
         return result
 
     def _task(
@@ -165,7 +171,14 @@ def check_version(name: str, version: str, oldest: tuple[int, int]) -> None:
         )
 
 
-def run_task(library: Library, task: Task, arrays: Sequence[Any]) -> Any:
-    if isinstance(library, Framework):
-        return library.apply(task, arrays)
-    return run_now(library, task, arrays)
+def run_task(library: Library, task: Task, arrays: Sequence[Any], key: Hashable = None) -> Any:
+    """On arrays of any library. A `key` gets a shortcut, which takes the arrays."""
+    if not isinstance(library, Framework):
+        result = run_now(library, task, arrays)
+        repeat = repeater_of(library, task, arrays) if key else None
+    else:
+        result = library.apply(task, arrays)
+        repeat = library.task_repeater(task, arrays) if key else None
+    if repeat:
+        add_shortcut(key, repeat)
+    return result

@@ -9,10 +9,13 @@ import numpy as np
 
 from tilefft._core import Effort, Method, Mode
 from tilefft._engine.arguments import Integers, checked_axis, choice, integers
+from tilefft._engine.cache import shortcuts, with_room
 from tilefft._engine.fusion import EffortName
 from tilefft._engine.library import NUMPY, Library
+from tilefft._engine.signature import pair_signature
 from tilefft._engine.tracing import traceable
 from tilefft._engine.types import result_type_name
+from tilefft._engine.workers import count_workers
 from tilefft._signal.arrays import in_one_library
 from tilefft._signal.convolver import Convolver
 from tilefft._signal.integers import exact_convolution, integer_type
@@ -47,10 +50,7 @@ def fftconvolve(
     effort, dtype
         As in `fftn`.
     """
-    library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, "auto", effort, False, dtype)
-    with library.on_device_of(in1):
-        return convolver.convolve(in1, in2, _listed(axes, in1.ndim))
+    return _convolve(in1, in2, mode, "auto", axes, effort, dtype, False)
 
 
 @traceable
@@ -84,9 +84,7 @@ def convolve(
     a term of. "fft" spreads it further. "auto" is direct wherever SciPy's is. Two arrays of
     integers give exact integers by any method. The other arguments are those of `fftconvolve`.
     """
-    library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, method, effort, True, dtype)
-    return _convolve_exactly(convolver, in1, in2, _listed(axes, in1.ndim))
+    return _convolve(in1, in2, mode, method, axes, effort, dtype, True)
 
 
 @traceable
@@ -105,41 +103,64 @@ def correlate(
     A circular correlation starts at lag 0.
     """
     library, in1, in2 = _operands(in1, in2)
-    convolver = _convolver(library, mode, method, effort, True, dtype)
     listed = _listed(axes, in1.ndim)
     with library.on_device_of(in1):
         kernel = library.xp.flip(in2, listed) if listed else in2
         if "complex" in str(kernel.dtype):
             kernel = kernel.conj()
-        result = _convolve_exactly(convolver, in1, kernel, listed)
-        if convolver.mode is not Mode.circular or 0 in result.shape or not listed:
+        result = _convolve(in1, kernel, mode, method, axes, effort, dtype, True)
+        if mode != "circular" or 0 in result.shape or not listed:
             return result
         return library.xp.roll(result, [1 - in2.shape[axis] for axis in listed], listed)
 
 
-def _convolver(
-    library: Library, mode: str, method: str, effort: str, is_local: bool, dtype: Any
-) -> Convolver:
-    kept, way = choice(Mode, mode, "mode"), choice(Method, method, "method")
-    stored = None if dtype is None else library.stored_type(result_type_name(dtype))
-    return Convolver(library, kept, way, choice(Effort, effort, "effort"), is_local, stored)
+_repeat = with_room(lambda function, arrays: function(arrays))
 
 
-def _convolve_exactly(convolver: Convolver, in1: Any, in2: Any, listed: tuple[int, ...]) -> Any:
-    library = convolver.library
-    excess = [in1.shape[axis] - in2.shape[axis] for axis in listed if convolver.mode is Mode.valid]
+def _convolve(
+    in1: Any,
+    in2: Any,
+    mode: str,
+    method: str,
+    axes: Integers,
+    effort: str,
+    dtype: Any,
+    is_local: bool,
+) -> Any:
+    """`is_local` gives the rules of `convolve`, and not those of `fftconvolve`."""
+    dtype = None if dtype is None else result_type_name(dtype)
+    options = mode, method, axes, effort, dtype, is_local, count_workers(None, in1)
+    key = pair_signature(in1, in2, options)
+    if key and (repeat := shortcuts.get(key)):
+        return _repeat(repeat, [in1, in2])
+    library, in1, in2 = _operands(in1, in2)
+    convolver = Convolver(
+        library,
+        choice(Mode, mode, "mode"),
+        choice(Method, method, "method"),
+        choice(Effort, effort, "effort"),
+        is_local,
+        dtype and library.stored_type(dtype),
+    )
+    listed = _listed(axes, in1.ndim)
+    if is_local and mode == "valid":
+        _check_one_covers(in1, in2, listed)
+    with library.on_device_of(in1):
+        exact = integer_type(library, in1, in2) if is_local and not dtype else None
+        if exact is None or 0 in in1.shape or 0 in in2.shape:
+            return convolver.convolve(in1, in2, listed, key)
+        terms = int(math.prod(in1.shape[axis] * in2.shape[axis] for axis in listed))
+        return exact_convolution(
+            library, lambda a, b: convolver.convolve(a, b, listed), in1, in2, terms, exact
+        )
+
+
+def _check_one_covers(in1: Any, in2: Any, listed: tuple[int, ...]) -> None:
+    excess = [in1.shape[axis] - in2.shape[axis] for axis in listed]
     if len(excess) > 1 and min(excess) < 0 < max(excess):
         raise ValueError(
             f"mode: for 'valid', one input must be at least as large as the other on every axis, "
             f"and each of {tuple(in1.shape)} and {tuple(in2.shape)} is longer on one. Use another."
-        )
-    with library.on_device_of(in1):
-        dtype = None if convolver.dtype else integer_type(library, in1, in2)
-        if dtype is None or 0 in in1.shape or 0 in in2.shape:
-            return convolver.convolve(in1, in2, listed)
-        terms = int(math.prod(in1.shape[axis] * in2.shape[axis] for axis in listed))
-        return exact_convolution(
-            library, lambda a, b: convolver.convolve(a, b, listed), in1, in2, terms, dtype
         )
 
 

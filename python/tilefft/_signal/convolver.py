@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from tilefft._core import Effort, Method, Mode
@@ -24,8 +25,9 @@ class Convolver(NamedTuple):
     #: Of the result, if it is not the natural one.
     dtype: str | None = None
 
-    def convolve(self, in1: Any, in2: Any, listed: tuple[int, ...]) -> Any:
-        library = self.library
+    def convolve(self, in1: Any, in2: Any, listed: tuple[int, ...], key: Hashable = None) -> Any:
+        """A `key` may get a shortcut, which takes the two arrays."""
+        library, given = self.library, in2
         if 0 in library.shape_of(in1) or 0 in library.shape_of(in2):
             return library.blank((0,), library.describe(in1)[1].device)
         axes, in2 = _convolved_axes(library, self.mode, listed, in1, in2)
@@ -58,7 +60,9 @@ class Convolver(NamedTuple):
             count_workers(None, signal),
         )
         task = Task(form, dtype if real_type(dtype) == precision else natural)
-        return library.cast(run_task(library, task, [signal, kernel]), dtype)
+        is_whole = signal is in1 and kernel is given and task.dtype == dtype
+        result = run_task(library, task, [signal, kernel], key if is_whole else None)
+        return library.cast(result, dtype)
 
 
 def _convolved_axes(

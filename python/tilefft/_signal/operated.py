@@ -78,7 +78,7 @@ def spectrum_by_operator(
         return [frequencies, result.squeeze(axis - 1)], info.warning
     starts = library.arange(result.shape[axis - 1], x) * info.hop
     times = (starts + info.segment / 2) / request.fs
-    return [frequencies, times, library.xp.moveaxis(result, axis - 1, -1)], info.warning
+    return [frequencies, times, library.moveaxis(result, axis - 1, -1)], info.warning
 
 
 def _of_one_length(library: Framework, arrays: list[Any], axis: int) -> tuple[list[Any], int]:

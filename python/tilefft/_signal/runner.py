@@ -153,7 +153,7 @@ def _matched(library: Library, axis: int, *signals: Signal) -> list[Signal]:
             array = library.convert(array, dtype, array)
         widened = array[(None,) * (rank - len(view.shape))]
         if axis >= 0 and len(view.shape) < rank:
-            widened = library.xp.moveaxis(widened, along - len(view.shape), along)
+            widened = library.moveaxis(widened, along - len(view.shape), along)
         matched.append(library.describe(widened))
     return matched
 
@@ -195,7 +195,7 @@ def _detrended(
     assert callable(request.detrend)
     xp = library.xp
     with library.on_device_of(signal):
-        lines = xp.moveaxis(signal, request.axis, -1)
+        lines = library.moveaxis(signal, request.axis, -1)
         channels = tuple(lines.shape[:-1])
         if missing := length - lines.shape[-1]:
             zeros = xp.broadcast_to(xp.zeros_like(lines[..., :1]), (*channels, missing))
@@ -210,7 +210,7 @@ def _detrended(
                 f"{tuple(segments.shape)}. Return the same shape."
             )
         _, _, returned = in_one_library(segments, returned, "x and the result of detrend")
-        joined = xp.moveaxis(returned.reshape((*channels, -1)), -1, request.axis)
+        joined = library.moveaxis(returned.reshape((*channels, -1)), -1, request.axis)
         joined, view = take_samples(library, joined)
         if view.dtype in ("float64", "complex128") and info.dtype in ("float32", "complex64"):
             single = "complex64" if is_complex(view.dtype) else "float32"
