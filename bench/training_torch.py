@@ -66,6 +66,9 @@ def rows(device: str) -> Iterator[Row]:
         ours.to(device)
         if dtype != torch.float32:
             ours.to(dtype)
+        for weights in filter(torch.is_complex, ours.parameters()):
+            # Column 0 of a real field's spectrum is symmetric, and cuFFT is undefined if it is not.
+            weights.data[..., 0] = 0
         theirs.load_state_dict(ours.state_dict(keep_vars=True), assign=True)
         functions = (lambda x, *_: ours(x)), (lambda x, *_: theirs(x))
         return *functions, [*leaves(device, shape, dtype=dtype), *ours.parameters()]

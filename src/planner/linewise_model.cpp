@@ -38,7 +38,9 @@ class LinewiseModel final : public PassModel {
     return route;
   }
 
-  bool can_sum(const Problem& /*problem*/, const LineForm& /*form*/) const override { return true; }
+  Route summing_passes(const Problem& /*problem*/, const Leg& leg) const override {
+    return {{leg}};
+  }
   bool sums_twins() const override { return false; }
   bool takes_bounds() const override { return false; }
 };

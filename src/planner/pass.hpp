@@ -15,16 +15,27 @@ namespace tilefft {
 
 /// A second input goes through the passes before the last in a scratch of its own. A four-step line
 /// waits in `parts`, and a sum of several chunks in `carried`.
-enum class Buffer { input, output, scratch, second, second_scratch, parts, trends, carried };
+enum class Buffer {
+  input,
+  output,
+  scratch,
+  second,
+  second_scratch,
+  parts,
+  second_parts,
+  trends,
+  carried
+};
 
 /// In their order within the scratch.
-inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scratch, Buffer::parts,
-                                            Buffer::trends, Buffer::carried};
+inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scratch,
+                                            Buffer::parts,   Buffer::second_parts,
+                                            Buffer::trends,  Buffer::carried};
 
 /// Something for each `Buffer`.
 template <class T>
 struct PerBuffer {
-  std::array<T, 8> values{};
+  std::array<T, 9> values{};
 
   T& operator[](Buffer buffer) { return values[static_cast<std::size_t>(buffer)]; }
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }

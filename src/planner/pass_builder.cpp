@@ -17,8 +17,11 @@ constexpr Offsets by_source{{size_limit, 0}};
 
 bool is_even(const Run& run) { return run.first % 2 == 0 && run.count % 2 == 0 && run.at % 2 == 0; }
 
-/// Where a second input is when the first is at `stop`.
-Buffer second_stop(Buffer stop) {
+/// Where a second input is when the first is at stop `index`. It shares the first's parts, unless
+/// those wait for the last pass.
+Buffer second_stop(const Placement& placement, std::size_t index) {
+  const Buffer stop = placement.stops[index];
+  if (stop == Buffer::parts && waits_in_parts(placement)) return Buffer::second_parts;
   return stop == Buffer::input ? Buffer::second
                                : (stop == Buffer::scratch ? Buffer::second_scratch : stop);
 }
@@ -36,13 +39,13 @@ class PassBuilder {
         strides_(placement.strides),
         value_type_(complex_type_of(real_type(problem.compute))) {
     pass_.compute = problem.compute;
-    pass_.source = of_second ? second_stop(placement.stops[index]) : placement.stops[index];
-    pass_.sink = of_second ? second_stop(placement.stops[index + 1]) : placement.stops[index + 1];
+    pass_.source = of_second ? second_stop(placement, index) : placement.stops[index];
+    pass_.sink = of_second ? second_stop(placement, index + 1) : placement.stops[index + 1];
     pass_.load_index = problem.load.index;
     pass_.store_index = problem.store.index;
     pass_.chirp = part_.chirp;
     pass_.chirp_factors = part_.factors;
-    if (sums() && problem.second) pass_.second = second_stop(placement.stops[index]);
+    if (sums() && problem.second) pass_.second = second_stop(placement, index);
     if (is_first() && fits_trend_first(problem, placement.route)) pass_.second = Buffer::trends;
     if (part_.is_four_step()) lay_out_parts();
   }
@@ -115,6 +118,7 @@ class PassBuilder {
       strides_[Buffer::parts][axis] = stride;
       stride *= axis == legs_[0].axis ? part_.value_count() : extent(axis);
     }
+    strides_[Buffer::second_parts] = strides_[Buffer::parts];
   }
 
   Offsets strides_of(std::int64_t axis) const {
@@ -134,10 +138,10 @@ class PassBuilder {
     Offsets stride = strides_of(legs_[0].axis);
     for (int operand = 0; operand < Operand::start; ++operand) {
       const LinePart& part = is_on_source(operand) ? legs_.front().part : legs_.back().part;
-      const bool is_mapped =
-          operand == Operand::filter
-              ? !filters_by_chirp()
-              : operand == Operand::second || (is_on_source(operand) ? part.begins : part.ends);
+      const bool is_mapped = operand == Operand::filter ? !filters_by_chirp()
+                             : operand == Operand::second
+                                 ? !sums()
+                                 : (is_on_source(operand) ? part.begins : part.ends);
       stride.at[operand] *= is_mapped ? (factor == part.index ? 1 : 0) : faster;
     }
     for (const Leg& leg : legs_) stride.at[Operand::start] += leg.part.starts[factor];
@@ -330,6 +334,10 @@ class PassBuilder {
 DType stop_type(const Problem& problem) {
   const DType real = real_type(problem.compute);
   return problem.is_trig() ? real : complex_type_of(real);
+}
+
+bool waits_in_parts(const Placement& placement) {
+  return placement.stops[placement.stops.size() - 2] == Buffer::parts;
 }
 
 bool fits_trend_first(const Problem& problem, const Route& route) {

@@ -21,6 +21,9 @@ struct Placement {
 /// The type of the array between the legs of two axes.
 DType stop_type(const Problem& problem);
 
+/// Whether the last pass reads the parts of a four-step line.
+bool waits_in_parts(const Placement& placement);
+
 /// Whether the first line takes the four-step method and is detrended, so that its trend takes a
 /// pass of its own.
 bool fits_trend_first(const Problem& problem, const Route& route);

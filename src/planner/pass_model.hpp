@@ -27,9 +27,9 @@ class PassModel {
   /// The passes that run a group which was chosen.
   virtual Route passes_of(const Problem& problem, const std::vector<Leg>& legs) const = 0;
 
-  /// Whether the pass of such lines can sum them. If not, they go through scratch to one that only
-  /// sums.
-  virtual bool can_sum(const Problem& problem, const LineForm& form) const = 0;
+  /// The passes of a job's last leg, the last of which sums its lines. If there are none, the lines
+  /// go through scratch to a pass that only sums.
+  virtual Route summing_passes(const Problem& problem, const Leg& leg) const = 0;
 
   /// Whether a pass that sums takes a real line as half of a complex one, and not in pairs.
   virtual bool sums_twins() const = 0;

@@ -82,10 +82,10 @@ class Router {
     std::vector<double> cost(legs.size() + 1, HUGE_VAL);
     std::vector<std::size_t> start(legs.size() + 1);
     cost[0] = 0;
-    const bool last_leg_sums = problem_.sums() && model_.can_sum(problem_, legs.back().form);
+    const Route summing = problem_.sums() ? model_.summing_passes(problem_, legs.back()) : Route{};
     for (std::size_t end = 1; end <= legs.size(); ++end) {
       for (std::size_t size = 1; size <= std::min<std::size_t>(end, max_pass_axes); ++size) {
-        if (last_leg_sums && end == legs.size() && size > 1) break;
+        if (!summing.empty() && end == legs.size() && size > 1) break;
         const std::span pass(&legs[end - size], size);
         const double total = cost[end - size] + pass_cost(pass, end == size, end == legs.size());
         if (total < cost[end]) std::tie(cost[end], start[end]) = std::pair{total, end - size};
@@ -94,7 +94,7 @@ class Router {
     if (cost.back() >= best_cost_ * 0.999) return;
     best_cost_ = cost.back();
     best_.clear();
-    best_sums_itself_ = last_leg_sums;
+    summing_ = summing;
     for (std::size_t end = legs.size(); end > 0; end = start[end]) {
       best_.emplace(best_.begin(), &legs[start[end]], &legs[end - 1] + 1);
     }
@@ -103,12 +103,12 @@ class Router {
   Route best() const {
     Route route;
     for (const std::vector<Leg>& legs : best_) {
-      const bool sums = best_sums_itself_ && &legs == &best_.back();
-      for (auto& pass : sums ? Route{legs} : model_.passes_of(problem_, legs))
+      const bool sums = !summing_.empty() && &legs == &best_.back();
+      for (auto& pass : sums ? Route(summing_) : model_.passes_of(problem_, legs))
         route.push_back(std::move(pass));
     }
     if (!problem_.sums()) return route;
-    if (!best_sums_itself_) route.push_back({pointwise_leg(problem_.result_shape)});
+    if (summing_.empty()) route.push_back({pointwise_leg(problem_.result_shape)});
     LineForm& last = route.back().back().form;
     if (model_.sums_twins()) last.source.packing = last.sink.packing = Packing::plain;
     return route;
@@ -137,7 +137,8 @@ class Router {
   const PassModel& model_;
   int value_bytes_;
   Route best_;
-  bool best_sums_itself_ = false;
+  /// The passes of its last leg, if they sum.
+  Route summing_;
   double best_cost_ = HUGE_VAL;
 };
 

@@ -164,11 +164,28 @@ class Scheduler {
     if (!problem_.sums()) return 0;
     const Leg& leg = place_.route.back().back();
     Dims shape = problem_.result_shape;
-    if (leg.axis != no_axis) shape[leg.axis] = leg.form.length;
+    if (leg.axis != no_axis)
+      shape[leg.axis] = leg.part.is_four_step() ? leg.part.value_count() : leg.form.length;
     return item_values(shape) * 2 * value_bytes_;
   }
 
-  /// Shrinks the chunk to fit the limit, slowest batch axes first, and packs the scratch in the
+  /// The batch axes, as they get room in a chunk. Lines that lie side by side stay together. Then
+  /// come the terms of a sum, since one that spans chunks is written and read again for each.
+  Dims filling_order() const {
+    Dims order;
+    int interleaved = -1;
+    for (const std::int64_t axis : place_.fastest_first) {
+      if (problem_.is_batch(axis))
+        order.push_back(axis);
+      else if (interleaved < 0)
+        interleaved = order.size();
+    }
+    std::stable_partition(order.begin() + interleaved, order.end(),
+                          [&](std::int64_t axis) { return is_summed(axis); });
+    return order;
+  }
+
+  /// Shrinks the chunk to fit the limit, and packs the scratch in the
   /// order of the output. The sums count against the limit too.
   void lay_out_scratch(Dims& chunk) {
     const Dims box = scratch_box();
@@ -176,6 +193,7 @@ class Scheduler {
     bytes[Buffer::scratch] = box.empty() ? 0 : item_values(box) * size_of(stop_type(problem_));
     bytes[Buffer::second_scratch] = problem_.second ? bytes[Buffer::scratch] : 0;
     bytes[Buffer::parts] = parts_bytes();
+    bytes[Buffer::second_parts] = problem_.second && waits_in_parts(place_) ? parts_bytes() : 0;
     bytes[Buffer::trends] =
         fits_trend_first(problem_, place_.route) ? 2 * trend_rounds * value_bytes_ : 0;
     std::size_t item_bytes = 0;
@@ -186,8 +204,7 @@ class Scheduler {
     const std::size_t usual = std::size_t{bytes[Buffer::parts] > 0 ? 512U : 64U} << 20;
     const std::size_t limit =
         problem_.scratch_limit == automatic_scratch ? usual : problem_.scratch_limit;
-    for (const std::int64_t axis : place_.fastest_first) {
-      if (!problem_.is_batch(axis)) continue;
+    for (const std::int64_t axis : filling_order()) {
       const std::size_t fixed = is_summed(axis) ? std::min(sums, limit) : 0;
       const std::size_t each = items * item_bytes + (is_summed(axis) ? 0 : sums);
       const std::size_t room = each == 0 ? chunk[axis] : (limit - fixed) / each;

@@ -44,6 +44,10 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(summed({5, 1024}, Detrend::constant, steps::squared_magnitude()));
   jobs.push_back(summed({7, 100, 2}, Detrend::linear, steps::magnitude()));
   jobs.push_back(summed({3, 2187}, Detrend::linear, steps::squared_magnitude()));
+  // Lines that the last of four steps sums: in power, and with a second input.
+  jobs.push_back(summed({3, 32768}, Detrend::none, steps::squared_magnitude()));
+  jobs.push_back(packed_job(DType::complex64, {2, 16384}, {.axes = {1}, .reduce = {0}}));
+  jobs.back().second = jobs.back().input;
   jobs.push_back(summed({40001, 4}, Detrend::none, steps::squared_magnitude()));
   jobs.push_back(
       packed_job(DType::float64, {3, 600},

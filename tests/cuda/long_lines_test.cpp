@@ -69,6 +69,22 @@ TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {
                   .reduce = {0}}));
 }
 
+TEST_F(OnGpu, TheLastPassOfALongLineSums) {
+  expect_like_the_cpu(packed_job(DType::complex64, {3, 2, 1 << 18},
+                                 {.axes = {2},
+                                  .norm = Norm::ortho,
+                                  .store = {steps::squared_magnitude()},
+                                  .direction = Direction::inverse,
+                                  .scratch_limit = 9 << 20,
+                                  .reduce = {0}}));
+  for (const DType type : {DType::float32, DType::float64}) {
+    Job crossed = packed_job(type, {5, 3, 24000},
+                             {.axes = {2}, .size = {48000}, .kind = Kind::r2c, .reduce = {0}});
+    crossed.second = crossed.input;
+    expect_like_the_cpu(crossed);
+  }
+}
+
 TEST_F(OnGpu, ALongLineTakesAFilterAndADct) {
   const View filter(nullptr, DType::complex64, {60001});
   expect_like_the_cpu(packed_job(

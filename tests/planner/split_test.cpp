@@ -78,6 +78,15 @@ Schedule on_hopper(DType type, const Dims& shape) {
   return make_schedule(problem_of(packed_job(type, shape, {.axes = {1}})), GpuModel(hardware));
 }
 
+TEST(Splitting, ALongLineIsSummedByItsLastPass) {
+  const Job job = packed_job(DType::complex64, {44, 4, 1 << 20},
+                             {.axes = {2}, .store = {steps::squared_magnitude()}, .reduce = {1}});
+  const Schedule schedule = make_schedule(problem_of(job), GpuModel(hardware_of(90)));
+  EXPECT_EQ(schedule.loops[0].passes.size(), 2);
+  // Three trips of the input, and one of the result.
+  EXPECT_EQ(schedule.bytes_moved(), (44LL << 20) * (3 * 4 * 8 + 8));
+}
+
 TEST(Splitting, APlainLineTakesTheFewestPassesAndNoScratch) {
   for (const auto& [length, passes] :
        {std::pair{1 << 14, 1}, {1 << 16, 1}, {1 << 20, 2}, {1000000, 2}, {1 << 26, 3}}) {

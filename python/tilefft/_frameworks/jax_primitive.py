@@ -14,7 +14,7 @@ from jax.interpreters import ad, batching, mlir
 from jax.sharding import NamedSharding, PartitionSpec
 
 from tilefft._frameworks.jax_machine import JaxMachine, pad
-from tilefft._frameworks.jax_sharding import Batch, partitioned
+from tilefft._frameworks.jax_sharding import Batch, partitioned, without_mesh
 from tilefft._operators import derivatives
 from tilefft._operators.shapes import like
 from tilefft._operators.task import Task
@@ -107,7 +107,7 @@ def _lowered(function: Callable[..., Any], context: Any, values: Any) -> Any:
         [jax.core.ShapedArray(kind.shape, kind.dtype) for kind in kinds]
         for kinds in (context.avals_in, context.avals_out)
     )
-    with with_doubles():
+    with with_doubles(), without_mesh():
         lower = mlir.lower_fun(function, multiple_results=False)
         return lower(context.replace(avals_in=inputs, avals_out=outputs), *values)
 

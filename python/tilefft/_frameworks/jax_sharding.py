@@ -52,6 +52,11 @@ class Batch:
         return [PartitionSpec(*(chosen.get(axis) for axis in axes)) for axes in self.axes]
 
 
+def without_mesh() -> Any:
+    """For the work of one device. The mesh in force would put its shardings on that too."""
+    return jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), ()))
+
+
 def partitioned(task: Task, shapes: Sequence[Shape], run: Callable[..., Any]) -> Any:
     """``run(task, *arrays)``, which XLA may split. It runs a task on one device."""
     batch = Batch(task, shapes)
@@ -69,7 +74,8 @@ def partitioned(task: Task, shapes: Sequence[Shape], run: Callable[..., Any]) ->
         )
 
         def on_shard(*arrays: Any) -> Any:
-            return jax.lax.psum(run(local, *arrays), summed)
+            with without_mesh():
+                return jax.lax.psum(run(local, *arrays), summed)
 
         return mesh, on_shard, output, tuple(inputs)
 

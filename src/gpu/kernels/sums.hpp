@@ -7,6 +7,7 @@
 
 #include "gpu/kernels/detrend.hpp"
 #include "gpu/kernels/line_site.hpp"
+#include "gpu/kernels/twiddle.hpp"
 #include "line/sums.hpp"
 #include "tilefft/tile/block_fft.hpp"
 #include "tilefft/tile/window.hpp"
@@ -190,7 +191,14 @@ class Accumulators {
   }
 
   TILEFFT_INLINE Lines finish(long_index turn, const Lines& fetched) const {
-    return finish_loads<Site>(context_.block, reader(turn), fetched, site_.shared());
+    Lines lines = finish_loads<Site>(context_.block, reader(turn), fetched, site_.shared());
+    if constexpr (constexpr LineSide side = Site::kernel.form.source; side.is_twiddled()) {
+      constexpr long_index roots_at =
+          Site::kernel.fold_roots_at() + Site::kernel.form.side_roots_at(true);
+      twiddle_tile<side.roots, Site::kernel.fft.stages[0].radix>(
+          context_.block, lines, reading_.item[Operand::start], site_.table() + roots_at);
+    }
+    return lines;
   }
 
   TILEFFT_FOLD_FIRST Complex add_term(const Offsets& line, Complex sum, int k, Complex first,

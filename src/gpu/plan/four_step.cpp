@@ -31,8 +31,12 @@ bool fits_registers(long_index length, int value_bytes, const Hardware& hardware
 /// Weighs factors in copies of the data, as measured on an H100.
 class Factoring {
  public:
-  explicit Factoring(const LegKernels& kernels)
-      : kernels_(kernels), value_bytes_(kernels.value_bytes), hardware_(kernels.hardware) {}
+  /// With a `longest_sum` the last pass sums, and can take lines of so many points.
+  explicit Factoring(const LegKernels& kernels, long_index longest_sum = 0)
+      : kernels_(kernels),
+        value_bytes_(kernels.value_bytes),
+        hardware_(kernels.hardware),
+        longest_sum_(longest_sum) {}
 
   struct Choice {
     Dims factors;
@@ -49,7 +53,11 @@ class Factoring {
     Choice best;
     const auto consider = [&](Dims factors, double cost, long_index last) {
       if (last > longest_factor || last < 2) return;
-      cost = convolves ? 2 * cost + middle_cost(last) : cost + strided_cost(last, real);
+      if (longest_sum_ > 0) {
+        cost += summing_cost(last);
+      } else {
+        cost = convolves ? 2 * cost + middle_cost(last) : cost + strided_cost(last, real);
+      }
       // Lines lie side by side along the outer factors, and too few of them waste sectors.
       cost +=
           (real ? 4.0 : 2.0) / static_cast<double>(factors[0]) + 2.0 / static_cast<double>(last);
@@ -127,9 +135,17 @@ class Factoring {
     return (1.12 + 1.4 * fraction) * (1 + 3 * arithmetic_cost(factor));
   }
 
+  /// Of a last pass that sums, and so only reads.
+  double summing_cost(long_index factor) const {
+    if (getenv("LAST")) return factor == atoi(getenv("LAST")) ? 1 : HUGE_VAL;
+    const double fraction = static_cast<double>(factor) / static_cast<double>(longest_sum_);
+    return fraction > 1 ? HUGE_VAL : (0.6 + 0.3 * fraction) * (1 + 3 * arithmetic_cost(factor));
+  }
+
   const LegKernels& kernels_;
   int value_bytes_;
   const Hardware& hardware_;
+  long_index longest_sum_;
 };
 
 Mapping outer_mapping(const LineForm& form, const LineSide& side) {
@@ -280,6 +296,15 @@ Route four_step_route(const Leg& leg, bool strided, const LegKernels& kernels) {
   if (route.size() == 2 && !strided && !leg.real_out &&
       factoring.fits_cluster(choice.factors, real))
     return {{route[0][0], route[1][0]}};
+  return route;
+}
+
+Route summing_four_step_route(const Leg& leg, long_index longest, const LegKernels& kernels) {
+  const Dims factors =
+      Factoring(kernels, longest).best(leg.form.length, leg.real_in, false).factors;
+  if (factors.empty() || leg.before.size() + factors.size() > wide_batch_axes + 1) return {};
+  Route route = FourStep(leg, factors, {}).route();
+  for (std::vector<Leg>& pass : route) pass[0].part.last_is_fastest = true;
   return route;
 }
 

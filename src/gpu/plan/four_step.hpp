@@ -32,4 +32,8 @@ bool has_short_factors(long_index length, const LegKernels& kernels);
 /// The passes of a leg. If it is filtered, it must have short factors.
 Route four_step_route(const Leg& leg, bool strided, const LegKernels& kernels);
 
+/// The same for a forward line whose last pass sums, and takes at most `longest` points. Its lines
+/// are contiguous there, as in a convolution. Empty if there are no such factors.
+Route summing_four_step_route(const Leg& leg, long_index longest, const LegKernels& kernels);
+
 }  // namespace tilefft

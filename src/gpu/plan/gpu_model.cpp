@@ -155,13 +155,23 @@ Route GpuModel::passes_of(const Problem& problem, const std::vector<Leg>& legs) 
 }
 
 /// A block holds whole spectra and their sums in registers, and a quarter must be left to work in.
-bool GpuModel::can_sum(const Problem& problem, const LineForm& form) const {
-  if (takes_any_length_ || form.filtered || form.real_result || problem.is_trig()) return false;
-  const long_index length = form.length;
-  const long_index real_bytes = length * problem.complex_bytes() / 2;
-  const int reals = (problem.second ? 4 : 2) + (problem.around_sum.before_sum.ends_real ? 1 : 2);
-  return has_butterflies(length) && 2 * real_bytes <= hardware_.block_shared_bytes &&
-         reals * real_bytes <= Hardware::registers * 3;
+/// A longer line is summed by the last pass of four steps, unless a step needs a term's place.
+Route GpuModel::summing_passes(const Problem& problem, const Leg& leg) const {
+  const LineForm& form = leg.form;
+  if (takes_any_length_ || form.filtered || form.real_result || problem.is_trig() ||
+      !has_butterflies(form.length))
+    return {};
+  const Chain& term = problem.around_sum.before_sum;
+  const int reals = (problem.second ? 4 : 2) + (term.ends_real ? 1 : 2);
+  const long_index longest =
+      std::min<long_index>(hardware_.block_shared_bytes / 2, Hardware::registers * 3 / reals) /
+      bytes_of(problem.compute);
+  if (form.length <= longest) return {{leg}};
+  const bool is_placeless = std::all_of(term.steps.begin(), term.steps.end(), [](const auto& step) {
+    return step.operation == Operation::magnitude || step.operation == Operation::squared_magnitude;
+  });
+  if (!is_placeless || getenv("NO4")) return {};
+  return summing_four_step_route(leg, longest, {problem.complex_bytes(), hardware_, false});
 }
 
 }  // namespace tilefft

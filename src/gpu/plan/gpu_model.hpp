@@ -14,7 +14,7 @@ class GpuModel final : public PassModel {
 
   double cost_of(const Problem& problem, const LegGroup& group) const override;
   Route passes_of(const Problem& problem, const std::vector<Leg>& legs) const override;
-  bool can_sum(const Problem& problem, const LineForm& form) const override;
+  Route summing_passes(const Problem& problem, const Leg& leg) const override;
   bool sums_twins() const override { return true; }
   bool takes_bounds() const override { return true; }
 
