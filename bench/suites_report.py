@@ -106,9 +106,23 @@ def training_parts(report: Entry) -> list[str]:
     return [table(header, [line(row) for row in report["rows"]])]
 
 
+def signals_parts(report: Entry) -> list[str]:
+    lines, ratios = [], []
+    for row in report["rows"]:
+        ours = row["ms"]["tilefft"]
+        ms, peer = min((ms, way) for way, ms in row["ms"].items() if way != "tilefft")
+        ratios.append(ms / ours)
+        lines.append([row["name"], f"{ours:.3g}", peer, f"{ms:.3g} ({ratios[-1]:.2f}×)"])
+    return [
+        f"The fastest peer takes {geometric_mean(ratios):.2f}× our time in geometric mean.",
+        table(["job", "tilefft, ms", "fastest peer", "its time, ms"], lines),
+    ]
+
+
 PARTS: dict[str, Callable[[Entry], list[str]]] = {
     "cliffs": cliffs_parts,
     "filters": filters_parts,
+    "signals": signals_parts,
     "steps": steps_parts,
     "training": training_parts,
     "varying": varying_parts,

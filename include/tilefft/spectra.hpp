@@ -43,7 +43,7 @@ struct WelchOptions {
   bool return_onesided = true;
   Scaling scaling = Scaling::density;
   int axis = -1;
-  /// The median stores every segment's spectrum, and is taken on the host.
+  /// The median stores every segment's spectrum, in memory from the pool.
   Average average = Average::mean;
   /// As `Options::workers`.
   int workers = 1;
@@ -67,7 +67,6 @@ struct SpectrogramOptions {
   bool return_onesided = true;
   Scaling scaling = Scaling::density;
   int axis = -1;
-  /// The phase is unwrapped on the host.
   SpectrogramMode mode = SpectrogramMode::psd;
   /// As `Options::workers`.
   int workers = 1;

@@ -4,7 +4,7 @@ The functions are those of scipy.fft and scipy.signal, for NumPy, CuPy, PyTorch 
 `help(tilefft.fftn)` lists what they add.
 """
 
-from tilefft import _frameworks, distributed, scipy_backend, steps  # noqa: F401
+from tilefft import _frameworks, audio, distributed, scipy_backend, steps  # noqa: F401
 from tilefft._core import gpu_count, system_info
 from tilefft._core import version as __version__
 from tilefft._engine import nvrtc as _nvrtc
@@ -50,9 +50,10 @@ from tilefft._engine.transforms import (
 )
 from tilefft._engine.workers import get_workers, set_workers
 from tilefft._signal.accumulator import SpectrumAccumulator
+from tilefft._signal.analysis import czt, hilbert, resample, zoom_fft
 from tilefft._signal.convolution import convolve, correlate, fftconvolve, oaconvolve
 from tilefft._signal.fir_filter import FirFilter
-from tilefft._signal.spectra import csd, mean_spectrum, spectrogram, welch
+from tilefft._signal.spectra import coherence, csd, mean_spectrum, periodogram, spectrogram, welch
 
 __all__ = [
     "Explanation",
@@ -60,10 +61,13 @@ __all__ = [
     "Plan",
     "SpectrumAccumulator",
     "__version__",
+    "audio",
     "clear_plan_cache",
+    "coherence",
     "convolve",
     "correlate",
     "csd",
+    "czt",
     "dct",
     "dctn",
     "distributed",
@@ -84,6 +88,7 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "hilbert",
     "idct",
     "idctn",
     "idst",
@@ -102,8 +107,10 @@ __all__ = [
     "mean_spectrum",
     "next_fast_len",
     "oaconvolve",
+    "periodogram",
     "precompile",
     "prev_fast_len",
+    "resample",
     "rfft",
     "rfft2",
     "rfftfreq",
@@ -114,6 +121,7 @@ __all__ = [
     "steps",
     "system_info",
     "welch",
+    "zoom_fft",
 ]
 
 _nvrtc.announce()

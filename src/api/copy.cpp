@@ -61,6 +61,15 @@ View with_axis(View view, std::int64_t length, std::int64_t stride) {
   return view;
 }
 
+View with_rank(View view, int rank) {
+  while (view.shape.size() < rank) {
+    view = with_axis(view, 1, 0);
+    for (Dims* dims : {&view.shape, &view.strides})
+      std::rotate(dims->begin(), dims->end() - 1, dims->end());
+  }
+  return view;
+}
+
 void copy_values(const View& from, const View& to, Stream stream) {
   if (checked_product(from.shape, "signal") == 0) return;
   if (to.dtype != working_type(to.dtype)) return copy_by_transform(from, to, stream);

@@ -27,6 +27,7 @@ target_sources(tilefft_objects PRIVATE
   run/line_runner.cpp
   run/lines.cpp
   run/own_scratch.cpp
+  run/routines.cpp
   run/runner_choice.cpp
   run/sides.cpp
   run/slices.cpp

@@ -20,6 +20,14 @@ class Cpu final : public Backend {
     cpu_backend::sum_directly(sum, type, workers);
   }
 
+  /// Frames that wait in its cache are on chip anyway.
+  bool can_finish(const Problem& /*problem*/) const override { return false; }
+
+  void run_routine(const Routine& routine, Scalar compute, int workers,
+                   Stream /*stream*/) const override {
+    cpu_backend::run_routine(routine, compute, workers);
+  }
+
   void check_reachable(const void* /*address*/, const Layout& /*layout*/, const char* /*name*/,
                        Stream /*stream*/) const override {}
 

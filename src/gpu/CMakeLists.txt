@@ -34,6 +34,7 @@ target_sources(tilefft_objects PRIVATE
   cuda/measure.cpp
   cuda/module.cpp
   cuda/peers.cpp
+  cuda/routines.cpp
   cuda/system_info.cpp)
 # Headers only: the driver and NVRTC are loaded at run time.
 target_include_directories(tilefft_objects SYSTEM PUBLIC ${cuda_headers})

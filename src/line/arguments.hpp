@@ -136,6 +136,11 @@ struct WideArguments : BasicArguments<Real, Operand::count, wide_batch_axes> {
   ChainArguments<Real> store;
 };
 
+template <class Real>
+struct FinishArguments : WideArguments<Real> {
+  FinishNumbers finish;
+};
+
 /// For a pass that sums, whose `batch` holds one item for each line of the sink.
 template <class Real>
 struct SumArguments : WideArguments<Real> {

@@ -5,6 +5,7 @@
 
 #include "line/arc.hpp"
 #include "line/element.hpp"
+#include "line/frames.hpp"
 
 namespace tilefft {
 
@@ -147,11 +148,15 @@ struct LineForm {
   FilterMap filter_map{};
   /// The pass only fits each line's trend, and writes that.
   bool fits_trend = false;
+  /// What the results go to, in place of the sink.
+  Finish finish{};
 
   TILEFFT_INLINE constexpr bool halves() const {
     return source.packing == Packing::pairs || source.packing == Packing::folded;
   }
   TILEFFT_INLINE constexpr long_index core_length() const { return halves() ? length / 2 : length; }
+
+  TILEFFT_INLINE constexpr int halo() const { return finish.halo(sink.arc.count()); }
 
   /// The steps that meet each result, among them any callback.
   TILEFFT_INLINE constexpr const Chain& first_store_chain() const {

@@ -148,7 +148,7 @@ struct Pass {
 
   bool is_wide() const {
     bool wide = batch.axes.size > narrow_batch_axes || source_side().is_stepped() ||
-                sink_side().is_stepped() || sum().used;
+                sink_side().is_stepped() || sum().used || legs.back().form.finish.is_used();
     for (const PassLeg& leg : legs) {
       const LineForm& form = leg.form;
       wide = wide || form.filtered || form.source.map.step > 1 || form.sink.map.step > 1 ||

@@ -199,9 +199,16 @@ class PassBuilder {
                            placement_.sums_twins && is_first(), pass_.terms)
                : Summation{};
     const bool calls_back = source.chain.rank + sink.chain.rank + sum.term.chain.rank > 0;
-    return {bare.length,   source,           sink,
-            bare.filtered, bare.real_result, calls_back ? leg.axis : 0,
-            sum,           bare.filter_map};
+    return {bare.length,
+            source,
+            sink,
+            bare.filtered,
+            bare.real_result,
+            calls_back ? leg.axis : 0,
+            sum,
+            bare.filter_map,
+            false,
+            is_last() ? problem_.finish : Finish{}};
   }
 
   Chain store_chain() const {

@@ -33,6 +33,9 @@ struct Problem {
   /// Its chain, if the job sums.
   StepsAroundSum around_sum;
   OperandArrays operands;
+  /// Set only for a device that `can_finish` it. The output is then what the frames would be.
+  Finish finish;
+  FinishNumbers finish_numbers;
   std::size_t scratch_limit = 0;
   /// The layouts are `parts_of` the views that the job runs on.
   bool by_parts = false;

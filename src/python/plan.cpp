@@ -61,6 +61,26 @@ void bind_steps(nb::module_& module) {
           "source"_a, "addresses_itself"_a);
 }
 
+void bind_frames(nb::module_& module) {
+  nb::enum_<PadMode>(module, "PadMode")
+      .value("constant", PadMode::constant)
+      .value("reflect", PadMode::reflect)
+      .value("replicate", PadMode::replicate)
+      .value("circular", PadMode::circular);
+  nb::class_<Frames>(module, "Frames")
+      .def(
+          "__init__",
+          [](Frames* self, std::int64_t length, std::int64_t hop, std::int64_t before,
+             std::int64_t after, PadMode mode, bool overlaps, const HeldView* weights,
+             std::optional<double> log_floor) {
+            new (self) Frames{length, hop, before, after, mode, overlaps, {}, log_floor};
+            if (weights != nullptr) self->weights = weights->view;
+          },
+          "length"_a, "hop"_a, "before"_a, "after"_a, "mode"_a, "overlaps"_a, "weights"_a.none(),
+          "log_floor"_a.none());
+  module.def("check_invertible", check_invertible);
+}
+
 void bind_options(nb::module_& module) {
   nb::class_<Crop>(module, "Crop").def(nb::init<std::int64_t, std::int64_t>(), "start"_a, "stop"_a);
   nb::class_<Options>(module, "Options")
@@ -95,18 +115,18 @@ void bind_plan(nb::module_& module) {
   bind_enums(module);
   bind_steps(module);
   bind_options(module);
+  bind_frames(module);
   const Interruptible released;
   nb::class_<PlacedPlan>(module, "Plan")
       .def(
           "__init__",
           [](PlacedPlan* self, const HeldView& input, const HeldView& output,
-             const Options& options, const HeldView* second) {
-            new (self) PlacedPlan(layouts_of(input, output, options, second));
+             const Options& options, const HeldView* second, const std::optional<Frames>& frames) {
+            new (self) PlacedPlan(layouts_of(input, output, options, second, frames));
           },
-          "input"_a, "output"_a, "options"_a, "second"_a.none(), released)
-      .def_prop_ro("scratch_bytes",
-                   [](const PlacedPlan& self) { return self.plan().scratch_bytes(); })
-      .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.plan().table_bytes(); })
+          "input"_a, "output"_a, "options"_a, "second"_a.none(), "frames"_a.none(), released)
+      .def_prop_ro("scratch_bytes", [](const PlacedPlan& self) { return self.scratch_bytes(); })
+      .def_prop_ro("table_bytes", [](const PlacedPlan& self) { return self.table_bytes(); })
       .def("explanation", [](const PlacedPlan& self) { return self.plan().explanation(); })
       .def(
           "run",

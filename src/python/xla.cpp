@@ -31,6 +31,7 @@ JobLayouts on_device(JobLayouts job, Device device) {
   for (auto* view : {&job.second, &job.options.filter}) {
     if (*view) (*view)->device = device;
   }
+  if (job.frames && job.frames->weights) job.frames->weights->device = device;
   for (auto* side : {&job.options.load, &job.options.store}) {
     for (Step& step : *side) step.array.device = device;
   }
@@ -59,7 +60,7 @@ class Registry {
     const Key key{name, device.index};
     if (const std::lock_guard lock(mutex_); plans_.contains(key)) return plans_[key];
     auto made = std::make_shared<const PlacedPlan>(on_device(job, device));
-    const std::size_t bytes = made->plan().table_bytes();
+    const std::size_t bytes = made->table_bytes();
     Plans dropped;
     const std::lock_guard lock(mutex_);
     if (table_bytes_ > most_table_bytes) dropped = take_plans();
@@ -115,7 +116,7 @@ void run_call(const xla::CallFrame& frame, Device device, void* stream) {
   const auto plan = registry.plan(name, std::get<JobLayouts>(description), device);
   // It was measured for the first GPU, and another may need more. That comes from the pool.
   const xla::Buffer& scratch = *frame.results.items[1];
-  const bool fits = static_cast<std::size_t>(scratch.shape[0]) >= plan->plan().scratch_bytes();
+  const bool fits = static_cast<std::size_t>(scratch.shape[0]) >= plan->scratch_bytes();
   plan->run(arguments.at(0), sink, address_of(stream), fits ? address_of(scratch.data) : 0,
             std::span(arguments).subspan(1));
 }
@@ -152,14 +153,14 @@ void bind_xla(nb::module_& module) {
   module.def(
       "add_xla_job",
       [](const std::string& name, const HeldView& input, const HeldView& output,
-         const Options& options, const HeldView* second) {
-        const JobLayouts job = layouts_of(input, output, options, second);
+         const Options& options, const HeldView* second, const std::optional<Frames>& frames) {
+        const JobLayouts job = layouts_of(input, output, options, second, frames);
         const auto plan = registry.plan(name, job, input.view.device);
         registry.add(name, job);
-        return plan->plan().scratch_bytes();
+        return plan->scratch_bytes();
       },
-      "name"_a, "input"_a, "output"_a, "options"_a, "second"_a.none(), Interruptible(),
-      "Plans it, and returns its bytes of scratch.");
+      "name"_a, "input"_a, "output"_a, "options"_a, "second"_a.none(), "frames"_a.none(),
+      Interruptible(), "Plans it, and returns its bytes of scratch.");
   module.def("add_xla_sum",
              [](const std::string& name, const HeldView& signal, const HeldView& kernel,
                 const HeldView& output, const ConvolutionOptions& options) {

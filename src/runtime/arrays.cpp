@@ -55,6 +55,14 @@ StepArrays::StepArrays(const Problem& problem, const Options& options) {
   if (options.filter) bind(problem, Operand::filter, *options.filter);
 }
 
+void StepArrays::advance(const OperandArrays& layouts, int axis, std::int64_t count) {
+  for (int operand = 0; operand < Operand::count; ++operand) {
+    const OperandArray& array = layouts[operand];
+    if (array.layout.elements > 0)
+      operands[operand] = static_cast<const char*>(operands[operand]) + count * array.strides[axis];
+  }
+}
+
 void StepArrays::bind(const Problem& problem, int operand, const View& array) {
   const OperandArray& planned = problem.operands[operand];
   check_view(planned.layout, array, planned.name, array.device, false);

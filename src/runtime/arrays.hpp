@@ -32,6 +32,9 @@ struct StepArrays {
 
   /// Checks that `array` has the layout of its operand.
   void bind(const Problem& problem, int operand, const View& array);
+
+  /// Moves on by `count` elements along an axis of the job.
+  void advance(const OperandArrays& layouts, int axis, std::int64_t count);
 };
 
 struct RunArrays : PerBuffer<char*> {

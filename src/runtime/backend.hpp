@@ -7,6 +7,7 @@
 #include "line/direct_sum.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/peers.hpp"
+#include "runtime/routine.hpp"
 
 namespace tilefft {
 
@@ -20,6 +21,13 @@ class Backend {
 
   /// All three arrays are of `type`.
   virtual void sum_directly(const DirectSum& sum, DType type, int workers, Stream stream) const = 0;
+
+  /// Whether one pass can run the problem with its `finish`.
+  virtual bool can_finish(const Problem& problem) const = 0;
+
+  /// `compute` is the type of its arrays' real numbers.
+  virtual void run_routine(const Routine& routine, Scalar compute, int workers,
+                           Stream stream) const = 0;
 
   /// Throws if the device cannot reach the array, as far as it can tell.
   virtual void check_reachable(const void* address, const Layout& layout, const char* name,

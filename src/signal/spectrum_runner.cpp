@@ -8,7 +8,7 @@
 #include "api/devices.hpp"
 #include "api/plan_state.hpp"
 #include "problem/operands.hpp"
-#include "signal/host_statistics.hpp"
+#include "signal/tables.hpp"
 #include "support/host.hpp"
 
 namespace tilefft {
@@ -59,6 +59,11 @@ SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const
                     to_string(info_.shape)));
   }
   check_device(output, "output", signal.device);
+  check_output_is_distinct(planned_[1]);
+  if (job.over == Over::median && info_.segments >> 32 != 0)
+    throw Unsupported(fmt::format(
+        "average: a median takes under 2^32 segments, and there are {}. Use a longer hop.",
+        info_.segments));
   if (info_.segments == 0) {
     // Nothing to run, but the window's name is still checked.
     get_window(job.window, job.window.values.empty() ? 1 : info_.segment);
@@ -75,11 +80,7 @@ SpectrumRunner::SpectrumRunner(const SpectrumJob& job, const View& signal, const
                                   : 0),
       fmt::format("nfft: a spectrum of {} points", info_.nfft), "Use fewer");
   const Options options = make_options();
-  Dims every = info_.shape;
-  if (job.over != Over::each) every.push_back(info_.segments);
-  spectra_ = View(nullptr, info_.dtype, every, {}, signal.device);
-  const View sink =
-      ends_on_host() ? spectra_ : (job.over == Over::each ? output : with_axis(output, 1, 0));
+  const View sink = sink_of(output, nullptr);
   if (second == nullptr) {
     make_plan({segments_of(signal), nullptr, sink}, options);
     return;
@@ -137,15 +138,9 @@ Options SpectrumRunner::make_options() try {
 }
 
 View SpectrumRunner::upload(const std::vector<double>& values, Memory& memory) const {
-  const DType type = real_type_of(info_.dtype);
-  const std::vector<float> narrow(values.begin(), values.end());
-  const void* source =
-      type == DType::float32 ? static_cast<const void*>(narrow.data()) : values.data();
-  memory = Memory(values.size() * size_of(type), layout_.device);
-  backend_of(layout_.device).upload(memory.data(), source, memory.bytes());
-  View table(memory.data(), type, {values.size()}, {}, layout_.device);
-  for (int axis = axis_; axis < layout_.shape.size(); ++axis) table = with_axis(table, 1, 0);
-  return table;
+  DeviceTable table(values, real_type_of(info_.dtype), layout_.device);
+  memory = std::move(table.memory);
+  return table.along(axis_, layout_.shape.size() + 1);
 }
 
 bool SpectrumRunner::needs_copy(const View& signal) const {
@@ -178,8 +173,10 @@ View SpectrumRunner::segments_of(const View& signal, std::optional<Temporary>& c
   return segments_of(padded);
 }
 
-bool SpectrumRunner::ends_on_host() const {
-  return job_.over == Over::median || job_.value == Value::phase;
+View SpectrumRunner::sink_of(const View& output, void* spectra) const {
+  if (job_.over != Over::median) return job_.over == Over::each ? output : with_axis(output, 1, 0);
+  const View one(spectra, info_.dtype, info_.shape, {}, output.device);
+  return with_axis(one, info_.segments, checked_product(info_.shape, "output"));
 }
 
 void SpectrumRunner::run(const View& signal, const View* second, const View& output, Stream stream,
@@ -194,10 +191,10 @@ void SpectrumRunner::run(const View& signal, const View* second, const View& out
   check_writable(output);
   if (planned_[1].elements == 0) return;
 
-  std::optional<Temporary> spectra;
-  if (ends_on_host()) spectra.emplace(spectra_.dtype, spectra_.shape, spectra_.device, stream);
-  const View sink =
-      spectra ? spectra->view : (job_.over == Over::each ? output : with_axis(output, 1, 0));
+  const bool takes_median = job_.over == Over::median;
+  const Memory spectra(takes_median ? checked_layout(sink_of(output, nullptr), "signal").end : 0,
+                       layout_.device, stream);
+  const View sink = sink_of(output, spectra.data());
   if (second == nullptr) {
     plan()(segments_of(signal), sink, stream, scratch);
   } else {
@@ -205,20 +202,29 @@ void SpectrumRunner::run(const View& signal, const View* second, const View& out
     plan()(segments_of(signal, copies[0], stream), segments_of(*second, copies[1], stream), sink,
            stream, scratch);
   }
-  if (spectra) finish_on_host(sink, output, stream);
+  if (takes_median) take_medians(sink, output, stream);
+  if (job_.value == Value::phase) {
+    const Unwrap unwrap{routine_lines(output, output, {axis_}, 1), output.shape[axis_],
+                        planned_[1].byte_stride(axis_)};
+    backend_of(layout_.device).run_routine(unwrap, scalar_of(output.dtype), job_.workers, stream);
+  }
 }
 
-void SpectrumRunner::finish_on_host(const View& spectra, const View& output, Stream stream) const {
-  const DType type = is_complex(output.dtype) ? DType::complex128 : DType::float64;
-  const Temporary every(type, spectra.shape, cpu(), stream);
-  copy_values(spectra, every.view, stream);
-  if (job_.value == Value::phase) {
-    unwrap(every.view, axis_);
-    return copy_values(every.view, output, stream);
-  }
-  const Temporary medians(type, output.shape, cpu(), stream);
-  take_medians(every.view, medians.view);
-  copy_values(medians.view, output, stream);
+/// Of the real and the imaginary parts apart, and corrected for the median's bias, as in SciPy.
+void SpectrumRunner::take_medians(const View& spectra, const View& output, Stream stream) const {
+  const std::int64_t count = info_.segments;
+  double bias = 1;
+  for (std::int64_t even = 2; even < count; even += 2)
+    bias -= 1 / (static_cast<double>(even) * static_cast<double>(even + 1));
+  const auto as_reals = [](const View& view) {
+    return is_complex(view.dtype) ? parts_of(view) : view;
+  };
+  const View first(spectra.data, spectra.dtype, output.shape, {}, output.device);
+  const Backend& backend = backend_of(layout_.device);
+  backend.check_reachable(output.data, planned_[1], "output", stream);
+  backend.run_routine(Median{routine_lines(as_reals(first), as_reals(output), {}, 1), count,
+                             spectra.strides.back() * size_of(spectra.dtype), 1 / bias},
+                      scalar_of(output.dtype), job_.workers, stream);
 }
 
 }  // namespace tilefft

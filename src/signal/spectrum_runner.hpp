@@ -39,8 +39,9 @@ class SpectrumRunner {
   bool needs_copy(const View& signal) const;
   View segments_of(const View& signal) const;
   View segments_of(const View& signal, std::optional<Temporary>& copy, Stream stream) const;
-  bool ends_on_host() const;
-  void finish_on_host(const View& spectra, const View& output, Stream stream) const;
+  /// What the plan writes. A median needs every segment's spectrum, one after another in `spectra`.
+  View sink_of(const View& output, void* spectra) const;
+  void take_medians(const View& spectra, const View& output, Stream stream) const;
 
   SpectrumJob job_;
   /// The type and shape that the plan's signals have.
@@ -51,8 +52,6 @@ class SpectrumRunner {
   std::vector<Layout> planned_;
   std::shared_ptr<Tables> tables_ = std::make_shared<Tables>();
   Memory zero_;
-  /// Every segment's spectrum, if they must be stored.
-  View spectra_;
   std::optional<Plan> plan_;
 };
 

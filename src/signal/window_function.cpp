@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -151,6 +152,56 @@ Values taylor(std::int64_t length, const Values& parameters) {
   })(length, weights);
 }
 
+/// Slepian's first sequence, for a time-bandwidth product. It is the top eigenvector of a
+/// tridiagonal matrix. Bisection finds a shift just above that eigenvalue, where the shifted matrix
+/// is still definite, and inverse iteration then finds the vector.
+Values slepian(std::int64_t length, const Values& product) {
+  const auto size = static_cast<double>(length);
+  if (!(product[0] > 0 && product[0] < size / 2)) return Values(length, NAN);
+  const auto beside = [&](std::int64_t n) { return 0.5 * n * (size - n); };
+  const long double cosine = std::cos(2 * std::numbers::pi_v<long double> * product[0] / size);
+  std::vector<long double> pivots(length);
+  const auto is_above = [&](long double shift) {
+    count_work(length);
+    for (std::int64_t n = 0; n < length; ++n) {
+      const long double off_centre = (size - 1) / 2 - n;
+      pivots[n] = shift - off_centre * off_centre * cosine -
+                  (n == 0 ? 0 : beside(n) / pivots[n - 1] * beside(n));
+      if (pivots[n] <= 0) return false;
+    }
+    return true;
+  };
+  long double high = size * size;
+  long double low = -high;
+  for (int round = 0; round < 60; ++round) {
+    const long double middle = (low + high) / 2;
+    (is_above(middle) ? high : low) = middle;
+  }
+  is_above(high);
+  std::vector<long double> vector(length, 1);
+  for (int round = 0; round < 4; ++round) {
+    for (std::int64_t n = 1; n < length; ++n)
+      vector[n] += beside(n) / pivots[n - 1] * vector[n - 1];
+    for (std::int64_t n = length - 1; n >= 0; --n)
+      vector[n] = (vector[n] + (n + 1 < length ? beside(n + 1) * vector[n + 1] : 0)) / pivots[n];
+    // An even length has no sample on the peak, for which SciPy corrects by this much.
+    const long double peak =
+        *std::ranges::max_element(vector) * (length % 2 == 0 ? 1 + product[0] / (size * size) : 1);
+    for (long double& value : vector) value /= peak;
+  }
+  return {vector.begin(), vector.end()};
+}
+
+/// The roots of a Kaiser window's running sum, so that the squares of its two halves add up to 1.
+Values kaiser_bessel_derived(std::int64_t length, const Values& beta) {
+  Values sums = each_point(kaiser)(length / 2 + 1, beta);
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
+  Values window(length);
+  for (std::int64_t n = 0; n < length / 2; ++n)
+    window[n] = window[length - 1 - n] = std::sqrt(sums[n] / sums.back());
+  return window;
+}
+
 struct Family {
   /// The first is the one that messages list.
   std::vector<std::string_view> names;
@@ -171,6 +222,7 @@ const std::vector<Family>& families = *new std::vector<Family>{
     {{"boxcar", "box", "ones", "rect", "rectangular"}, cosines({1})},
     {{"chebwin", "cheb"}, chebyshev, {"attenuation in dB"}},
     {{"cosine", "halfcosine"}, fixed(half_cosine)},
+    {{"dpss"}, slepian, {"time-bandwidth product"}},
     {{"exponential", "poisson"}, each_point(exponential), {"center", "tau"}, {NAN, 1}},
     {{"flattop", "flat", "flt"},
      cosines({0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368})},
@@ -181,6 +233,7 @@ const std::vector<Family>& families = *new std::vector<Family>{
     {{"hamming", "hamm", "ham"}, cosines({0.54, 0.46})},
     {{"hann", "han"}, cosines({0.5, 0.5})},
     {{"kaiser", "ksr"}, each_point(kaiser), {"beta"}},
+    {{"kaiser_bessel_derived", "kbd"}, kaiser_bessel_derived, {"beta"}},
     {{"lanczos", "sinc"}, fixed(lanczos)},
     {{"nuttall", "nutl", "nut"}, cosines({0.3635819, 0.4891775, 0.1365995, 0.0106411})},
     {{"parzen", "parz", "par"}, fixed(parzen)},
@@ -246,6 +299,12 @@ std::vector<double> get_window(const WindowFunction& window, std::int64_t length
   if (!periodic && family.names[0] == "exponential" && !std::isnan(parameters[0])) {
     throw InvalidArgument(fmt::format(
         "window: a symmetric exponential has center {}. Give NaN, for the middle.", parameters[0]));
+  }
+  if (family.names[0] == "kaiser_bessel_derived" && (periodic || length % 2 == 1)) {
+    throw InvalidArgument(
+        fmt::format("window: {:?} of {} values does not exist. Use "
+                    "kaiser_bessel_derived_symmetric, with an even length.",
+                    window.name, length));
   }
 
   Values values = length > 1 ? family.formula(length + periodic, parameters) : Values{1};

@@ -105,6 +105,27 @@ TEST_F(KernelCache, DirectSumsCompile) {
   EXPECT_EQ(entries().size(), 4);
 }
 
+TEST_F(KernelCache, RoutinesCompile) {
+  for (const Scalar compute : {Scalar::float32, Scalar::float64})
+    cuda_backend::fill_cache(cuda_backend::routines_request(compute, 90));
+  EXPECT_EQ(entries().size(), 2);
+}
+
+TEST_F(KernelCache, KernelsThatFinishFramesCompile) {
+  for (const auto& [kind, finish] : {std::pair{Kind::r2c, Finish{Finish::Kind::bands}},
+                                     {Kind::c2r, {Finish::Kind::overlap, 160}}}) {
+    Options options{.axes = {1}, .size = {400}, .kind = kind};
+    if (kind == Kind::r2c) options.store = {steps::squared_magnitude()};
+    Job job = packed_job(kind == Kind::r2c ? DType::float32 : DType::complex64,
+                         {100, kind == Kind::r2c ? 400 : 201}, options);
+    job.output.dtype = DType::float32;
+    Problem problem = make_problem(job.input, job.output, job.options);
+    problem.finish = finish;
+    cuda_backend::precompile(problem, 90, true);
+  }
+  EXPECT_EQ(entries().size(), 2);
+}
+
 TEST_F(KernelCache, RandomJobsCompile) {
   for (int seed = 0; seed < 12; ++seed)
     fill(random_job(seed, {.windows = seed % 2 == 1, .fused = seed >= 4}));

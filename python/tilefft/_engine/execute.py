@@ -60,7 +60,7 @@ _runners: Cache[Runner] = Cache(64)
 
 
 def make_runner(key: Key, job: Job) -> Runner:
-    plan = _core.Plan(job.source, job.sink, job.options, job.second)
+    plan = _core.Plan(job.source, job.sink, job.options, job.second, job.frames)
     runner = Runner(plan, job.shape, job.dtype, job.source.device, plan.scratch_bytes)
     return _runners.put(key, runner, plan.table_bytes)
 

@@ -39,6 +39,19 @@ class PlacedStep(NamedTuple):
     array: View | None = None
 
 
+class Framing(NamedTuple):
+    """The arguments of the engine's `Frames`."""
+
+    length: int
+    hop: int
+    before: int
+    after: int
+    mode: str
+    overlaps: bool
+    weights: View | None
+    log_floor: float | None
+
+
 class PlacedFusion(NamedTuple):
     """Of each array it has only the layout."""
 
@@ -55,6 +68,7 @@ class PlacedFusion(NamedTuple):
     dtype: str | None = None
     #: An input like the first, for a cross spectrum.
     second: View | None = None
+    frames: Framing | None = None
 
 
 PLAIN = PlacedFusion()

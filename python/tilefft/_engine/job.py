@@ -69,7 +69,8 @@ class Job(NamedTuple):
     #: Of the result.
     shape: tuple[int, ...]
     dtype: str
-    second: View | None
+    second: View | None = None
+    frames: _core.Frames | None = None
 
 
 def axes_and_size(
@@ -182,6 +183,9 @@ def make_job(
 ) -> Job:
     """Without a `sink`, the result is packed."""
     options = _options(request, source, fusion)
+    if (framing := fusion.frames) and sink:
+        frames = _core.Frames(*framing[:4], _core.PadMode[framing.mode], *framing[5:])
+        return Job(source, sink, options, sink.shape, sink.dtype, frames=frames)
     if options.kind == Kind.r2c and is_complex(source.dtype):
         raise TypeError(f"x must be a real sequence for {request.family}, and is {source.dtype}.")
     if not options.axes:

@@ -110,6 +110,12 @@ class Library:
     def from_numpy(self, values: NDArray[Any], like: Any) -> Any:
         return self.convert(values, values.dtype.name, like)
 
+    def upload(self, values: NDArray[Any], device: int) -> Any:
+        """An array that is complete when this returns, so that any stream may read it."""
+        array = self.from_numpy(values, self.blank((1,), device))
+        self.wait_for_stream(device)
+        return array
+
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray(array)
 
@@ -170,6 +176,14 @@ class Library:
     def needs_operator(self, array: Any) -> bool:
         """Whether work on it must go through the library's own dispatch, and not by its address."""
         return False
+
+    def is_concrete(self, array: Any) -> bool:
+        """Whether it has values, and no tracer is recording what is done."""
+        return True
+
+    def version(self, array: Any) -> int:
+        """Changes when its values do, as far as the library knows."""
+        return 0
 
     def has_fixed_shape(self, array: Any) -> bool:
         """Whether a program is being compiled for just this shape, which earns it kernels."""

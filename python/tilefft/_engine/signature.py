@@ -35,12 +35,12 @@ def call_signature(
     return tuple(parts)
 
 
-def pair_signature(first: Any, second: Any, options: Any) -> Hashable:
-    """For a call on two arrays, whose other arguments are `options`. None if it has no key."""
-    library = library_of(first)
+def arrays_signature(arrays: list[Any], options: Any) -> Hashable:
+    """For a call on those arrays, whose other arguments are `options`. None if it has no key."""
+    library = library_of(arrays[0])
     try:
-        layouts = _layout_of(library, first), _layout_of(library, second)
-        return library, layouts, first is second, _form_of(library, options, [])
+        layouts = tuple([_layout_of(library, array) for array in arrays])
+        return library, layouts, _form_of(library, options, [])
     except LookupError:
         return None
 

@@ -47,9 +47,15 @@ class Jax(Framework):
     def needs_operator(self, array: Any) -> bool:
         return True
 
-    def is_captured(self, array: Any) -> bool:
+    def is_concrete(self, array: Any) -> bool:
         # Under jit, even what is made from a concrete array is a tracer.
-        return self.is_tracked(array) or self.is_tracked(self.xp.zeros(()))
+        return not self.is_tracked(array) and not self.is_tracked(self._jax.lax.neg(0))
+
+    def is_captured(self, array: Any) -> bool:
+        return not self.is_concrete(array)
+
+    def upload(self, values: NDArray[Any], device: int) -> Any:
+        return self.xp.asarray(values)
 
     def has_fixed_shape(self, array: Any) -> bool:
         return self.is_tracked(array) and array.to_concrete_value() is None

@@ -78,9 +78,24 @@ class PyTorch(Framework):
 
     def needs_operator(self, array: Any) -> bool:
         """A write through an address is invisible to tracers, modes and subclasses."""
-        if type(array) not in self._plain_types or array.is_meta or self._is_in_func():
-            return True
-        return self._is_in_mode() or self._is_jit_tracing() or self.is_tracked(array)
+        return not self.is_concrete(array) or self.is_tracked(array)
+
+    def is_concrete(self, array: Any) -> bool:
+        if type(array) not in self._plain_types or array.is_meta or self._is_wrapped(array):
+            return False
+        return not (self._is_in_func() or self._is_in_mode() or self._is_jit_tracing())
+
+    def version(self, array: Any) -> int:
+        return 0 if array.is_inference() else int(array._version)
+
+    def upload(self, values: NDArray[Any], device: int) -> Any:
+        with self.xp.inference_mode(False):
+            array = self.xp.from_numpy(np.ascontiguousarray(values))
+            if device < 0:
+                return array
+            # Not from PyTorch's allocator, which may be filling a pool that belongs to a graph.
+            memory = _core.allocate(values.shape, values.dtype.name, device)[0]
+            return self.xp.from_dlpack(memory).copy_(array)
 
     def has_fixed_shape(self, array: Any) -> bool:
         is_traced = type(array) is not self.array_type and self.xp._subclasses.fake_tensor.is_fake(
@@ -235,9 +250,9 @@ class PyTorch(Framework):
             self.xp.cuda.current_stream(device).synchronize()
 
     def is_captured(self, array: Any) -> bool:
-        if self.needs_operator(array):
+        if not self.is_concrete(array):
             return True
-        return bool(array.is_cuda and self.xp.cuda.is_current_stream_capturing())
+        return bool(array.is_cuda and self.xp._C._cuda_isCurrentStreamCapturing())
 
     def signature(self, x: Any) -> Hashable:
         if self._forward_ad._current_level >= 0 or self._is_in_func():

@@ -71,7 +71,9 @@ class JaxMachine(Machine):
         if self.device >= 0:
             key = (key[0]._replace(workers=1), *key[1:])
         job, name = make_job(*key), _digest(key)
-        scratch_bytes = _core.add_xla_job(name, job.source, job.sink, job.options, job.second)
+        scratch_bytes = _core.add_xla_job(
+            name, job.source, job.sink, job.options, job.second, job.frames
+        )
         # On the CPU the engine's own is quicker, since it stays mapped between runs.
         return _call(name, arrays, job.sink, scratch_bytes if self.device >= 0 else 0)
 
@@ -95,6 +97,9 @@ class JaxMachine(Machine):
 
     def pad(self, x: Any, axis: int, before: int, after: int) -> Any:
         return pad(x, axis, before, after)
+
+    def matmul(self, a: Any, b: Any) -> Any:
+        return jnp.matmul(a, b, precision="highest")
 
     def frames(self, x: Any, axis: int, segment: int, hop: int) -> Any:
         starts = hop * jnp.arange((x.shape[axis] - segment) // hop + 1)

@@ -2,50 +2,25 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 
-from tilefft import _core
-from tilefft._engine.cache import Cache
+from tilefft._engine.constants import constant
 from tilefft._operators.eager import EagerMachine
-from tilefft._operators.shapes import Like
 from tilefft._operators.tables import Recipe, make_table
-
-_tables: Cache[torch.Tensor] = Cache(64)
-
-#: A CUDA graph reads the tables that it captured, and may outlive the cache.
-_captured: set[torch.Tensor] = set()
-
-
-def _table(recipes: tuple[Recipe, ...], dtype: str, device: int) -> torch.Tensor:
-    key = recipes, dtype, device
-    if (table := _tables.get(key)) is not None:
-        return table
-    table = torch.from_numpy(make_table(recipes, dtype))
-    if device >= 0:
-        # Not from PyTorch's allocator, which may be filling a pool that belongs to a graph. The
-        # copy is complete when it returns, so any stream may read it.
-        table = torch.from_dlpack(_core.allocate(table.shape, dtype, device)[0]).copy_(table)
-    return _tables.put(key, table, table.nbytes)
-
-
-def _in_use(table: torch.Tensor) -> torch.Tensor:
-    if table.is_cuda and torch._C._cuda_isCurrentStreamCapturing():
-        _captured.add(table)
-    return table
 
 
 class TorchMachine(EagerMachine):
     library: Any
 
     def table(self, recipes: tuple[Recipe, ...], dtype: str) -> Any:
-        return self.constant(functools.partial(_in_use, _table(recipes, dtype, self.device)))
-
-    def zeros(self, wanted: Like) -> Any:
-        return torch.zeros(wanted.shape, **self._where(wanted.dtype))
+        return self.constant(
+            constant(
+                self.library, self.device, (recipes, dtype), lambda: make_table(recipes, dtype)
+            )
+        )
 
     def arange(self, count: int, dtype: str) -> Any:
         return torch.arange(count, **self._where(dtype))
@@ -62,6 +37,10 @@ class TorchMachine(EagerMachine):
             x.movedim(axis, -1), shape, len(shape) + axis, x.shape[axis], hop
         )
         return added.unsqueeze(axis - 1)
+
+    def matmul(self, a: Any, b: Any) -> Any:
+        with torch.autocast(a.device.type, enabled=False):
+            return a @ b
 
     def packed(self, result: Any, arrays: Sequence[Any]) -> Any:
         result = self.library.plain(result)

@@ -108,11 +108,12 @@ def adjoint(links: Sequence[Link], shape: Shape, is_real: bool) -> list[Link]:
 def _adjoint_of(link: Link, shape: Shape) -> list[Link]:
     if link.name == "scale":
         return [scale(link.arguments[0].conjugate())]
-    if link.name == "multiply":
+    if link.name in ("multiply", "bands"):
         return [link._replace(is_conjugated=not link.is_conjugated)]
-    if link.name == "frames":
-        axis, _, hop = link.arguments
-        return [Link("overlap_add", (axis, shape[axis], hop))]
+    if link.name in ("frames", "overlap_add"):
+        axis, _, *others = link.arguments
+        name = "frames" if link.name == "overlap_add" else "overlap_add"
+        return [Link(name, (axis, shape[axis], *others))]
     if link.name != "transform":
         return [link]
 

@@ -25,6 +25,7 @@ from tilefft._operators.links import (
 from tilefft._operators.machine import Machine
 from tilefft._operators.shapes import Like, Shape
 from tilefft._operators.task import Apply, Form, Task
+from tilefft._operators.unfused import conformed, reciprocal
 
 
 class Chain(NamedTuple):
@@ -43,7 +44,9 @@ class Chain(NamedTuple):
                 return set(range(-rank, 0))
             if link.name in ("transform", "detrend"):
                 axes.update(link.arguments[-2].axes)
-            elif link.name == "frames":
+            elif link.name == "bands":
+                axes.update((-2, -1))
+            elif link.name in ("frames", "overlap_add"):
                 axes.update((link.arguments[0] - 1, link.arguments[0]))
             elif link.name == "table":
                 axes.update(recipe.axis for recipe in link.arguments)
@@ -83,10 +86,13 @@ class Chain(NamedTuple):
         def value(array: Any, chain: list[Link]) -> Any:
             return run_chain(machine, array, chain, self._like_after(chain, array))
 
+        if link.name == "bands":
+            product = machine.matmul(value(g, back).swapaxes(-1, -2), value(x, before))
+            return conformed(machine, product, wanted)
         # The factor's gradient is conj(what comes to it) times what comes back to it.
         if position_of_transform(before) is None:
-            product = [*back, multiply(value(x, before), is_conjugated=True)]
-            return run_chain(machine, g, product + flip, wanted)
+            back.append(multiply(value(x, before), is_conjugated=True))
+            return run_chain(machine, g, back + flip, wanted)
         if link.name == "transform" and _can_cross(x, before, g, back):
             return run_chain(machine, x, [*before, Link("cross", (), g), *back[1:], *flip], wanted)
         return run_chain(machine, x, [*before, CONJUGATE, multiply(value(g, back)), *flip], wanted)
@@ -125,8 +131,19 @@ class Chain(NamedTuple):
                 slot = 1 + sum(other.array is not None for other in linear)
             if link.name == "cross":
                 linear += [CONJUGATE, multiply(value(link.array, links[:i]))]
+            elif link.name == "normalize":
+                count, window = shape_after(links[: i - 1], tuple(x.shape))[-2], link.array
+                shape = (*window.shape[:-2], count, window.shape[-1])
+                repeat = Task(chain_of(window, [], self.precision)[0], self.precision, shape=shape)
+                windows = apply(repeat, [window])
+                gain = reciprocal(value(windows * windows, [links[i - 1]]))
+                linear.append(multiply(gain))
+                if i == place:  # Then only the sum of squares changes.
+                    change = -2 * gain * value(x, links[: i + 1])
+                    linear = [multiply(windows), links[i - 1], multiply(change)]
+                    x, start, slot = window, 0, 0
             elif link.name in NONLINEAR:
-                linear += _tangent(link.name, lambda *more, i=i: value(x, [*links[:i], *more]))
+                linear += _tangent(link, lambda *more, x=x, i=i: value(x, [*links[:i], *more]))
             else:
                 linear.append(link)
         form, slots = chain_of(value(x, links[:start]) if start else x, linear, self.precision)
@@ -159,8 +176,9 @@ def chain_of(x: Any, links: Sequence[Link], precision: str) -> tuple[Chain, list
     return Chain(plain, precision, is_multilinear), [x, *arrays]
 
 
-def _tangent(name: str, value: Any) -> list[Link]:
+def _tangent(link: Link, value: Any) -> list[Link]:
     """The links that do to a small change what a nonlinear step does. `value` gives its input."""
+    name = link.name
     if name == "magnitude":
         return [multiply(value(Link("sign")), is_conjugated=True), REAL_PART]
     if name == "squared_magnitude":
@@ -171,10 +189,12 @@ def _tangent(name: str, value: Any) -> list[Link]:
             "of the framework, or keep gradients from this call."
         )
     u = value()
+    if name == "log":
+        return [multiply(reciprocal(u * (u >= link.arguments[0])))]
     if holds_reals(u):
         return [scale(0)]
     # The angle changes by Im(du / u), and the sign turns by that much.
-    turn = [multiply(-1j * (u != 0) / (u + (u == 0))), REAL_PART]
+    turn = [multiply(-1j * reciprocal(u)), REAL_PART]
     return turn if name == "angle" else [*turn, scale(1j), multiply(value(Link("sign")))]
 
 

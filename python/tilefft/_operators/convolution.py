@@ -18,7 +18,15 @@ from tilefft._engine.helpers import next_fast_len
 from tilefft._engine.job import Request
 from tilefft._engine.types import complex_type, real_type, type_name
 from tilefft._operators.fused import run_chain
-from tilefft._operators.links import CONJUGATE, Link, holds_reals, multiply, shape_after, transform
+from tilefft._operators.links import (
+    CONJUGATE,
+    Link,
+    frames,
+    holds_reals,
+    multiply,
+    shape_after,
+    transform,
+)
 from tilefft._operators.machine import DirectSum, Machine
 from tilefft._operators.shapes import Like, Shape, broadcast
 from tilefft._operators.task import Apply, Form
@@ -192,10 +200,10 @@ class _Jobs:
         g = machine.pad(g, axis, 0, blocks * hop - count)
         index = (..., None, *(slice(None),) * -axis)
         link = transform(request, self._fusion)
-        links = [Link("frames", (axis, hop, hop)), *flip, link]
+        links = [frames(axis, hop, hop), *flip, link]
         stretches = Like(shape_after(links, tuple(g[index].shape)), complex_type(self._precision))
         spectra = run_chain(machine, g[index], links, stretches)
-        links = [Link("frames", (axis, size, hop)), link, CONJUGATE, multiply(spectra)]
+        links = [frames(axis, size, hop), link, CONJUGATE, multiply(spectra)]
         shape = self._spectrum_like(request).shape
         wanted = Like((*shape[:axis], 1, *shape[axis:]), stretches.dtype)
         return xp.reshape(run_chain(machine, signal[index], links, wanted), shape)

@@ -13,9 +13,11 @@ from typing import Any
 from tilefft import _core
 from tilefft._core import View
 from tilefft._engine.cache import add_shortcut, shortcuts, with_room
+from tilefft._engine.constants import in_use
 from tilefft._engine.execute import Key, run_anew
 from tilefft._engine.library import Library
 from tilefft._operators.machine import DirectSum, Machine
+from tilefft._operators.shapes import Like
 from tilefft._operators.task import Task
 
 #: Takes an input and a list of other arrays.
@@ -47,9 +49,15 @@ class EagerMachine(Machine):
         run = functools.partial(_sum_directly, self.library, job, job.options())
         return self._record(run, [signal, kernel], run(signal, [kernel]))
 
-    def constant(self, fetch: Callable[[], Any]) -> Any:
-        """The value of `fetch`, which a repeat calls again."""
-        return self._record(lambda x, arrays: fetch(), self._values[:1], fetch())
+    def zeros(self, wanted: Like) -> Any:
+        array, _ = self.library.empty(wanted.shape, wanted.dtype, self.device)
+        array[...] = 0
+        return array
+
+    def constant(self, array: Any) -> Any:
+        """Lets later runs read an array from `constants`."""
+        library = self.library
+        return self._record(lambda x, arrays: in_use(library, array), self._values[:1], array)
 
     def packed(self, result: Any, arrays: Sequence[Any]) -> Any:
         """As an operator's result must be: contiguous, and in memory of its own."""

@@ -2,14 +2,19 @@
 
 Besides the steps of `tilefft.steps` and their arguments, there are these:
 
-| name        | arguments            | meaning                                                    |
-| transform   | request, fusion      | With its pad and crop. An array is its filter.             |
-| cross       |                      | After a transform: conj(X) Y, where its array is Y's input |
-| table       | recipes              | Multiplies by constants, which `tables` makes              |
-| frames      | axis, segment, hop   | Cuts an axis into segments, along the empty axis before it |
-| overlap_add | axis, length, hop    | The adjoint of that                                        |
-| restore     | gaps                 | Puts zeros where a transform dropped its input             |
-| detrend     | trend, transform's   | Fitted to the elements that this transform has room for    |
+| name        | arguments              | meaning                                                  |
+| transform   | request, fusion        | With its pad and crop. An array is its filter            |
+| cross       |                        | After a transform: conj(X) Y, where its array is y       |
+| table       | recipes                | Multiplies by constants, which `tables` makes            |
+| frames      | axis, segment, hop, *  | Cuts an axis into segments, along the one before it      |
+| overlap_add | axis, length, hop, *   | The adjoint of that                                      |
+| normalize   |                        | After that: divides by the sum of its window's squares   |
+| bands       |                        | Multiplies by a matrix (bands, last axis)                |
+| log         | floor                  | log(max(x, floor))                                       |
+| restore     | gaps                   | Puts zeros where a transform dropped its input           |
+| detrend     | trend, request, fusion | Fitted to the elements that this transform has room for  |
+
+* stands for the signal's pad: how many samples before it and after it, and the mode.
 """
 
 from __future__ import annotations
@@ -22,7 +27,9 @@ from tilefft._engine.job import Request, axes_and_size, crop_windows
 from tilefft._engine.types import is_complex, type_name
 from tilefft._operators.shapes import Shape, broadcast
 
-NONLINEAR = frozenset({"magnitude", "squared_magnitude", "angle", "sign", "cross", "callback"})
+NONLINEAR = frozenset(
+    {"magnitude", "squared_magnitude", "angle", "sign", "cross", "callback", "log", "normalize"}
+)
 TO_REAL = frozenset({"magnitude", "squared_magnitude", "angle", "real_part"})
 
 
@@ -31,7 +38,7 @@ class Link(NamedTuple):
     arguments: tuple[Any, ...] = ()
     #: In a form, True for a link that takes the next slot.
     array: Any = None
-    #: Whether the array counts as its conjugate.
+    #: Whether the array counts as its conjugate, or a matrix as its transpose.
     is_conjugated: bool = False
 
 
@@ -41,6 +48,12 @@ CONJUGATE, REAL_PART = Link("conjugate"), Link("real_part")
 def transform(request: Request, fusion: PlacedFusion = PLAIN, spectrum: Any = None) -> Link:
     """Of steps, `fusion` has only the shifts."""
     return Link("transform", (request, fusion), spectrum)
+
+
+def frames(
+    axis: int, segment: int, hop: int, before: int = 0, after: int = 0, mode: str = "constant"
+) -> Link:
+    return Link("frames", (axis, segment, hop, before, after, mode))
 
 
 def multiply(array: Any, is_conjugated: bool = False) -> Link:
@@ -82,17 +95,23 @@ def shape_after(links: Sequence[Link], shape: Shape) -> Shape:
             for axis, count in zip(lines, _result_counts(link, shape), strict=True):
                 lengths[axis] = count
         elif link.name == "frames":
-            axis, segment, hop = link.arguments
-            lengths[axis - 1], lengths[axis] = (shape[axis] - segment) // hop + 1, segment
+            axis, segment, hop, before, after, _ = link.arguments
+            lengths[axis - 1] = (shape[axis] + before + after - segment) // hop + 1
+            lengths[axis] = segment
         elif link.name == "overlap_add":
-            axis, length, _ = link.arguments
+            axis, length = link.arguments[:2]
             lengths[axis - 1], lengths[axis] = 1, length
+        elif link.name == "bands":
+            lines, lengths[-1] = (-2, -1), link.array.shape[-1 if link.is_conjugated else -2]
         elif link.name == "restore":
             for axis, _, count in link.arguments:
                 lengths[axis] += count
         shape = tuple(lengths)
         if link.array is not None:
-            shape = broadcast(shape, link.array.shape, () if link.name == "multiply" else lines)
+            kept = (
+                () if link.name == "multiply" else (-2, -1) if link.name == "normalize" else lines
+            )
+            shape = broadcast(shape, link.array.shape, kept)
     return shape
 
 

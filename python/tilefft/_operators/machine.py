@@ -47,11 +47,11 @@ class Machine(abc.ABC):
     @abc.abstractmethod
     def cast(self, array: Any, dtype: str) -> Any: ...
 
+    @abc.abstractmethod
+    def zeros(self, wanted: Like) -> Any: ...
+
     def table(self, recipes: tuple[Recipe, ...], dtype: str) -> Any:
         """This and the rest are needed only for spectra and derivatives."""
-        raise NotImplementedError
-
-    def zeros(self, wanted: Like) -> Any:
         raise NotImplementedError
 
     def arange(self, count: int, dtype: str) -> Any:
@@ -60,7 +60,11 @@ class Machine(abc.ABC):
     def pad(self, x: Any, axis: int, before: int, after: int) -> Any:
         raise NotImplementedError
 
+    def matmul(self, a: Any, b: Any) -> Any:
+        raise NotImplementedError
+
     def frames(self, x: Any, axis: int, segment: int, hop: int) -> Any:
+        """This and its adjoint take no pad."""
         raise NotImplementedError
 
     def overlap_add(self, x: Any, axis: int, length: int, hop: int) -> Any:

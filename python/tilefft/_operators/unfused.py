@@ -14,9 +14,24 @@ from tilefft._operators.shapes import Like, aligned, like
 
 def run_unfused(machine: Machine, x: Any, links: Sequence[Link], precision: str) -> Any:
     """`links` are settled, and hold no transform."""
-    for link in links:
-        x = _run_link(machine, machine.cast(x, working_type(type_name(x), precision)), link)
+    count = 0
+    for link, last in zip(links, [None, *links], strict=False):
+        x = machine.cast(x, working_type(type_name(x), precision))
+        if link.name == "overlap_add":
+            count = x.shape[link.arguments[0] - 1]
+        if link.name == "normalize" and last:
+            squares = machine.xp.broadcast_to(
+                link.array**2, (*link.array.shape[:-2], count, link.array.shape[-1])
+            )
+            x = x * reciprocal(_overlap_add(machine, squares, *last.arguments))
+        else:
+            x = _run_link(machine, x, link)
     return x
+
+
+def reciprocal(x: Any) -> Any:
+    """But 0 of 0."""
+    return (x != 0) / (x + (x == 0))
 
 
 def _run_link(machine: Machine, x: Any, link: Link) -> Any:
@@ -40,7 +55,11 @@ def _run_link(machine: Machine, x: Any, link: Link) -> Any:
             x = xp.concatenate([head, part(x, axis, place, place + rest)], axis) if rest else head
         return x
     if name in ("frames", "overlap_add"):
-        return getattr(machine, name)(x, *arguments)
+        return (_frames if name == "frames" else _overlap_add)(machine, x, *arguments)
+    if name == "bands":
+        return machine.matmul(x, link.array if link.is_conjugated else link.array.swapaxes(-1, -2))
+    if name == "log":
+        return xp.log(xp.where(x < arguments[0], arguments[0], x))
     unary = {"conjugate": xp.conj, "magnitude": xp.abs, "real_part": xp.real, "angle": xp.angle}
     return unary[name](x)
 
@@ -48,6 +67,53 @@ def _run_link(machine: Machine, x: Any, link: Link) -> Any:
 def part(x: Any, axis: int, start: int, stop: int) -> Any:
     """`axis` counts from the end."""
     return x[(..., slice(start, stop), *(slice(None),) * (-axis - 1))]
+
+
+def _frames(
+    machine: Machine, x: Any, axis: int, segment: int, hop: int, before: int, after: int, mode: str
+) -> Any:
+    xp, n = machine.xp, x.shape[axis]
+    left, right = max(before, 0), max(after, 0)
+    if mode == "constant":
+        x = machine.pad(x, axis, left, right) if left or right else x
+    else:
+        pads = [part(x, axis, *stretch) for stretch in _pad_sources(mode, n, left, right)]
+        if mode == "reflect":
+            pads = [xp.flip(pad, (axis,)) for pad in pads]
+        shapes = [
+            (*x.shape[:axis], count, *x.shape[x.ndim + axis + 1 :]) for count in (left, right)
+        ]
+        head, tail = (xp.broadcast_to(pad, shape) for pad, shape in zip(pads, shapes, strict=True))
+        x = xp.concatenate([head, x, tail], axis)
+    return machine.frames(part(x, axis, left - before, left + n + after), axis, segment, hop)
+
+
+def _overlap_add(
+    machine: Machine, x: Any, axis: int, n: int, hop: int, before: int, after: int, mode: str
+) -> Any:
+    left, right = max(before, 0), max(after, 0)
+    x = machine.overlap_add(x, axis, before + n + after, hop)
+    x = machine.pad(x, axis, left - before, right - after) if min(before, after) < 0 else x
+    result = part(x, axis, left, left + n)
+    pads = part(x, axis, 0, left), part(x, axis, left + n, left + n + right)
+    for pad, (start, stop) in zip(pads, _pad_sources(mode, n, left, right), strict=False):
+        if mode != "circular":
+            is_mirrored = mode == "reflect"
+            pad = (
+                machine.xp.flip(pad, (axis,)) if is_mirrored else pad.sum(axis=axis, keepdims=True)
+            )
+        result = result + machine.pad(pad, axis, start, n - stop)
+    return result
+
+
+def _pad_sources(mode: str, n: int, left: int, right: int) -> list[tuple[int, int]]:
+    """The samples that fill the pad before a signal, and the one after it."""
+    return {
+        "constant": [],
+        "reflect": [(1, left + 1), (n - 1 - right, n - 1)],
+        "replicate": [(0, 1), (n - 1, n)],
+        "circular": [(n - left, n), (0, right)],
+    }[mode]
 
 
 def _detrend(machine: Machine, x: Any, trend: str, *job: Any) -> Any:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilefft._core import View
 from tilefft._engine.arguments import device_name
+from tilefft._engine.constants import constant
 from tilefft._engine.library import NUMPY, Library, library_of
+from tilefft._operators.framework import Framework
 
 _LOADED = ("int8", "int16", "float16", "bfloat16")
 
@@ -37,6 +41,20 @@ def in_one_library(first: Any, second: Any, names: str) -> tuple[Library, Any, A
     if own is NUMPY:
         return other, other.from_numpy(np.asarray(first), second), second
     raise TypeError(f"{names}: they are arrays of {own.name} and of {other.name}. Use one library.")
+
+
+def host_constant(like: Any, key: Hashable, make: Callable[[], NDArray[Any]]) -> Any:
+    """The values of `make`, in the library of `like` and where that is. `key` names them."""
+    library = library_of(like)
+    if isinstance(library, Framework) and not library.is_concrete(like):
+        return library.adopt(make(), "values", like)
+    layout = library.example(like) if isinstance(library, Framework) else library.layout(like)
+    return constant(library, layout.device, key, make)
+
+
+def along(values: Any, axis: int) -> Any:
+    """One axis, as it broadcasts along that of another array, counted from the end."""
+    return values.reshape(-1, *(1,) * (-axis - 1))
 
 
 def check_one_device(first: View, second: View, names: str) -> None:

@@ -12,7 +12,7 @@ from tilefft._engine.arguments import Integers, checked_axis, choice, integers
 from tilefft._engine.cache import shortcuts, with_room
 from tilefft._engine.fusion import EffortName
 from tilefft._engine.library import NUMPY, Library
-from tilefft._engine.signature import pair_signature
+from tilefft._engine.signature import arrays_signature
 from tilefft._engine.tracing import traceable
 from tilefft._engine.types import result_type_name
 from tilefft._engine.workers import count_workers
@@ -130,7 +130,7 @@ def _convolve(
     """`is_local` gives the rules of `convolve`, and not those of `fftconvolve`."""
     dtype = None if dtype is None else result_type_name(dtype)
     options = mode, method, axes, effort, dtype, is_local, count_workers(None, in1)
-    key = pair_signature(in1, in2, options)
+    key = arrays_signature([in1, in2], options)
     if key and (repeat := shortcuts.get(key)):
         return _repeat(repeat, [in1, in2])
     library, in1, in2 = _operands(in1, in2)

@@ -16,10 +16,11 @@ from tilefft._engine.types import is_complex, real_type
 from tilefft._operators.adjoint import Arc
 from tilefft._operators.chain import chain_of
 from tilefft._operators.framework import Framework
-from tilefft._operators.links import Link, multiply, transform
+from tilefft._operators.links import Link, frames, multiply, transform
 from tilefft._operators.tables import Window
 from tilefft._operators.task import Task
 from tilefft._operators.unfused import part
+from tilefft._signal.arrays import along
 from tilefft._signal.request import SpectrumRequest, engine_options, trend_name
 
 #: Where segments are many, their length was chosen, and is worth kernels of its own.
@@ -49,7 +50,7 @@ def spectrum_by_operator(
         workers=request.workers,
         is_planned=info.segments >= _MANY_SEGMENTS,
     )
-    links = [Link("frames", (axis, info.segment, info.hop))]
+    links = [frames(axis, info.segment, info.hop)]
     if (trend := trend_name(request)) != "none":
         links.append(Link("detrend", (trend, job, PLAIN)))
     links += [*_taper(request, library, window, x, info, axis), transform(job)]
@@ -109,7 +110,7 @@ def _taper(
 
     if window is not None:
         values = library.cast(library.adopt(window, "window", x), real_type(info.dtype))
-        return [multiply((values * gain(values)).reshape(-1, *(1,) * (-axis - 1)))]
+        return [multiply(along(values * gain(values), axis))]
     key = request.window
     name, *numbers = ("", *np.frombuffer(key).tolist()) if isinstance(key, bytes) else key
     recipe = Window(axis, info.segment, name, tuple(numbers))

@@ -59,7 +59,7 @@ def make_request(
     return SpectrumRequest(
         function,
         float(fs),
-        (window,) if isinstance(window, str) else _window_key(window, x),
+        window_key(window, x),
         None if segment is None else int(segment),
         None if spacing is None else int(spacing),
         None if nfft is None else int(nfft),
@@ -94,7 +94,9 @@ def is_operand(window: Any, x: Any) -> bool:
     return library.is_tracked(window) or (library is library_of(x) and library.needs_operator(x))
 
 
-def _window_key(window: Any, x: Any) -> WindowKey:
+def window_key(window: Any, x: Any) -> WindowKey:
+    if isinstance(window, str):
+        return (window,)
     if isinstance(window, tuple):
         return _named_window(window)
     if isinstance(window, numbers.Real):
@@ -132,6 +134,12 @@ def _named_window(window: tuple[Any, ...]) -> WindowKey:
     return (window[0], *parameters)
 
 
+def window_function(key: WindowKey) -> _core.WindowFunction:
+    if isinstance(key, bytes):
+        return _core.WindowFunction("", (), np.frombuffer(key).tolist())
+    return _core.WindowFunction(key[0], key[1:], ())
+
+
 def trend_name(request: SpectrumRequest) -> str:
     detrend: Any = request.detrend
     return choice(_core.Detrend, _TREND_NAMES.get(detrend, detrend), "detrend").name
@@ -158,10 +166,7 @@ def engine_options(
     for name, value in zip((*names, "nfft"), (segment, spacing, nfft), strict=True):
         if value is not None and abs(value) >= 2**62:
             raise ValueError(f"{name}: {value} is not a number of samples. Stay within 2^56.")
-    if isinstance(key, bytes):
-        window = _core.WindowFunction("", (), np.frombuffer(key).tolist())
-    else:
-        window = _core.WindowFunction(key[0], key[1:], ())
+    window = window_function(key)
     trend = _core.Detrend[trend_name(request)]
     axis = checked_axis(axis, rank)
     if function == "mean_spectrum":

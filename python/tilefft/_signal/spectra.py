@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from tilefft._engine.arguments import checked_axis
+from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
+from tilefft._signal.arrays import in_one_library
 from tilefft._signal.request import Detrend, make_request, plain_request
 from tilefft._signal.runner import auto_spectrum, cross_spectrum
 
@@ -76,7 +79,7 @@ def welch(
     axis : int
         Of time. The others are channels.
     average : {"mean", "median"}
-        The median stores every segment's spectrum, and is taken on the host.
+        The median stores every segment's spectrum.
     """
     request = make_request(
         "welch",
@@ -153,8 +156,8 @@ def spectrogram(
     """The frequencies, the times and each segment's spectrum, as `scipy.signal.spectrogram`.
 
     Frequency replaces `axis`, and time is a new last axis. Segments overlap by an eighth by
-    default. `mode` is "psd", "complex", "magnitude", "angle", or "phase", which is unwrapped on
-    the host. The other arguments are those of `welch`.
+    default. `mode` is "psd", "complex", "magnitude", "angle", or "phase", which is unwrapped.
+    The other arguments are those of `welch`.
     """
     request = make_request(
         "spectrogram",
@@ -172,3 +175,51 @@ def spectrogram(
     )
     frequencies, times, spectra = auto_spectrum(request, window, x)
     return frequencies, times, spectra
+
+
+@traceable
+def periodogram(
+    x: Any,
+    fs: float = 1.0,
+    window: Any = "boxcar",
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+) -> tuple[Any, Any]:
+    """`welch` of one segment, as `scipy.signal.periodogram`: all of `x`, or its first `nfft`."""
+    x = library_of(x).as_array(x)
+    length = None
+    if 0 not in x.shape:
+        axis = checked_axis(int(axis), x.ndim)
+        length = int(x.shape[axis] if nfft is None else min(x.shape[axis], nfft))
+        x = x[(slice(None),) * axis + (slice(length),)] if 0 < length < x.shape[axis] else x
+        if getattr(window, "shape", ()) not in ((), (length,)):
+            raise ValueError(
+                "window: the size of the window must be the same size of the input on the "
+                f"specified axis. It has shape {tuple(window.shape)}, so give it {length} values."
+            )
+    taper = "boxcar" if window is None else window
+    return welch(x, fs, taper, length, 0, nfft, detrend, return_onesided, scaling, axis)
+
+
+@traceable
+def coherence(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: Any = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    axis: int = -1,
+) -> tuple[Any, Any]:
+    """The frequencies, and |`csd`|^2 over the two `welch`s, as `scipy.signal.coherence`."""
+    library, x, y = in_one_library(x, y, "x and y")
+    options = fs, window, nperseg, noverlap, nfft, detrend
+    frequencies, cross = csd(x, y, *options, axis=axis)
+    first, second = (welch(signal, *options, axis=axis)[1] for signal in (x, y))
+    with library.on_device_of(cross):
+        return frequencies, (abs(cross) / first) * (abs(cross) / second)

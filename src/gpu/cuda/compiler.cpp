@@ -200,6 +200,11 @@ CompileRequest direct_sum_request(DType type, int architecture) {
                      architecture);
 }
 
+CompileRequest routines_request(Scalar compute, int architecture) {
+  return request_for("routines.cuh", compute == Scalar::float64 ? "REAL=double" : "REAL=float",
+                     architecture);
+}
+
 CompileRequest make_request(const Problem& problem, const KernelChoice& choice, int architecture) {
   if (const auto* any = std::get_if<AnyLengthKernel>(&choice)) {
     CompileRequest request =

@@ -23,6 +23,7 @@ struct CompileRequest {
 CompileRequest make_request(const Problem& problem, const KernelChoice& choice, int architecture);
 
 CompileRequest direct_sum_request(DType type, int architecture);
+CompileRequest routines_request(Scalar compute, int architecture);
 
 /// The cubin or, from an NVRTC that is older than the GPU, PTX for the driver to finish. If a
 /// callback is there to blame, a failure is an `InvalidArgument`.

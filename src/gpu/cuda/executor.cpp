@@ -197,6 +197,10 @@ std::unique_ptr<Executor> Gpu::make_executor(const Problem& problem, bool paired
   return std::make_unique<CompiledExecutor>(problem, std::move(schedule), gpu, hardware, paired);
 }
 
+bool Gpu::can_finish(const Problem& problem) const {
+  return finishes_in_one_pass(problem, hardware());
+}
+
 void precompile(const Problem& problem, int architecture, bool paired) {
   if (fill_cache_for(problem, hardware_of(architecture), paired)) return;
   if (cache_directory().empty()) {

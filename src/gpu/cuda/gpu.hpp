@@ -24,6 +24,9 @@ class Gpu final : public Backend {
 
   std::unique_ptr<Executor> make_executor(const Problem& problem, bool paired) const override;
   void sum_directly(const DirectSum& sum, DType type, int workers, Stream stream) const override;
+  bool can_finish(const Problem& problem) const override;
+  void run_routine(const Routine& routine, Scalar compute, int workers,
+                   Stream stream) const override;
   void check_reachable(const void* address, const Layout& layout, const char* name,
                        Stream stream) const override;
   /// On a GPU that has no pools, a release in the order of a stream waits for it.

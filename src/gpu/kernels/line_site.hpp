@@ -25,10 +25,12 @@ struct Choice<false, A, B> {
 template <class Spec>
 using RealOf = typename Choice<Spec::kernel.compute == Scalar::float64, double, float>::type;
 
-template <class Spec>
-using ArgumentsOf = typename Choice<Spec::kernel.sums(), SumArguments<RealOf<Spec>>,
-                                    typename Choice<Spec::kernel.wide, WideArguments<RealOf<Spec>>,
-                                                    NarrowArguments<RealOf<Spec>>>::type>::type;
+template <class Spec, class Real = RealOf<Spec>>
+using ArgumentsOf =
+    typename Choice<Spec::kernel.sums(), SumArguments<Real>,
+                    typename Choice<Spec::kernel.finishes(), FinishArguments<Real>,
+                                    typename Choice<Spec::kernel.wide, WideArguments<Real>,
+                                                    NarrowArguments<Real>>::type>::type>::type;
 
 /// A line that crosses the shares of a cluster.
 template <class Real, class Block, unsigned Share>
@@ -81,10 +83,12 @@ class LineSite {
 
   static constexpr LineKernel kernel = Spec::kernel.lines[Axis];
   static constexpr int turns = Spec::kernel.turns(Axis);
+  /// The block's first lines, which the block before it has too.
+  static constexpr int halo = kernel.form.halo();
 
   TILEFFT_INLINE LineSite(const BlockContext<Spec, Block, Callbacks>& context, int turn)
       : context_(context),
-        first_item_(long_index{context.index / cluster} * items),
+        first_item_(long_index{context.index / cluster} * (items - halo)),
         first_line_(static_cast<int>(context.index % cluster) * block_lines),
         turn_line_(turn * lines) {
     const long_index items_left = context.arguments.batch.count - first_item_;
@@ -98,7 +102,10 @@ class LineSite {
   TILEFFT_INLINE Complex* shared() const { return static_cast<Complex*>(context_.shared); }
   TILEFFT_INLINE const Complex* table() const { return context_.arguments.table; }
 
+  TILEFFT_INLINE const ArgumentsOf<Spec>& arguments() const { return context_.arguments; }
+
   /// Of the block.
+  TILEFFT_INLINE bool is_first() const { return context_.index == 0; }
   TILEFFT_INLINE int line_count() const { return count_; }
   TILEFFT_INLINE bool has_line(int line) const { return turn_line_ + line < count_; }
 
@@ -171,9 +178,10 @@ class LineSite {
     if constexpr (cluster > 1 && !writes_chip && turns == 1) context_.block.cluster_sync();
   }
 
-  /// The same holds, within the block, for writing the brick.
+  /// The same holds, within the block, for writing the brick or the results that are to be
+  /// finished.
   TILEFFT_INLINE void before_stores() const {
-    if constexpr (writes_chip) context_.block.sync();
+    if constexpr (writes_chip || kernel.form.finish.is_used()) context_.block.sync();
   }
 
   /// The barrier after the axis's last group. No block may leave while another reads its share.

@@ -22,6 +22,7 @@ TILEFFT_INLINE void run_turn(Group&& group) {
     const auto points = load_lines(group);
     group.after_loads();
     store_lines(group, transform_lines(group, points));
+    finish_lines(group);
   }
 }
 

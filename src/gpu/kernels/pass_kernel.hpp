@@ -79,10 +79,21 @@ struct LineKernel {
     return form.filtered ? form.halves() : form.sink.packing == Packing::folded && !store.used;
   }
 
+  /// A kernel that finishes its lines keeps their results in shared memory, this many reals apart.
+  /// That spreads neighbouring lines over the banks.
+  TILEFFT_INLINE constexpr int kept_pitch() const {
+    const auto core = static_cast<int>(form.core_length());
+    return form.sink.real && form.sink.packing != Packing::pairs ? (core + 1) | 1 : 2 * (core | 1);
+  }
+  TILEFFT_INLINE constexpr int kept_values() const {
+    return form.finish.is_used() ? (fft.lines * kept_pitch() + 1) / 2 : 0;
+  }
+
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
     const int sizes[] = {method == Method::rader ? fft.lines * (fft.length() + 1) : 0,
+                         kept_values(),
                          shared_size(fft),
                          shared_size(second_fft),
                          load.used ? span_of(load.layout, tile) : 0,
@@ -97,7 +108,8 @@ struct LineKernel {
 
   /// A thread of a staged side meets many lines, so their offsets are kept after those values.
   TILEFFT_INLINE constexpr bool shares_offsets() const {
-    return ((load.used && !load.dense) || (store.used && !store.dense)) && fft.lines > 1;
+    return ((load.used && !load.dense) || (store.used && !store.dense) || form.finish.is_used()) &&
+           fft.lines > 1;
   }
 
   /// Whether a thread keeps its line's place. A twiddled part would find it up to five times, and
@@ -160,6 +172,7 @@ struct PassKernel {
   int resident_blocks = 1;
 
   TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
+  TILEFFT_INLINE constexpr bool finishes() const { return lines[0].form.finish.is_used(); }
   TILEFFT_INLINE constexpr int complex_bytes() const { return 2 * bytes_of(compute); }
   TILEFFT_INLINE constexpr int offsets_bytes() const {
     return 8 * (wide ? Operand::count : narrow_operands);

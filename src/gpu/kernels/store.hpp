@@ -2,6 +2,7 @@
 // line/access.hpp, which scales, runs the steps, converts and crops.
 #pragma once
 
+#include "gpu/kernels/finish.hpp"
 #include "gpu/kernels/staging.hpp"
 #include "tilefft/tile/window.hpp"
 
@@ -28,6 +29,17 @@ struct SinkWindow {
     if (2 * x[1] < Group::length) line.write(Group::length - x[1], pair.mirror);
   }
 };
+
+/// Of the group's line `index`, which lies at `place`.
+template <class Group>
+TILEFFT_INLINE auto writer_of(const Group& group, int index, const typename Group::Place& place) {
+  const auto line = group.site.writer(group.form, place);
+  if constexpr (Group::Site::kernel.form.finish.is_used()) {
+    return KeptLine<Group, decltype(line)>{line, kept_line(group, index)};
+  } else {
+    return line;
+  }
+}
 
 /// The values of a run for which `wanted(i)` holds. `writer(i)` is that of value i's line.
 template <class Run, class Writers, class Wanted>
@@ -99,7 +111,7 @@ TILEFFT_INLINE void store_folded(const Group& group, const Tile& results) {
   });
   group.block.sync();
   const int index = group.template own_line<Output>();
-  const auto line = group.site.writer(group.form, group.site.locate(index));
+  const auto line = writer_of(group, index, group.site.locate(index));
   tile::static_distributed_tensor<Folded<Real>, Output> bins{};
   TILEFFT_UNROLL
   for (int d = 0; d < Output::register_count; ++d)
@@ -131,7 +143,7 @@ TILEFFT_INLINE void store_lines(const Group& group, const Tile& results) {
     store_folded(group, results);
   } else {
     const int index = group.template own_line<Output>();
-    const auto line = group.site.writer(group.form, group.template own_place<Output>());
+    const auto line = writer_of(group, index, group.template own_place<Output>());
     group.site.before_stores();
     if (!group.site.has_line(index)) return;
     tile::store_tile(group.block, SinkWindow<Group, decltype(line)>{line}, results);

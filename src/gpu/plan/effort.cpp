@@ -71,6 +71,19 @@ Schedule gpu_schedule(const Problem& problem, const Hardware& hardware) {
   return schedule;
 }
 
+bool finishes_in_one_pass(const Problem& problem, const Hardware& hardware) {
+  if (kernels_for(problem) != Kernels::own) return false;
+  const Schedule schedule = gpu_schedule(problem, hardware);
+  if (schedule.chunk_count() != 1 || schedule.loops[0].passes.size() != 1) return false;
+  const Pass& pass = schedule.loops[0].passes[0];
+  // A block's lines must be neighbouring frames.
+  const bool is_in_order = problem.finish.kind != Finish::Kind::overlap ||
+                           pass.batch.axes[0].stride[Operand::start] == 1;
+  return pass.legs.size() == 1 && is_in_order && !pass.sink_side().map.is_used() &&
+         pass.sink_side().arc.wrapped.count == 0 && !rank_kernels(pass, hardware, 1).empty() &&
+         !rank_kernels(without_pairing(pass), hardware, 1).empty();
+}
+
 KernelChoice choose_kernel(const Problem& problem, const Pass& pass, const Hardware& hardware) {
   const Kernels kernels = kernels_for(problem);
   // A pass that only sums has no length, so its own kernel is shared anyway.

@@ -25,6 +25,9 @@ Kernels kernels_for(const Problem& problem);
 
 Schedule gpu_schedule(const Problem& problem, const Hardware& hardware);
 
+/// Whether one kernel can do all of a problem that has a `finish`.
+bool finishes_in_one_pass(const Problem& problem, const Hardware& hardware);
+
 using KernelChoice = std::variant<PassKernel, AnyLengthKernel>;
 
 /// For a pass of that schedule.

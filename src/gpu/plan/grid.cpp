@@ -10,7 +10,11 @@ long_index divided_up(long_index count, long_index size) { return (count + size 
 }  // namespace
 
 LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
-  if (!kernel.sums()) return {divided_up(pass.batch.count, kernel.items) * kernel.cluster};
+  const int halo = kernel.lines[0].form.halo();
+  if (!kernel.sums())
+    return {divided_up(std::max<long_index>(pass.batch.count - halo, halo > 0 ? 1 : 0),
+                       kernel.items - halo) *
+            kernel.cluster};
   const LineKernel& line = kernel.lines[0];
   const long_index items = pass.batch.count;
   const long_index resident = long_index{multiprocessors} * kernel.resident_blocks * kernel.items;

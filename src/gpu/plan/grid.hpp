@@ -30,6 +30,9 @@ void with_arguments(const Problem& problem, const Launch& launch, const PassKern
   if (kernel.sums()) {
     SumArguments<Real> arguments = sum_arguments<Real>(problem, launch, grid.parts, grid.adders);
     finish(arguments);
+  } else if (kernel.finishes()) {
+    FinishArguments<Real> arguments{wide_arguments<Real>(problem, launch), problem.finish_numbers};
+    finish(arguments);
   } else if (kernel.wide) {
     WideArguments<Real> arguments = wide_arguments<Real>(problem, launch);
     finish(arguments);

@@ -96,10 +96,16 @@ struct Speller {
     const auto& [used, crossed, quadratic, normed, twins, scattered, term] = value;
     return used ? braces(used, crossed, quadratic, normed, twins, scattered, term) : braces();
   }
+  std::string operator()(Finish::Kind value) const { return named("Finish::Kind", value); }
+  std::string operator()(const Finish& value) const {
+    const auto& [kind, hop] = value;
+    return value.is_used() ? braces(kind, hop) : braces();
+  }
   std::string operator()(const LineForm& value) const {
-    const auto& [length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend] =
-        value;
-    return braces(length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend);
+    const auto& [length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend,
+                 finish] = value;
+    return braces(length, source, sink, filtered, real_result, axis, sum, filter_map, fits_trend,
+                  finish);
   }
   std::string operator()(const tile::shared_layout& value) const {
     const auto& [strides, period, skew] = value;

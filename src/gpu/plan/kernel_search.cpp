@@ -65,6 +65,8 @@ long_index least_padded_length(const LineForm& form) {
 }
 
 int least_shared_values(const LineKernel& line) {
+  if (line.form.finish.is_used())
+    return std::max(line.fft.lines * line.fft.length(), line.kept_values());
   const bool exchanges =
       line.fft.stages.size > 1 || line.load.used || line.store.used || line.uses_mirror();
   return exchanges ? line.fft.lines * (line.fft.length() + (line.method == Method::rader ? 1 : 0))

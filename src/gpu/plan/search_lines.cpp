@@ -56,6 +56,10 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
            side.adjacent * fft.threads_per_line(stage) * complex_bytes <= 128;
   };
   const bool may_load = may_gain(pattern.source, 0) && line.form.source.chain.trend_terms == 0;
+  if (line.form.finish.is_used()) {
+    line.load = line.store = {};
+    return visit();
+  }
   const bool may_store = may_gain(pattern.sink, line.fft_count() > 1 ? 0 : fft.stages.size - 1);
   // One stage has only one order.
   const bool must_store = fft.stages.size == 1 && pattern.source.order != pattern.sink.order;
@@ -75,14 +79,20 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
   const LegPattern pattern = pattern_of(pass, 0);
   PassKernel kernel{pass.compute, pass.is_wide(), {LineKernel{pass.legs[0].form, {}}}};
   LineKernel& line = kernel.lines[0];
+  const int halo = line.form.halo();
   const auto consider = [&] {
+    // Its halo is transformed twice. Past half of a block's lines, a trip through memory is
+    // cheaper.
+    if (line.form.finish.is_used() && kernel.items < std::max(2 * halo, 2)) return;
+    if (line.form.finish.is_used() && getenv("LINES") && kernel.items != atoi(getenv("LINES")))
+      return;
     const int bytes = least_shared_values(line) * kernel.complex_bytes() +
                       (line.shares_offsets() ? kernel.items * kernel.offsets_bytes() : 0);
     if (bytes > hardware.block_shared_bytes) return;
     const Work work = work_of(line, pattern, pass.compute, hardware);
     kernel.resident_blocks =
         blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
-    const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items *
+    const double cost = cycles_of(work, kernel.resident_blocks) / (kernel.items - halo) *
                         measured_weight(line, kernel.resident_blocks);
     if (ranking.accepts(cost)) ranking.add(cost, kernel);
   };
@@ -113,7 +123,7 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
   }
   if (has_butterflies(core))
     try_length(Method::butterflies, core, pattern.source.order, pattern.sink.order);
-  if (!suits_rader(line.form)) return;
+  if (!suits_rader(line.form) || line.form.finish.is_used()) return;
   for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
     try_length(Method::rader, core - 1, order, order);
   // In one thread, Rader's method needs no exchange and its permutation is constant.

@@ -19,6 +19,7 @@ FOURIER = [
 ]
 TRIGONOMETRIC = [family + form for family in ("dct", "idct", "dst", "idst") for form in ("", "n")]
 HELPERS = ["fftshift", "ifftshift", "fftfreq", "rfftfreq"]
+SIGNAL = ["hilbert", "resample", "czt", "zoom_fft", "coherence", "periodogram"]
 LENGTHS = ["next_fast_len", "prev_fast_len"]
 
 #: SciPy's own engine, which 1.18 renamed.
@@ -75,6 +76,11 @@ def install_in_numpy(counted):
             setattr(np.fft, name, numpy_adapter.adapt(counted(getattr(tilefft, name))))
 
 
+def install_in_signal(counted):
+    for module in ("", ".tests.test_czt", ".tests.test_signaltools", ".tests.test_spectral"):
+        replace(f"scipy.signal{module}", SIGNAL, counted)
+
+
 SUITES = {
     "scipy": Suite(
         ["scipy.fft.tests"],
@@ -89,6 +95,19 @@ SUITES = {
         True,
         1750,
         ["fft", "ifft", "rfft", "irfft", "fftn", "ifftn", "rfftn", "irfftn", *TRIGONOMETRIC],
+    ),
+    "scipy_signal": Suite(
+        [
+            "scipy.signal.tests.test_czt",
+            "scipy.signal.tests.test_signaltools::TestHilbert",
+            "scipy.signal.tests.test_signaltools::TestResample",
+            "scipy.signal.tests.test_spectral::TestCoherence",
+            "scipy.signal.tests.test_spectral::TestPeriodogram",
+        ],
+        install_in_signal,
+        False,
+        100,
+        SIGNAL,
     ),
     "numpy": Suite(
         ["numpy.fft.tests.test_pocketfft"],
