@@ -39,7 +39,7 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
     options: Any = {"n_fft": n, "hop_length": hop, "window": window}
     their_stft = partial(torch.stft, **options, return_complex=True)
     spectra = their_stft(x)
-    target, leaf = spectra.abs().flip(0), x.clone().requires_grad_()
+    target, leaf = spectra.abs().flip(-1), x.clone().requires_grad_()
 
     def gradient(magnitudes: Callable[[Any], Any]) -> Any:
         return torch.autograd.grad(torch.nn.functional.mse_loss(magnitudes(leaf), target), leaf)[0]

@@ -28,6 +28,7 @@ tilefft_test(library_tests
   api/property_test.cpp
   api/other_arrays_test.cpp
   api/range_test.cpp
+  api/signal_test.cpp
   api/spectra_test.cpp
   api/steps_test.cpp
   api/trig_test.cpp

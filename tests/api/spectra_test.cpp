@@ -9,20 +9,6 @@
 namespace tilefft::testing {
 namespace {
 
-/// An array on a device, in guarded memory.
-struct Array {
-  Array(DType type, const Dims& shape, Device device, const Values& values = {},
-        const Dims& strides = {})
-      : buffer({View(nullptr, type, shape, strides)}, device),
-        view(buffer.view({nullptr, type, shape, strides})) {
-    if (!values.empty()) buffer.write(view, values);
-  }
-  Values read() const { return buffer.read(view); }
-
-  GuardedBuffer buffer;
-  View view;
-};
-
 /// The transform of each segment, with its mean removed and under a Hann window.
 std::vector<Values> segment_spectra(const Values& signal, int segment, int hop, int nfft) {
   std::vector<Values> spectra;

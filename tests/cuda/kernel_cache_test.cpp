@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/disk_cache.hpp"
+#include "gpu/platform.hpp"
 #include "support/check.hpp"
 
 namespace tilefft::testing {

@@ -10,6 +10,20 @@
 
 namespace tilefft::testing {
 
+/// An array on a device, in guarded memory.
+struct Array {
+  Array(DType type, const Dims& shape, Device device, const Values& values = {},
+        const Dims& strides = {})
+      : buffer({View(nullptr, type, shape, strides)}, device),
+        view(buffer.view({nullptr, type, shape, strides})) {
+    if (!values.empty()) buffer.write(view, values);
+  }
+  Values read() const { return buffer.read(view); }
+
+  GuardedBuffer buffer;
+  View view;
+};
+
 void run_plan(const View& input, const View& output, const Options& options);
 
 /// How to run a job whose views have data. By default, with a new plan.
