@@ -66,11 +66,14 @@ struct OverlapSum {
   }
 
   /// A sample that no window covers stays 0.
+  TILEFFT_INLINE Real gain() const { return envelope == 0 ? 1 : 1 / envelope; }
+
+  TILEFFT_INLINE static void write(const tile::complex<Real>& value, char* address, int parts) {
+    reinterpret_cast<Real*>(address)[0] = value.re;
+    if (parts == 2) reinterpret_cast<Real*>(address)[1] = value.im;
+  }
   TILEFFT_INLINE void write(char* address, int parts) const {
-    if (address == nullptr) return;
-    const Real gain = envelope == 0 ? 1 : 1 / envelope;
-    reinterpret_cast<Real*>(address)[0] = sum.re * gain;
-    if (parts == 2) reinterpret_cast<Real*>(address)[1] = sum.im * gain;
+    if (address != nullptr) write(scaled(sum, gain()), address, parts);
   }
 };
 
@@ -105,15 +108,6 @@ struct Banding {
     if constexpr (sizeof(Real) == sizeof(float)) return __builtin_logf(kept);
     return static_cast<Real>(__builtin_log(kept));
 #endif
-  }
-
-  template <class Real>
-  TILEFFT_INLINE void write(const Real* bins, const char* weights, const BandRange* ranges,
-                            long_index band, char* frame) const {
-    const BandRange range = ranges[band];
-    Real sum = 0;
-    for (int k = range.first; k < range.end; ++k) sum += weight<Real>(weights, band, k) * bins[k];
-    *reinterpret_cast<Real*>(frame + band * stride) = finished(sum);
   }
 };
 

@@ -51,13 +51,19 @@ TILEFFT_INLINE Real magnitude_of(const tile::complex<Real>& value) {
 #endif
 }
 
-/// A tiny value is scaled up first, since its magnitude's reciprocal would overflow.
+/// A tiny or a huge value is scaled first, so that its square is in range.
 template <class Real>
 TILEFFT_INLINE tile::complex<Real> sign_of(const tile::complex<Real>& value) {
-  const bool is_tiny = value.re * value.re + value.im * value.im < Real{0x1p-100};
-  const auto lifted = scaled(value, is_tiny ? Real{0x1p80} : Real{1});
-  const Real magnitude = magnitude_of(lifted);
-  return magnitude == 0 ? lifted : scaled(lifted, 1 / magnitude);
+  constexpr auto large = static_cast<Real>(sizeof(Real) == 4 ? 0x1p90 : 0x1p600);
+  const auto square = [](const tile::complex<Real>& z) { return z.re * z.re + z.im * z.im; };
+  const Real rough = square(value);
+  const auto near = scaled(value, rough < 1 / large ? large : (rough > large ? 1 / large : 1));
+  if (square(near) == 0) return near;
+#ifdef __CUDA_ARCH__
+  return scaled(near, rsqrt(square(near)));
+#else
+  return scaled(near, static_cast<Real>(1 / __builtin_sqrt(square(near))));
+#endif
 }
 
 template <class Real>

@@ -165,7 +165,10 @@ struct SumBands : RoutineLines {
 
   template <class Real>
   TILEFFT_INLINE void run(const RoutinePlace& line, long_index band) const {
-    numbers.write(from<Real>(line), weights, ranges, band, sink + line[1]);
+    Real sum = 0;
+    for (int k = ranges[band].first; k < ranges[band].end; ++k)
+      sum += numbers.weight<Real>(weights, band, k) * from<Real>(line)[k];
+    *to<Real>(line, band * numbers.stride) = numbers.finished(sum);
   }
 };
 

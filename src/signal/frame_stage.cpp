@@ -54,6 +54,8 @@ bool FrameStage::fuse(const View& results) {
   problem.output = checked_layout(sink_, "output");
   problem.output.shape = shape;
   problem.allows_in_place = false;
+  // Measuring runs a pass on buffers of its own, which have no weights.
+  if (problem.effort == Effort::measure) problem.effort = Effort::compile;
   if (overlaps) {
     problem.output.strides[axis] = sink_.strides[axis];
     problem.output.strides[axis - 1] = job_.hop * sink_.strides[axis];

@@ -126,9 +126,13 @@ class Framework(Library, abc.ABC):
         _core.validate(job.source, job.sink, job.options)
 
         rank = x.ndim
+        # A model that is trained on grids keeps their shape, where sequences differ in length.
+        is_grid = len(job.options.axes) > 1 and any(map(self.is_tracked, (x, *operands)))
         request = request._replace(
             axes=tuple(axis - rank for axis in job.options.axes),
-            is_planned=request.is_planned or self.has_fixed_shape(x),
+            is_planned=request.is_planned
+            or self.has_fixed_shape(x)
+            or (is_grid and self.is_concrete(x)),
         )
         links = [CONJUGATE] * (stored is not None) + _links(request, placed, operands)
         form, slots = chain_of(x, links, precision_of(source.dtype, placed.dtype))

@@ -37,20 +37,37 @@ struct KeptLine {
   }
 };
 
-/// Neighbouring threads take one band of neighbouring frames, and so the same weights.
+/// Neighbouring threads take one band of neighbouring frames, and so the same weights. Where there
+/// are many frames a thread takes several, and loads each weight once for all of them.
 template <class Group>
 TILEFFT_INLINE void sum_bands(const Group& group) {
+  using Real = typename Group::Site::Real;
   constexpr int first_bin = Group::Site::kernel.form.sink.arc.head.first;
-  constexpr int teams = Group::FirstFft::thread_count / Group::lines;
+  constexpr int each = Group::lines % 16 == 0 ? 4 : (Group::lines % 8 == 0 ? 2 : 1);
+  constexpr int team = Group::lines / each;
+  constexpr int teams = Group::FirstFft::thread_count / team;
   const auto& arguments = group.site.arguments();
   const Banding& numbers = arguments.finish.banding;
-  const int line = group.block.thread() % Group::lines;
-  if (!group.site.has_line(line) || group.block.thread() >= teams * Group::lines) return;
-  char* frame = arguments.bases[Operand::sink] + group.shared_places()[line][Operand::sink];
+  const int line = group.block.thread() % team;
+  if (group.block.thread() >= teams * team) return;
   const auto* ranges = reinterpret_cast<const BandRange*>(arguments.bases[Operand::second]);
-  for (int band = group.block.thread() / Group::lines; band < numbers.bands; band += teams)
-    numbers.write(kept_line(group, line) + first_bin, arguments.bases[Operand::filter], ranges,
-                  band, frame);
+  for (int band = group.block.thread() / team; band < numbers.bands; band += teams) {
+    const BandRange range = ranges[band];
+    Real sums[each] = {};
+    for (int k = range.first; k < range.end; ++k) {
+      const Real weight = numbers.weight<Real>(arguments.bases[Operand::filter], band, k);
+      TILEFFT_UNROLL
+      for (int i = 0; i < each; ++i)
+        sums[i] += weight * kept_line(group, line + i * team)[first_bin + k];
+    }
+    char* results = arguments.bases[Operand::sink] + band * numbers.stride;
+    TILEFFT_UNROLL
+    for (int i = 0; i < each; ++i) {
+      if (group.site.has_line(line + i * team))
+        *reinterpret_cast<Real*>(results + group.shared_places()[line + i * team][Operand::sink]) =
+            numbers.finished(sums[i]);
+    }
+  }
 }
 
 template <class Group>
@@ -72,10 +89,10 @@ class Overlapper {
     const int thread = group_.block.thread();
     const int first = group_.site.is_first() ? 0 : halo;
     const int count = group_.site.line_count();
+    if (is_inside_a_signal()) return write_inside();
     for (int i = first * hop + thread; i < count * hop; i += threads)
       write(static_cast<unsigned>(i) / hop, static_cast<int>(static_cast<unsigned>(i) % hop));
     // A signal's first and last frames also own all that lies beyond them.
-    if (frame_of(first) > 0 && frame_of(first) + count - first < numbers_.frames) return;
     for (int line = first; line < count; ++line) {
       const long_index frame = frame_of(line);
       for (long_index i = numbers_.first_position() + thread; frame == 0 && i < 0; i += threads)
@@ -91,27 +108,62 @@ class Overlapper {
     return static_cast<int>(group_.shared_places()[line][Operand::start]);
   }
 
-  /// The sample that lies `offset` after the start of the line's frame.
-  template <class Offset>
-  TILEFFT_INLINE void write(int line, Offset offset) const {
+  /// Whether the block has all its frames from one signal, and all their samples are in that.
+  TILEFFT_INLINE bool is_inside_a_signal() const {
+    const long_index first = frame_of(0);
+    const long_index end = first + Group::lines;
+    return first > 0 && end < numbers_.frames && (first + halo) * hop >= numbers_.before &&
+           end * hop <= numbers_.before + numbers_.length;
+  }
+
+  /// A thread keeps to one place in the hop, where the sum of the window's squares stays the same.
+  TILEFFT_INLINE void write_inside() const {
+    constexpr int team = hop < threads ? hop : threads;
+    constexpr int teams = threads / team;
     const auto& bases = group_.site.arguments().bases;
-    const auto& place = group_.shared_places()[line];
-    const int frame = frame_of(line);
+    const int thread = group_.block.thread();
+    if (thread >= teams * team) return;
+    char* start = bases[Operand::sink] + group_.shared_places()[0][Operand::sink] -
+                  numbers_.before * numbers_.stride;
+    for (int offset = thread % team; offset < hop; offset += team) {
+      const Real gain = sum_at(halo, offset, halo).gain();
+      TILEFFT_UNROLL
+      for (int turn = 0; turn < (Group::lines - halo + teams - 1) / teams; ++turn) {
+        const int line = halo + turn * teams + thread / team;
+        if (line >= Group::lines) break;
+        OverlapSum<Real>::write(scaled(sum_at(line, offset, halo).sum, gain),
+                                start + (line * hop + offset) * numbers_.stride, parts);
+      }
+    }
+  }
+
+  /// Of the sample that lies `offset` after the start of the line's frame, which is number `frame`.
+  template <class Offset>
+  TILEFFT_INLINE OverlapSum<Real> sum_at(int line, Offset offset, int frame) const {
     OverlapSum<Real> sum;
     TILEFFT_UNROLL
     for (int back = halo; back >= 0; --back) {
       const Offset index = offset + back * hop;
       if (back > frame || offset < 0 || index >= segment) continue;
       const Real* value = kept_line(group_, line - back) + (first_index + index) * parts;
-      sum.add({value[0], parts == 2 ? value[parts - 1] : 0}, numbers_, bases[Operand::filter],
-              index);
+      sum.add({value[0], parts == 2 ? value[parts - 1] : 0}, numbers_,
+              group_.site.arguments().bases[Operand::filter], index);
     }
+    return sum;
+  }
+
+  template <class Offset>
+  TILEFFT_INLINE void write(int line, Offset offset) const {
+    const auto& bases = group_.site.arguments().bases;
+    const auto& place = group_.shared_places()[line];
+    const int frame = frame_of(line);
     constexpr int bytes = parts * sizeof(Real);
     const long_index start = long_index{frame} * hop;
     char* signal = bases[Operand::sink] + place[Operand::sink] - start * numbers_.stride;
     char* edges = bases[Operand::second] + (place[Operand::start] >> 32) *
                                                (numbers_.kept_before + numbers_.kept_after) * bytes;
-    sum.write(numbers_.address(start + offset, signal, edges, bytes), parts);
+    sum_at(line, offset, frame)
+        .write(numbers_.address(start + offset, signal, edges, bytes), parts);
   }
 
   const Group& group_;

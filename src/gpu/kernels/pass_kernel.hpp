@@ -172,6 +172,11 @@ struct PassKernel {
   int resident_blocks = 1;
 
   TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
+  /// Neighbouring threads total one bin of so many items. The parts of a four-step line interleave
+  /// in the sink, so there a warp takes as many as it has threads.
+  TILEFFT_INLINE constexpr int totalled_together() const {
+    return lines[0].form.sink.map.is_used() ? 32 : 1;
+  }
   TILEFFT_INLINE constexpr bool finishes() const { return lines[0].form.finish.is_used(); }
   TILEFFT_INLINE constexpr int complex_bytes() const { return 2 * bytes_of(compute); }
   TILEFFT_INLINE constexpr int offsets_bytes() const {

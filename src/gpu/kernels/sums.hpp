@@ -281,8 +281,9 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
   const int thread = context.block.thread();
   const int columns = total_threads / arguments.adders;
   const long_index element = long_index{context.index} * columns + thread % columns;
-  const long_index item = element / arc.count();
-  const long_index nth = element % arc.count();
+  constexpr int together = Spec::kernel.totalled_together();
+  const long_index item = element / together / arc.count() * together + element % together;
+  const long_index nth = element / together % arc.count();
   const auto k = static_cast<int>(nth + (nth < arc.head.count ? arc.head.first : -arc.head.count));
   const bool exists = item < arguments.batch.count;
 
@@ -308,7 +309,7 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
     context.block.sync();
     if (thread < half) sum = sum + shared[thread + half];
   }
-  if (thread >= columns || !exists || !carry_over(arguments, element, sum)) return;
+  if (thread >= columns || !exists || !carry_over(arguments, item * arc.count() + nth, sum)) return;
   const LineSite<Spec, 0, Block, Callbacks> site(context, 0);
   const auto line = site.writer(form, arguments.batch.offsets_of(item));
   line.write(k, line.prepare(k, sum));

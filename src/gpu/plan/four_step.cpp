@@ -137,7 +137,6 @@ class Factoring {
 
   /// Of a last pass that sums, and so only reads.
   double summing_cost(long_index factor) const {
-    if (getenv("LAST")) return factor == atoi(getenv("LAST")) ? 1 : HUGE_VAL;
     const double fraction = static_cast<double>(factor) / static_cast<double>(longest_sum_);
     return fraction > 1 ? HUGE_VAL : (0.6 + 0.3 * fraction) * (1 + 3 * arithmetic_cost(factor));
   }

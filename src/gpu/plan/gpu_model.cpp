@@ -170,7 +170,7 @@ Route GpuModel::summing_passes(const Problem& problem, const Leg& leg) const {
   const bool is_placeless = std::all_of(term.steps.begin(), term.steps.end(), [](const auto& step) {
     return step.operation == Operation::magnitude || step.operation == Operation::squared_magnitude;
   });
-  if (!is_placeless || getenv("NO4")) return {};
+  if (!is_placeless) return {};
   return summing_four_step_route(leg, longest, {problem.complex_bytes(), hardware_, false});
 }
 

@@ -84,8 +84,6 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     // Its halo is transformed twice. Past half of a block's lines, a trip through memory is
     // cheaper.
     if (line.form.finish.is_used() && kernel.items < std::max(2 * halo, 2)) return;
-    if (line.form.finish.is_used() && getenv("LINES") && kernel.items != atoi(getenv("LINES")))
-      return;
     const int bytes = least_shared_values(line) * kernel.complex_bytes() +
                       (line.shares_offsets() ? kernel.items * kernel.offsets_bytes() : 0);
     if (bytes > hardware.block_shared_bytes) return;
