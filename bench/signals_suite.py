@@ -41,8 +41,11 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
     spectra = their_stft(x)
     target, leaf = spectra.abs().flip(-1), x.clone().requires_grad_()
 
+    # The gradient of the second comes back with each bin's frames contiguous, unlike the spectra.
+    loss = torch.nn.functional.l1_loss if job == "magnitude loss" else torch.nn.functional.mse_loss
+
     def gradient(magnitudes: Callable[[Any], Any]) -> Any:
-        return torch.autograd.grad(torch.nn.functional.mse_loss(magnitudes(leaf), target), leaf)[0]
+        return torch.autograd.grad(loss(magnitudes(leaf), target), leaf)[0]
 
     ours, theirs = {
         "stft": (partial(audio.stft, x, **options), partial(their_stft, x)),
@@ -58,7 +61,7 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
             partial(gradient, partial(audio.stft, **options, power=1)),
             partial(gradient, lambda x: their_stft(x).abs()),
         ),
-    }[job]
+    }[job.removeprefix("squared ")]
     ways: Ways = {"tilefft": ours, "PyTorch": theirs}
     if job == "log-mel" and importlib.util.find_spec("torchaudio"):
         mel = importlib.import_module("torchaudio").transforms.MelSpectrogram(
@@ -67,7 +70,7 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
         mel.mel_scale.fb = filters.T.contiguous()
         mel.to(device)
         ways["torchaudio"] = lambda: mel(x).clamp(min=1e-6).log()
-    if device == "cpu" and job != "magnitude loss":
+    if device == "cpu" and "loss" not in job:
         librosa = importlib.import_module("librosa")
         samples, frames, bank = x.numpy(), spectra.numpy(), filters.numpy()
         own = {"n_fft": n, "hop_length": hop}
@@ -115,7 +118,9 @@ def rows(device: str) -> Iterator[Row]:
         ((signals // 4, 1323000), 2048, 441),
         ((16, 16384), 1024, 256),
     ]:
-        for job in ("stft", "istft", "log-mel", "magnitude loss"):
+        for job in ["stft", "istft", "log-mel", "magnitude loss"] + ["squared magnitude loss"] * (
+            n == 400
+        ):
             name = f"{job}, {shape[0]}x{shape[1]}, {n} by {hop}"
             yield Row(name, partial(short_time, job, shape, n, hop, device))
     lines, samples = (8192, 1 << 26) if on_gpu else (256, 1 << 21)
@@ -147,7 +152,8 @@ def measure(row: Row, device: str) -> dict[str, float]:
         theirs = torch.from_dlpack(call())
         # An angle that is a rounding away from half a turn may be unwrapped either way.
         error = ((ours - theirs) / 2).sin() if "phase" in row.name else ours - theirs
-        if not error.norm() < 1e-3 * theirs.norm():
+        # The gradient of an absolute value flips where rounding changes its sign.
+        if not error.norm() < (1e-2 if "loss" in row.name else 1e-3) * theirs.norm():
             raise ValueError(f"{row.name}: tilefft's values are not {name}'s")
     del ours, theirs, error
     return times_in_turns(ways, torch.cuda.synchronize if device == "cuda" else lambda: None, 7)

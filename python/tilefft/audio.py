@@ -6,27 +6,13 @@ PyTorch and JAX with any number of batch axes. PyTorch and JAX can differentiate
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from tilefft._engine.cache import add_shortcut, shortcuts
 from tilefft._engine.library import library_of
-from tilefft._engine.signature import arrays_signature
 from tilefft._engine.tracing import traceable
-from tilefft._engine.workers import count_workers
-from tilefft._signal.short_time import Run, forward, framing_of, inverse
+from tilefft._signal.short_time import Prepared, call, forward, framing_of, inverse
 
 __all__ = ["istft", "mel_spectrogram", "stft"]
-
-
-def _call(given: list[Any], options: Any, prepare: Callable[[list[Any]], Run]) -> Any:
-    arrays = [library_of(array).as_array(array) for array in given if array is not None]
-    key = arrays_signature(arrays, (options, given[1] is None, count_workers(None, arrays[0])))
-    if not (key and (run := shortcuts.get(key))):
-        run = prepare(arrays)
-        if key:
-            add_shortcut(key, run)
-    return run(arrays)
 
 
 @traceable
@@ -77,7 +63,7 @@ def stft(
     """
     options = n_fft, hop_length, win_length, center, pad_mode, normalized, onesided, power
 
-    def prepare(arrays: list[Any]) -> Run:
+    def prepare(arrays: list[Any]) -> Prepared:
         taper = None if window is None else arrays[1]
         framing, mode = (
             framing_of(n_fft, hop_length, win_length, taper, center, normalized),
@@ -89,7 +75,7 @@ def stft(
             framing, mode = framing._replace(pad=framing.left), "constant"
         return forward(arrays, framing, taper is not None, mode, onesided, power, None)
 
-    result = _call([x, window], ("stft", options, align_to_window), prepare)
+    result = call([x, window], ("stft", *options, align_to_window), prepare)
     if return_complex is None or return_complex or power is not None:
         return result
     return library_of(result).xp.stack([result.real, result.imag], -1)
@@ -119,12 +105,12 @@ def istft(
     """
     options = n_fft, hop_length, win_length, center, normalized, onesided, length, return_complex
 
-    def prepare(arrays: list[Any]) -> Run:
+    def prepare(arrays: list[Any]) -> Prepared:
         taper = None if window is None else arrays[1]
         framing = framing_of(n_fft, hop_length, win_length, taper, center, normalized)
         return inverse(arrays, framing, onesided, length, return_complex)
 
-    return _call([x, window], ("istft", options), prepare)
+    return call([x, window], ("istft", *options), prepare)
 
 
 @traceable
@@ -151,11 +137,11 @@ def mel_spectrogram(
     """
     options = n_fft, hop_length, win_length, center, pad_mode, normalized, onesided, power
 
-    def prepare(arrays: list[Any]) -> Run:
+    def prepare(arrays: list[Any]) -> Prepared:
         if power is None or filters is None:
             raise ValueError("filters and power: one is None. Pass a matrix, and 1 or 2.")
         taper = None if window is None else arrays[1]
         framing = framing_of(n_fft, hop_length, win_length, taper, center, normalized)
         return forward(arrays, framing, taper is not None, pad_mode, onesided, power, log_floor)
 
-    return _call([x, window, filters], ("mel", options, log_floor), prepare)
+    return call([x, window, filters], ("mel", *options, log_floor), prepare)

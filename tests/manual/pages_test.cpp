@@ -149,6 +149,17 @@ TEST_F(Pages, Convolution) {
   EXPECT_NEAR(first(output), 2, 1e-5);
 }
 
+TEST_F(Pages, Audio) {
+  const View signal = array<float>({1600});
+  auto* const bins = ones<std::complex<float>>(201 * 11);
+  const View filters = array<float>({2, 201});
+  const View bands = array<float>({2, 11});
+#include "audio_1.inc"
+  EXPECT_NEAR(first(signal), 1, 1e-5);
+  // A constant under a Hann window of 400 has the bins 200 and -100.
+  EXPECT_NEAR(first(bands), std::log(50000), 1e-4);
+}
+
 TEST_F(Pages, Spectra) {
   const std::int64_t frames = 4096;
   auto* const samples = late_tone<float>(frames, 2048, 2);

@@ -35,11 +35,13 @@ def call_signature(
     return tuple(parts)
 
 
-def arrays_signature(arrays: list[Any], options: Any) -> Hashable:
+def arrays_signature(arrays: list[Any], options: tuple[Any, ...]) -> Hashable:
     """For a call on those arrays, whose other arguments are `options`. None if it has no key."""
     library = library_of(arrays[0])
     try:
         layouts = tuple([_layout_of(library, array) for array in arrays])
+        if _SCALARS.issuperset(kinds := tuple(map(type, options))):
+            return library, layouts, options, kinds
         return library, layouts, _form_of(library, options, [])
     except LookupError:
         return None

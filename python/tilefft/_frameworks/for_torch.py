@@ -269,10 +269,9 @@ class PyTorch(Framework):
 
     def repeater(self, runner: Any, x: Any, result: Any) -> Callable[[Any, list[Any]], Any]:
         run, device = runner.plan.run, result.get_device()
-        if device >= 0 and runner.scratch_bytes:
-            return super().repeater(runner, x, result)
+        scratch_bytes = runner.scratch_bytes if device >= 0 else 0
         shape, strides = tuple(result.shape), result.stride()
-        dtype, where = result.dtype, result.device
+        dtype, where, byte = result.dtype, result.device, self.xp.uint8
         is_alike = (dtype, shape, strides) == (x.dtype, x.shape, x.stride())
         empty_like, empty_strided = self.xp.empty_like, self.xp.empty_strided
         stream = self.stream if device < 0 else self.xp._C._cuda_getCurrentRawStream
@@ -283,11 +282,15 @@ class PyTorch(Framework):
                 if is_alike
                 else empty_strided(shape, strides, dtype=dtype, device=where)
             )
+            # A stream's pool gives a freed block only to later work on that stream.
+            scratch = scratch_bytes and empty_strided(
+                (scratch_bytes,), (1,), dtype=byte, device=where
+            )
             run(
                 x.data_ptr(),
                 out.data_ptr(),
                 stream(device),
-                0,
+                scratch_bytes and scratch.data_ptr(),
                 arrays and [a.data_ptr() for a in arrays],
             )
             return out

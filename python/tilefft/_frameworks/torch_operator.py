@@ -34,6 +34,7 @@ class _Call:
     run: Callable[[Sequence[Any]], torch.Tensor]
     #: Of its arrays.
     likes: list[Like]
+    is_plain: bool
 
 
 def _save(ctx: Any, call: _Call, arrays: Sequence[torch.Tensor]) -> None:
@@ -48,12 +49,20 @@ def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ..
         disabled: Any = torch.compiler.disable(_backward)  # type: ignore[no-untyped-call]
         return tuple(disabled(ctx, gradient))
     call, arrays, needs = ctx.call, ctx.saved_tensors, ctx.needs_input_grad
-    return None, *[
-        derivatives.pull_back(call.library.apply, call.task, arrays, i, own, gradient)
-        if needs[i + 1]
-        else None
-        for i, own in enumerate(call.likes)
-    ]
+    library, task = call.library, call.task
+    is_final = not torch.is_grad_enabled() and torch.autograd.forward_ad._current_level < 0
+    is_final = is_final and call.is_plain and library.is_concrete(gradient)
+    found: list[torch.Tensor | None] = [None]
+    for i, own in enumerate(call.likes):
+        if not needs[i + 1]:
+            found.append(None)
+        elif is_final:
+            read = (*arrays[:i], *arrays[i + 1 :]) if task.form.is_multilinear else arrays
+            work = derivatives.FinalGradient(task, i, own)
+            found.append(run_now(library, work, [*read, gradient], TorchMachine))
+        else:
+            found.append(derivatives.pull_back(library.apply, task, arrays, i, own, gradient))
+    return tuple(found)
 
 
 def _jvp(ctx: Any, _: None, *tangents: torch.Tensor | None) -> Any:
@@ -142,7 +151,8 @@ class Operator:
         return self._op(list(arrays), *to_text(task, torch.get_num_threads()))
 
     def _call(self, task: Task, arrays: Sequence[Any], run: Any) -> _Call:
-        return _Call(self._library, task, run, [like(array) for array in arrays])
+        is_plain = all(map(self._library.is_concrete, arrays))
+        return _Call(self._library, task, run, [like(array) for array in arrays], is_plain)
 
     def _on_device(self, arrays: list[Any], job: str, numbers: list[int]) -> Any:
         if any(array.device != arrays[0].device for array in arrays):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from tilefft._operators.machine import Machine
 from tilefft._operators.shapes import Like, aligned
 from tilefft._operators.task import Apply, Task
 
@@ -35,6 +36,27 @@ def pull_back(
     del everything[slot]
     new_hole = None if slot == len(everything) else slot
     return apply(Task(form, own.dtype, new_hole, own.shape, is_transposed), everything)
+
+
+class FinalGradient(NamedTuple):
+    """All of `pull_back` as one piece of work, where nothing will differentiate its result.
+
+    Its arrays are those of the task that are read, and then the cotangent.
+    """
+
+    task: Task
+    position: int
+    own: Like
+
+    def evaluate(self, machine: Machine, arrays: Sequence[Any]) -> Any:
+        *given, cotangent = arrays
+        if self.task.form.is_multilinear:
+            given.insert(self.position, None)
+
+        def apply(task: Task, slots: Sequence[Any]) -> Any:
+            return task.evaluate(machine, slots)
+
+        return pull_back(apply, self.task, given, self.position, self.own, cotangent)
 
 
 def push_forward(apply: Apply, task: Task, arrays: Sequence[Any], tangents: Sequence[Any]) -> Any:

@@ -16,9 +16,12 @@ from tilefft._engine.cache import add_shortcut, shortcuts, with_room
 from tilefft._engine.constants import in_use
 from tilefft._engine.execute import Key, run_anew
 from tilefft._engine.library import Library
+from tilefft._operators.derivatives import FinalGradient
 from tilefft._operators.machine import DirectSum, Machine
 from tilefft._operators.shapes import Like
 from tilefft._operators.task import Task
+
+Work = Task | FinalGradient
 
 #: Takes an input and a list of other arrays.
 Run = Callable[[Any, list[Any]], Any]
@@ -101,7 +104,7 @@ def _sum_directly(
 
 
 def repeater_of(
-    library: Library, task: Task, arrays: Sequence[Any]
+    library: Library, task: Work, arrays: Sequence[Any]
 ) -> Callable[[Sequence[Any]], Any] | None:
     """For arrays with these layouts, if the task has run on some and can be repeated."""
     return shortcuts.get((task, *map(library.layout_key, arrays)))
@@ -109,7 +112,7 @@ def repeater_of(
 
 @with_room
 def run_now(
-    library: Library, task: Task, arrays: Sequence[Any], kind: type[EagerMachine] = EagerMachine
+    library: Library, task: Work, arrays: Sequence[Any], kind: type[EagerMachine] = EagerMachine
 ) -> Any:
     """The arrays are of types that the engine loads."""
     arrays = [library.plain(array) for array in arrays]

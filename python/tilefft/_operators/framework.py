@@ -175,14 +175,17 @@ def check_version(name: str, version: str, oldest: tuple[int, int]) -> None:
         )
 
 
-def run_task(library: Library, task: Task, arrays: Sequence[Any], key: Hashable = None) -> Any:
-    """On arrays of any library. A `key` gets a shortcut, which takes the arrays."""
-    if not isinstance(library, Framework):
-        result = run_now(library, task, arrays)
-        repeat = repeater_of(library, task, arrays) if key else None
-    else:
-        result = library.apply(task, arrays)
-        repeat = library.task_repeater(task, arrays) if key else None
-    if repeat:
-        add_shortcut(key, repeat)
-    return result
+def run_task(library: Library, task: Task, arrays: Sequence[Any]) -> Any:
+    """On arrays of any library."""
+    if isinstance(library, Framework):
+        return library.apply(task, arrays)
+    return run_now(library, task, arrays)
+
+
+def task_repeater(
+    library: Library, task: Task, arrays: Sequence[Any]
+) -> Callable[[Sequence[Any]], Any]:
+    """The shortest way to do that again, on arrays with the same `signature`."""
+    if isinstance(library, Framework):
+        return library.task_repeater(task, arrays)
+    return repeater_of(library, task, arrays) or functools.partial(run_now, library, task)

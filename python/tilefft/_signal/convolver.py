@@ -6,11 +6,12 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from tilefft._core import Effort, Method, Mode
+from tilefft._engine.cache import add_shortcut
 from tilefft._engine.library import Library
 from tilefft._engine.types import check_holds, is_complex, real_type, working_type
 from tilefft._engine.workers import count_workers
 from tilefft._operators.convolution import Convolution
-from tilefft._operators.framework import run_task
+from tilefft._operators.framework import run_task, task_repeater
 from tilefft._operators.task import Task
 from tilefft._signal.arrays import check_one_device
 
@@ -60,8 +61,9 @@ class Convolver(NamedTuple):
             count_workers(None, signal),
         )
         task = Task(form, dtype if real_type(dtype) == precision else natural)
-        is_whole = signal is in1 and kernel is given and task.dtype == dtype
-        result = run_task(library, task, [signal, kernel], key if is_whole else None)
+        result = run_task(library, task, [signal, kernel])
+        if key and signal is in1 and kernel is given and task.dtype == dtype:
+            add_shortcut(key, task_repeater(library, task, [signal, kernel]))
         return library.cast(result, dtype)
 
 

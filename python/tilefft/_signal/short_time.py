@@ -15,21 +15,63 @@ import numpy as np
 
 from tilefft import _core
 from tilefft._engine.arguments import bounded, choice, is_symbolic, real_number
+from tilefft._engine.cache import add_shortcut, shortcuts, with_room
 from tilefft._engine.fusion import PlacedFusion
 from tilefft._engine.job import Request
 from tilefft._engine.library import library_of
+from tilefft._engine.signature import arrays_signature
 from tilefft._engine.transforms import fft
 from tilefft._engine.types import complex_type, is_complex, real_type, type_name, working_type
 from tilefft._engine.workers import count_workers
 from tilefft._operators.chain import chain_of
-from tilefft._operators.framework import run_task
+from tilefft._operators.framework import run_task, task_repeater
 from tilefft._operators.links import Link, frames, multiply, transform
 from tilefft._operators.task import Task
 from tilefft._operators.unfused import reciprocal
 from tilefft._signal.arrays import host_constant, take_samples
 
-#: Takes a call's arrays, as they were given.
-Run = Callable[[list[Any]], Any]
+
+class Prepared(NamedTuple):
+    """A call, for any arrays with the layouts that it was made for."""
+
+    task: Task
+    #: Gives its arrays the task's types and device.
+    convert: Callable[[list[Any]], list[Any]]
+    #: Takes those, and a function that runs the task on its slots.
+    run: Callable[[list[Any], Callable[[list[Any]], Any]], Any]
+    #: What `convert` checks of the arrays' values.
+    check: Callable[[list[Any]], None] = lambda arrays: None
+
+
+def call(given: list[Any], options: Any, prepare: Callable[[list[Any]], Prepared]) -> Any:
+    """`given` has None for a window that is left out. `options` are all the other arguments."""
+    arrays = [library_of(array).as_array(array) for array in given if array is not None]
+    key = arrays_signature(arrays, (*options, given[1] is None, count_workers(None, arrays[0])))
+    if key and (repeat := shortcuts.get(key)):
+        return repeat(arrays)
+    library, (task, convert, run, check) = library_of(arrays[0]), prepare(arrays)
+    slots: list[Any] = []
+
+    def apply(own: list[Any]) -> Any:
+        slots[:] = own
+        return run_task(library, task, own)
+
+    with library.on_device_of(arrays[0]):
+        converted = convert(arrays)
+        result = run(converted, apply)
+    if key:
+        again = with_room(task_repeater(library, task, slots))
+        is_ready = list(map(id, converted)) == list(map(id, arrays))
+
+        def shortcut(arrays: list[Any]) -> Any:
+            with library.on_device_of(arrays[0]):
+                if not is_ready:
+                    return run(convert(arrays), functools.partial(run_task, library, task))
+                check(arrays)
+                return run(arrays, again)
+
+        add_shortcut(key, shortcut)
+    return result
 
 
 class ShortTime(NamedTuple):
@@ -91,7 +133,7 @@ def forward(
     onesided: bool | None,
     power: float | None,
     log_floor: float | None,
-) -> Run:
+) -> Prepared:
     """The arrays are the signal, the window if there is one, and perhaps a filter bank."""
     library, mode = library_of(arrays[0]), choice(_core.PadMode, mode, "pad_mode").name
     x, layout = take_samples(library, arrays[0])
@@ -124,13 +166,14 @@ def forward(
     task = Task(chain_of(None, links, precision)[0], dtype)
     names = ["window"] * has_window + ["filters"]
 
-    def run(arrays: list[Any]) -> Any:
+    def convert(arrays: list[Any]) -> list[Any]:
         x = take_samples(library, arrays[0])[0]
-        with library.on_device_of(x):
-            others = [_beside(x, *pair, precision) for pair in zip(arrays[1:], names, strict=False)]
-            return run_task(library, task, [x[..., None, :], *others]).swapaxes(-1, -2)
+        return [x, *(_beside(x, *pair, precision) for pair in zip(arrays[1:], names, strict=False))]
 
-    return run
+    def run(arrays: list[Any], apply: Callable[[list[Any]], Any]) -> Any:
+        return apply([arrays[0][..., None, :], *arrays[1:]]).swapaxes(-1, -2)
+
+    return Prepared(task, convert, run)
 
 
 def _check_signal(shape: tuple[int, ...], framing: ShortTime, mode: str) -> None:
@@ -164,7 +207,7 @@ def inverse(
     onesided: bool | None,
     length: int | None,
     return_complex: bool,
-) -> Run:
+) -> Prepared:
     """The arrays are the spectra, and perhaps the window."""
     library = library_of(arrays[0])
     spectra, layout = library.describe(arrays[0])
@@ -184,23 +227,27 @@ def inverse(
     dtype = complex_type(precision) if return_complex else precision
     task = Task(chain_of(None, links, precision)[0], dtype)
 
-    def run(arrays: list[Any]) -> Any:
+    is_checked = not any(map(is_symbolic, (count, length)))
+
+    def check(window: Any) -> None:
+        if is_checked and (values := _known_values(window)) is not None:
+            _check_invertible(values, hop, count, before, length)
+
+    def convert(arrays: list[Any]) -> list[Any]:
         spectra = library.describe(arrays[0])[0]
         given = arrays[1] if arrays[1:] else np.ones(framing.length)
-        if (values := _known_values(given)) is not None and not any(
-            map(is_symbolic, (count, length))
-        ):
-            _check_invertible(values, hop, count, before, length)
-        with library.on_device_of(spectra):
-            window = _beside(spectra, given, "window", precision)
-            # Arrays that are told apart by their identity can be repeated without planning.
-            slots = [spectra.swapaxes(-1, -2), window] + [window[None]] * (not has_parts)
-            result = run_task(library, task, slots)
-            if has_parts:
-                result = result * reciprocal(_complex_envelope(window, count, framing, overlap))
-            return result[..., 0, :]
+        check(given)
+        return [spectra, _beside(spectra, given, "window", precision)]
 
-    return run
+    def run(arrays: list[Any], apply: Callable[[list[Any]], Any]) -> Any:
+        spectra, window = arrays
+        # A repeat tells the slots apart by their identity.
+        result = apply([spectra.swapaxes(-1, -2), window] + [window[None]] * (not has_parts))
+        if has_parts:
+            result = result * reciprocal(_complex_envelope(window, count, framing, overlap))
+        return result.squeeze(-2)
+
+    return Prepared(task, convert, run, lambda arrays: check(arrays[1]))
 
 
 def _complex_envelope(window: Any, count: int, framing: ShortTime, overlap: Link) -> Any:

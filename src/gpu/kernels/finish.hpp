@@ -43,7 +43,7 @@ template <class Group>
 TILEFFT_INLINE void sum_bands(const Group& group) {
   using Real = typename Group::Site::Real;
   constexpr int first_bin = Group::Site::kernel.form.sink.arc.head.first;
-  constexpr int each = Group::lines % 16 == 0 ? 4 : (Group::lines % 8 == 0 ? 2 : 1);
+  constexpr int each = Group::Site::kernel.band_frames();
   constexpr int team = Group::lines / each;
   constexpr int teams = Group::FirstFft::thread_count / team;
   const auto& arguments = group.site.arguments();

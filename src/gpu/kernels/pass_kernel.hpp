@@ -89,6 +89,11 @@ struct LineKernel {
     return form.finish.is_used() ? (fft.lines * kept_pitch() + 1) / 2 : 0;
   }
 
+  /// How many frames a thread sums each of its bands for.
+  TILEFFT_INLINE constexpr int band_frames() const {
+    return fft.lines % 16 == 0 ? 4 : (fft.lines % 8 == 0 ? 2 : 1);
+  }
+
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
@@ -172,10 +177,15 @@ struct PassKernel {
   int resident_blocks = 1;
 
   TILEFFT_INLINE constexpr bool sums() const { return lines[0].form.sum.used; }
-  /// Neighbouring threads total one bin of so many items. The parts of a four-step line interleave
-  /// in the sink, so there a warp takes as many as it has threads.
-  TILEFFT_INLINE constexpr int totalled_together() const {
+  /// Neighbouring threads total so many items, and each thread so many of its item's bins. The
+  /// parts of a four-step line interleave in the sink, and have so many bins that finding an item
+  /// counts.
+  TILEFFT_INLINE constexpr int totalled_items() const {
     return lines[0].form.sink.map.is_used() ? 32 : 1;
+  }
+  TILEFFT_INLINE constexpr int totalled_bins() const { return totalled_items() > 1 ? 8 : 1; }
+  TILEFFT_INLINE constexpr long_index totalled_runs() const {
+    return (lines[0].form.sink.arc.count() + totalled_bins() - 1) / totalled_bins();
   }
   TILEFFT_INLINE constexpr bool finishes() const { return lines[0].form.finish.is_used(); }
   TILEFFT_INLINE constexpr int complex_bytes() const { return 2 * bytes_of(compute); }

@@ -276,43 +276,57 @@ TILEFFT_INLINE void total_sums(const BlockContext<Spec, Block, Callbacks>& conte
   using Real = RealOf<Spec>;
   using Complex = tile::complex<Real>;
   constexpr LineForm form = Spec::kernel.lines[0].form;
-  constexpr Arc arc = form.sink.arc;
+  constexpr long_index count = form.sink.arc.count();
   const SumArguments<Real>& arguments = context.arguments;
   const int thread = context.block.thread();
   const int columns = total_threads / arguments.adders;
   const long_index element = long_index{context.index} * columns + thread % columns;
-  constexpr int together = Spec::kernel.totalled_together();
-  const long_index item = element / together / arc.count() * together + element % together;
-  const long_index nth = element / together % arc.count();
-  const auto k = static_cast<int>(nth + (nth < arc.head.count ? arc.head.first : -arc.head.count));
-  const bool exists = item < arguments.batch.count;
+  constexpr int together = Spec::kernel.totalled_items();
+  constexpr int bins = Spec::kernel.totalled_bins();
+  constexpr long_index runs = Spec::kernel.totalled_runs();
+  const long_index item = element / together / runs * together + element % together;
+  const long_index first_nth = element / together % runs * bins;
+  const auto exists = [&](int i) { return item < arguments.batch.count && first_nth + i < count; };
+  const auto index_of = [&](int i) {
+    constexpr Run head = Spec::kernel.lines[0].form.sink.arc.head;
+    return static_cast<int>(first_nth + i +
+                            (first_nth + i < head.count ? head.first : -head.count));
+  };
 
-  RunningSum<Real> own;
   const long_index near = arguments.side_by_side;
   const long_index first_accumulator = item / near * near * arguments.parts + item % near;
-  const auto part_of = [&](long_index part) {
-    if (!exists || part >= arguments.parts) return Complex{};
+  const auto part_of = [&](long_index part, int i) {
+    if (!exists(i) || part >= arguments.parts) return Complex{};
     const PartialSums<Spec> partial(arguments, first_accumulator + part * near);
+    const int k = index_of(i);
     if (!form.sum.twins || !form.sum.quadratic) return partial.get(k);
     return partial.get(k) + conj(partial.get(k == 0 ? 0 : static_cast<int>(form.length) - k));
   };
+  RunningSum<Real> own[bins];
   const int step = arguments.adders;
   for (long_index part = thread / columns; part < arguments.parts; part += 4 * step) {
-    own.add((part_of(part) + part_of(part + step)) +
-            (part_of(part + 2 * step) + part_of(part + 3 * step)));
+    TILEFFT_UNROLL
+    for (int i = 0; i < bins; ++i) {
+      own[i].add((part_of(part, i) + part_of(part + step, i)) +
+                 (part_of(part + 2 * step, i) + part_of(part + 3 * step, i)));
+    }
   }
 
   auto* shared = static_cast<Complex*>(context.shared);
-  Complex sum = own.total;
-  for (int half = total_threads / 2; half >= columns; half /= 2) {
-    if (thread >= half && thread < 2 * half) shared[thread] = sum;
-    context.block.sync();
-    if (thread < half) sum = sum + shared[thread + half];
-  }
-  if (thread >= columns || !exists || !carry_over(arguments, item * arc.count() + nth, sum)) return;
   const LineSite<Spec, 0, Block, Callbacks> site(context, 0);
-  const auto line = site.writer(form, arguments.batch.offsets_of(item));
-  line.write(k, line.prepare(k, sum));
+  const auto line = site.writer(form, arguments.batch.offsets_of(exists(0) ? item : 0));
+  TILEFFT_UNROLL
+  for (int i = 0; i < bins; ++i) {
+    Complex sum = own[i].total;
+    if (i > 0 && step > 1) context.block.sync();
+    for (int half = total_threads / 2; half >= columns; half /= 2) {
+      if (thread >= half && thread < 2 * half) shared[thread] = sum;
+      context.block.sync();
+      if (thread < half) sum = sum + shared[thread + half];
+    }
+    if (thread < columns && exists(i) && carry_over(arguments, item * count + first_nth + i, sum))
+      line.write(index_of(i), line.prepare(index_of(i), sum));
+  }
 }
 
 }  // namespace tilefft::kernels

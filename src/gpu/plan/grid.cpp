@@ -33,10 +33,9 @@ LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocesso
   const unsigned most = total_threads / std::max(8 / line.interleaved_sums(), 1);
   const auto wanted = static_cast<unsigned>(divided_up(grid.parts, 4));
   grid.adders = static_cast<int>(std::bit_floor(std::min(wanted, most)));
-  const int together = kernel.totalled_together();
-  grid.total_blocks =
-      divided_up(divided_up(items, together) * together * pass.sink_side().arc.count(),
-                 total_threads / grid.adders);
+  const int together = kernel.totalled_items();
+  grid.total_blocks = divided_up(divided_up(items, together) * together * kernel.totalled_runs(),
+                                 total_threads / grid.adders);
   return grid;
 }
 

@@ -11,11 +11,16 @@ namespace {
 /// chip.
 double measured_weight(const LineKernel& line, int resident_blocks) {
   const tile::fft_shape& fft = line.fft;
-
+  const double values = 1.0 * fft.lines * fft.length() / fft.thread_count();
+  // A lone block leaves memory idle while it finishes its frames. A band's weights are loaded once
+  // for each few frames, and a thread with few values spends much on finding its line.
+  const double lone = resident_blocks == 1 ? 1.15 : 1;
+  if (line.form.finish.kind == Finish::Kind::overlap) return lone * (1 + 3 / values);
+  if (line.form.finish.kind == Finish::Kind::bands)
+    return lone * lone * (1 + 3 / std::min(values, 10.0)) * (1 + 0.2 / line.band_frames());
   if (line.form.source.map.chirped + line.form.sink.map.chirped > 0) {
     // A thread pays once for finding its line, but too few threads cannot hide their latency. A
     // lone block leaves memory idle while it multiplies by the chirp.
-    const double values = 1.0 * fft.lines * fft.length() / fft.thread_count();
     const bool waits = resident_blocks == 1 && line.form.source.map.chirped > 0;
     // Lines of an odd length start anywhere in a sector.
     const double run_bytes = fft.lines * line.form.sink.element_bytes();
