@@ -8,7 +8,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,9 @@ def wait(xp: Any) -> None:
 
 
 def times_in_turns(
-    calls: dict[str, Callable[[], Any]], finish: Callable[[], Any] = lambda: None, rounds: int = 5
+    calls: Mapping[str, Callable[[], Any]],
+    finish: Callable[[], Any] = lambda: None,
+    rounds: int = 5,
 ) -> dict[str, float]:
     """The least milliseconds of each call, until `finish` returns. A busy host only adds time."""
 

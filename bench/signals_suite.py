@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from python_timing import Entry, keep_freed_memory, save_report, times_in_turns
+from torch.utils.dlpack import from_dlpack
 
 import tilefft
 from tilefft import audio
@@ -37,7 +38,7 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
     x, window = torch.randn(shape, device=device), torch.hann_window(n, device=device)
     filters = triangles(80, n // 2 + 1).to(device)
     options: Any = {"n_fft": n, "hop_length": hop, "window": window}
-    their_stft = partial(torch.stft, **options, return_complex=True)
+    their_stft: Any = partial(torch.stft, **options, return_complex=True)
     spectra = their_stft(x)
     target, leaf = spectra.abs().flip(-1), x.clone().requires_grad_()
 
@@ -47,7 +48,7 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
     def gradient(magnitudes: Callable[[Any], Any]) -> Any:
         return torch.autograd.grad(loss(magnitudes(leaf), target), leaf)[0]
 
-    ours, theirs = {
+    pairs: dict[str, Any] = {
         "stft": (partial(audio.stft, x, **options), partial(their_stft, x)),
         "istft": (
             partial(audio.istft, spectra, **options),
@@ -61,7 +62,8 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
             partial(gradient, partial(audio.stft, **options, power=1)),
             partial(gradient, lambda x: their_stft(x).abs()),
         ),
-    }[job.removeprefix("squared ")]
+    }
+    ours, theirs = pairs[job.removeprefix("squared ")]
     ways: Ways = {"tilefft": ours, "PyTorch": theirs}
     if job == "log-mel" and importlib.util.find_spec("torchaudio"):
         mel = importlib.import_module("torchaudio").transforms.MelSpectrogram(
@@ -75,11 +77,12 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
         samples, frames, bank = x.numpy(), spectra.numpy(), filters.numpy()
         own = {"n_fft": n, "hop_length": hop}
         stft = partial(librosa.stft, samples, **own, pad_mode="reflect")
-        ways["librosa"] = {
+        calls: Ways = {
             "stft": stft,
             "istft": partial(librosa.istft, frames, **own),
             "log-mel": lambda: np.log(np.maximum(bank @ abs(stft()) ** 2, 1e-6)),
-        }[job]
+        }
+        ways["librosa"] = calls[job]
     return ways
 
 
@@ -147,9 +150,9 @@ def rows(device: str) -> Iterator[Row]:
 
 def measure(row: Row, device: str) -> dict[str, float]:
     ways = row.make()
-    ours = torch.from_dlpack(ways["tilefft"]())
+    ours = from_dlpack(ways["tilefft"]())
     for name, call in ways.items():
-        theirs = torch.from_dlpack(call())
+        theirs = from_dlpack(call())
         # An angle that is a rounding away from half a turn may be unwrapped either way.
         error = ((ours - theirs) / 2).sin() if "phase" in row.name else ours - theirs
         # The gradient of an absolute value flips where rounding changes its sign.

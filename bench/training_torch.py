@@ -74,9 +74,7 @@ def rows(device: str) -> Iterator[Row]:
         return *functions, [*leaves(device, shape, dtype=dtype), *ours.parameters()]
 
     def layer(shape: Any, modes: Any) -> Any:
-        return modules(
-            *(kind(shape[1], *modes) for kind in (FourierLayer, TheirFourierLayer)), shape
-        )
+        return modules(FourierLayer(shape[1], *modes), TheirFourierLayer(shape[1], *modes), shape)
 
     def operator(shape: Any, modes: Any) -> Any:
         pair = (
@@ -124,7 +122,7 @@ def rows(device: str) -> Iterator[Row]:
 
 def measure(row: Row, compiles: bool) -> Entry:
     torch.manual_seed(0)
-    torch.compiler.reset()  # type: ignore[no-untyped-call]
+    torch.compiler.reset()
     ours, theirs, arrays = row.make()
     ways = {"tilefft": ours, "eager": theirs}
     if compiles:
@@ -162,7 +160,7 @@ def peak_mib(call: Callable[[], Any]) -> float:
 
 
 def captured(call: Callable[[], Any]) -> Callable[[], None]:
-    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
+    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
     with torch.cuda.stream(stream):
         call()
     with torch.cuda.graph(graph, stream=stream):

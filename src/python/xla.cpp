@@ -123,14 +123,16 @@ void run_call(const xla::CallFrame& frame, Device device, void* stream) {
 
 template <bool OnGpu>
 void* handle(xla::CallFrame* frame) noexcept try {
-  const xla::Api& api = *frame->api;
   if (frame->extension != nullptr && frame->extension->type == xla::metadata_extension) {
     xla::Metadata& metadata = *frame->extension->metadata;
+    // The oldest versions ask without saying which they are.
+    const int theirs = frame->api != nullptr ? frame->api->version.minor : 1;
     metadata.version = {
-        {sizeof(xla::Version), nullptr}, 0, std::min(api.version.minor, xla::newest_minor_version)};
+        {sizeof(xla::Version), nullptr}, 0, std::min(theirs, xla::newest_minor_version)};
     metadata.traits = OnGpu ? xla::fit_for_command_buffers : 0;
     return nullptr;
   }
+  const xla::Api& api = *frame->api;
   xla::Question<void*> stream{{sizeof(stream), nullptr}, frame->context, nullptr};
   xla::Question<std::int32_t> device{{sizeof(device), nullptr}, frame->context, -1};
   if constexpr (OnGpu) {

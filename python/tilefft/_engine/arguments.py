@@ -27,7 +27,7 @@ def is_symbolic(value: Any) -> bool:
 
 def _index(given: Any) -> int:
     if type(given) is int or type(given).__name__ == "SymInt":
-        return given
+        return given  # type: ignore[no-any-return]
     return operator.index(given)
 
 

@@ -56,4 +56,4 @@ def call(
     first = arguments[0] if arguments else keywords.get("x", keywords.get("in1"))
     if isinstance(first, torch.Tensor) and _fits_a_graph((arguments, keywords)):
         return tilefft_call(module, name, _flattened(arguments), _flattened(keywords))
-    return torch.compiler.disable(function)(*arguments, **keywords)  # type: ignore[no-untyped-call]
+    return torch.compiler.disable(function)(*arguments, **keywords)

@@ -13,7 +13,7 @@ from tilefft import _core
 from tilefft._core import View
 from tilefft._engine.arguments import is_symbolic
 from tilefft._engine.library import is_subclass, library_of
-from tilefft._engine.types import type_name, working_type
+from tilefft._engine.types import LOADED, type_name, working_type
 from tilefft._operators.framework import Framework, check_version
 from tilefft._operators.task import Task
 
@@ -175,6 +175,8 @@ class PyTorch(Framework):
             if not self._is_wrapped(array) and not self._has_dispatch(array):
                 return _core.import_view(self._export(array))
         except (BufferError, RuntimeError) as error:
+            if type_name(array) not in LOADED and array.layout == self.xp.strided:
+                return None
             raise _no_memory(array) from error
         raise TypeError(
             f"x: this {type(array).__name__} is being traced, and has no memory to read. Make "
@@ -283,7 +285,7 @@ class PyTorch(Framework):
                 else empty_strided(shape, strides, dtype=dtype, device=where)
             )
             # A stream's pool gives a freed block only to later work on that stream.
-            scratch = scratch_bytes and empty_strided(
+            scratch: Any = scratch_bytes and empty_strided(
                 (scratch_bytes,), (1,), dtype=byte, device=where
             )
             run(

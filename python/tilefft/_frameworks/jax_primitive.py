@@ -9,6 +9,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax._src import dispatch
+from jax._src.pjit import auto_axes  # It is public from JAX 0.7.
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 from jax.sharding import NamedSharding, PartitionSpec
@@ -51,7 +52,7 @@ def _jitted(task: Task, *arrays: Any) -> Any:
     # Where a sharding is part of a type, the result's must be stated.
     batch, mesh = Batch(task, [kind.shape for kind in types]), explicit[0].mesh
     spec = batch.specs(batch.mesh_axes([kind.sharding.spec for kind in types], mesh.shape))[-1]
-    return jax.sharding.auto_axes(bind, out_sharding=NamedSharding(mesh, spec))(*arrays)
+    return auto_axes(bind, out_sharding=NamedSharding(mesh, spec))(*arrays)
 
 
 def _varying_alike(arrays: Sequence[Any]) -> list[Any]:
@@ -64,7 +65,7 @@ def _varying_alike(arrays: Sequence[Any]) -> list[Any]:
     def mark(array: Any, axes: Any) -> Any:
         if hasattr(jax.lax, "pcast"):
             return jax.lax.pcast(array, axes, to="varying")
-        return jax.lax.pvary(array, axes)
+        return jax.lax.pvary(array, axes)  # type: ignore[attr-defined]
 
     every = frozenset().union(*map(varying, arrays))
     return [mark(a, tuple(every - varying(a))) if every - varying(a) else a for a in arrays]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
+from jax._src.mesh import use_abstract_mesh  # It is public from JAX 0.7.
 from jax.experimental.custom_partitioning import custom_partitioning
 from jax.sharding import NamedSharding, PartitionSpec
 
@@ -54,7 +55,7 @@ class Batch:
 
 def without_mesh() -> Any:
     """For the work of one device. The mesh in force would put its shardings on that too."""
-    return jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), ()))
+    return use_abstract_mesh(jax.sharding.AbstractMesh((), ()))
 
 
 def partitioned(task: Task, shapes: Sequence[Shape], run: Callable[..., Any]) -> Any:

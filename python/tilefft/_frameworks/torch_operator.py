@@ -46,7 +46,7 @@ def _save(ctx: Any, call: _Call, arrays: Sequence[torch.Tensor]) -> None:
 
 def _backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     if is_dynamo_tracing():
-        disabled: Any = torch.compiler.disable(_backward)  # type: ignore[no-untyped-call]
+        disabled: Any = torch.compiler.disable(_backward)
         return tuple(disabled(ctx, gradient))
     call, arrays, needs = ctx.call, ctx.saved_tensors, ctx.needs_input_grad
     library, task = call.library, call.task
@@ -84,7 +84,7 @@ class _Node(torch.autograd.Function):
 
 
 #: `_Node.apply`, without its checks for torch.func.
-_add_node = super(torch.autograd.Function, _Node).apply  # type: ignore[misc]
+_add_node = super(torch.autograd.Function, _Node).apply
 
 
 class _FuncNode(torch.autograd.Function):
@@ -122,7 +122,7 @@ class Operator:
 
     def __init__(self, library: Any) -> None:
         self._library = library
-        self._registry = registry = torch.library.Library("tilefft", "DEF")  # type: ignore[no-untyped-call]
+        self._registry = registry = torch.library.Library("tilefft", "DEF")
         tags = (torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout)
         registry.define("run(Tensor[] arrays, str job, SymInt[] numbers) -> Tensor", tags=tags)
         registry.impl("run", self._on_device, "CompositeExplicitAutograd")
@@ -134,7 +134,7 @@ class Operator:
         return run_now(self._library, task, arrays, TorchMachine)
 
     def under_autograd(self, task: Task, arrays: Sequence[Any]) -> Any:
-        return _add_node(self._call(task, arrays, functools.partial(self.run, task)), *arrays)
+        return _add_node(self._call(task, arrays, functools.partial(self.run, task)), *arrays)  # type: ignore[no-untyped-call]
 
     def under_func(self, task: Task, arrays: Sequence[Any]) -> Any:
         call = self._call(task, arrays, functools.partial(self._library.apply, task))
@@ -145,7 +145,7 @@ class Operator:
         if not any(map(self._library.is_tracked, arrays)):
             return run
         call = self._call(task, arrays, run)
-        return lambda arrays: _add_node(call, *arrays)
+        return lambda arrays: _add_node(call, *arrays)  # type: ignore[no-untyped-call]
 
     def dispatch(self, task: Task, arrays: Sequence[Any]) -> Any:
         return self._op(list(arrays), *to_text(task, torch.get_num_threads()))

@@ -57,7 +57,8 @@ class Geometry:
         self.request: Request = request._replace(s=size, is_line=False)
         self.inputs: list[Arc] = []
         self.outputs: list[Arc] = []
-        self._shape, self._fusion = shape, fusion
+        self._shape = shape
+        self._fusion: PlacedFusion = fusion
         whole = fusion._replace(crop=fusion.crop or ((None, None),) * len(size), filter=link.array)
         crops = crop_windows(request, size, whole)
         offsets = fusion.offset or (0,) * len(size)

@@ -103,11 +103,15 @@ def _sum_directly(
     return out
 
 
+def _key(library: Library, task: Work, arrays: Sequence[Any]) -> tuple[Any, ...]:
+    return task, *map(library.layout_key, arrays)
+
+
 def repeater_of(
     library: Library, task: Work, arrays: Sequence[Any]
 ) -> Callable[[Sequence[Any]], Any] | None:
     """For arrays with these layouts, if the task has run on some and can be repeated."""
-    return shortcuts.get((task, *map(library.layout_key, arrays)))
+    return shortcuts.get(_key(library, task, arrays))
 
 
 @with_room
@@ -122,6 +126,6 @@ def run_now(
     with library.on_device_of(arrays[0]):
         result = task.evaluate(machine, arrays)
     if repeat := machine.repeater(result):
-        add_shortcut((task, *map(library.layout_key, arrays)), repeat)
+        add_shortcut(_key(library, task, arrays), repeat)
         return result
     return machine.packed(result, arrays)

@@ -106,7 +106,8 @@ class Job:
                 view, rank = self._operand(link), 2 if link.name == "bands" else 1
                 weights = View(view.dtype, view.shape[-rank:], view.strides[-rank:], view.device)
         if self._cut:
-            return Framing(*self._cut[1:], False, weights, floor)
+            _, segment, hop, before, after, mode = self._cut
+            return Framing(segment, hop, before, after, mode, False, weights, floor)
         axis, _, hop, before, after, mode = self._end[0].arguments
         return Framing(self.shape[axis], hop, before, after, mode, True, weights, None)
 

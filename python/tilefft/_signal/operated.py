@@ -112,8 +112,8 @@ def _taper(
         values = library.cast(library.adopt(window, "window", x), real_type(info.dtype))
         return [multiply(along(values * gain(values), axis))]
     key = request.window
-    name, *numbers = ("", *np.frombuffer(key).tolist()) if isinstance(key, bytes) else key
-    recipe = Window(axis, info.segment, name, tuple(numbers))
+    named: Any = ("", *np.frombuffer(key).tolist()) if isinstance(key, bytes) else key
+    recipe = Window(axis, info.segment, named[0], tuple(named[1:]))
     values = recipe.line(np, "float64")
     recipe = recipe._replace(gain=float(gain(values)))
     return [] if (recipe.gain * values == 1).all() else [Link("table", (recipe,))]
