@@ -40,7 +40,9 @@ def short_time(job: str, shape: tuple[int, int], n: int, hop: int, device: str) 
     options: Any = {"n_fft": n, "hop_length": hop, "window": window}
     their_stft: Any = partial(torch.stft, **options, return_complex=True)
     spectra = their_stft(x)
-    target, leaf = spectra.abs().flip(-1), x.clone().requires_grad_()
+    # Far from the magnitudes, so that no rounding turns the sign of a difference.
+    target = spectra.abs() + torch.where(torch.rand(spectra.shape, device=device) < 0.5, -1.0, 1.0)
+    leaf = x.clone().requires_grad_()
 
     # The gradient of the second comes back with each bin's frames contiguous, unlike the spectra.
     loss = torch.nn.functional.l1_loss if job == "magnitude loss" else torch.nn.functional.mse_loss
@@ -155,8 +157,7 @@ def measure(row: Row, device: str) -> dict[str, float]:
         theirs = from_dlpack(call())
         # An angle that is a rounding away from half a turn may be unwrapped either way.
         error = ((ours - theirs) / 2).sin() if "phase" in row.name else ours - theirs
-        # The gradient of an absolute value flips where rounding changes its sign.
-        if not error.norm() < (1e-2 if "loss" in row.name else 1e-3) * theirs.norm():
+        if not error.norm() < 1e-3 * theirs.norm():
             raise ValueError(f"{row.name}: tilefft's values are not {name}'s")
     del ours, theirs, error
     return times_in_turns(ways, torch.cuda.synchronize if device == "cuda" else lambda: None, 7)

@@ -42,9 +42,9 @@ class Registry {
  public:
   using Description = std::variant<JobLayouts, DirectSumLayouts>;
 
-  void add(const std::string& name, Description description) {
+  void add(const std::string& name, const Description& description) {
     const std::lock_guard lock(mutex_);
-    descriptions_.try_emplace(name, std::move(description));
+    descriptions_.try_emplace(name, description);
   }
 
   const Description& description(const std::string& name) {

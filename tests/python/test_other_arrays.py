@@ -63,7 +63,8 @@ def test_a_run_takes_other_arrays_and_the_planned_ones_stay(array_of, plans_made
     ]:
         result = array_of.to_numpy(plan(array_of(x), load=load, store=array_of(weights)))
         np.testing.assert_allclose(result, np.fft.rfft(level * window) * weights, atol=1e-5)
-    assert len(plans_made) == 1
+    # XLA's program has one of its own.
+    assert len(plans_made) == (2 if "jax" in type(array_of(x)).__module__ else 1)
 
 
 def test_a_run_takes_another_filter_of_any_strides_and_an_output():

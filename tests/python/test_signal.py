@@ -175,7 +175,7 @@ def test_csd_broadcasts_pads_and_promotes(x, y, detrend):
         ({"window": np.ones(8), "nperseg": 9}, ValueError, "window"),
         ({"window": np.ones((2, 2))}, ValueError, "window"),
         ({"window": []}, ValueError, "window"),
-        ({"window": ("dpss", 3)}, ValueError, "dpss.*unknown"),
+        ({"window": ("door", 3)}, ValueError, "door.*unknown"),
         ({"window": "kaiser"}, ValueError, "beta"),
         ({"scaling": "loud"}, ValueError, "scaling"),
         ({"detrend": "cubic"}, ValueError, "detrend"),
