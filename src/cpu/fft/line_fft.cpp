@@ -74,7 +74,14 @@ template <class Real>
 double sum_cost(std::int64_t length, bool is_complex) {
   const std::int64_t vectors = kernels_within<Real>(length / 2).vectors_in(length / 2);
   const double each = std::max(0.55 * static_cast<double>(vectors + 2), 2.5) * (is_complex ? 2 : 1);
-  return 10 + each * static_cast<double>(length + 1) / 2;
+  const bool is_cached = (length / 2) * (length / 2) * value_bytes<Real> <= 40 << 10;
+  return 10 + (is_cached ? 1 : 1.6) * each * static_cast<double>(length + 1) / 2;
+}
+
+/// Of making reals complex or of folding their pairs, and of the calls for that.
+template <class Real>
+double widening_cost(std::int64_t length) {
+  return 50 + 2.0 * static_cast<double>(length) / available_kernels<Real>()[0]->width;
 }
 
 /// The factor near the root that makes the cheapest two parts.
@@ -174,12 +181,31 @@ std::unique_ptr<LineFft<Real>> make_unfolded_real_fft(const LineJob<Real>& job) 
   if (length % 2 == 1 && length >= 200 && has_stages(length)) return best_odd_real_fft(job);
   if (length < 2 || length >= longest_sum<Real>(false)) return nullptr;
   const std::int64_t core = length % 2 == 0 ? length / 2 : length;
-  // The fold or the widening, and their calls.
-  const double extra = 50 + 2.0 * static_cast<double>(length) / available_kernels<Real>()[0]->width;
-  const double other = has_stages(core) ? best_way<Real>(core, job.lines).cost + extra : HUGE_VAL;
+  const double other = has_stages(core)
+                           ? best_way<Real>(core, job.lines).cost + widening_cost<Real>(length)
+                           : HUGE_VAL;
   return sum_cost<Real>(length, false) < other ? make_direct_dft(job, false) : nullptr;
 }
 
+template <class Real>
+bool is_quicker_across(std::int64_t length, bool is_real, std::int64_t lines) {
+  const Kernels<Real>& widest = *available_kernels<Real>()[0];
+  const bool is_odd = length % 2 == 1;
+  const std::int64_t core = is_real && !is_odd ? length / 2 : length;
+  if (core <= 16 || core > 1024 || core % widest.width == 0 || !has_stages(core)) return false;
+  double within = best_way<Real>(core, lines).cost;
+  const bool is_widened = is_real && is_odd;
+  if (is_widened) within += widening_cost<Real>(length);
+  if (core % 2 == 1 && core < longest_sum<Real>(!is_widened))
+    within = std::min(within, sum_cost<Real>(core, !is_widened));
+  // For each vector: the two transposes, and a tile that grows out of the nearest cache.
+  const auto points = static_cast<double>(core);
+  const double moves = (is_real ? (is_odd ? 11 : 8 + widest.width) : 9) + points / 100;
+  return points / widest.width * (RadixChooser(widest, core).cost_of(core) + moves) < within;
+}
+
+template bool is_quicker_across<float>(std::int64_t, bool, std::int64_t);
+template bool is_quicker_across<double>(std::int64_t, bool, std::int64_t);
 template std::unique_ptr<LineFft<float>> make_unfolded_real_fft(const LineJob<float>&);
 template std::unique_ptr<LineFft<double>> make_unfolded_real_fft(const LineJob<double>&);
 template std::unique_ptr<LineFft<float>> make_line_fft(const LineJob<float>&);

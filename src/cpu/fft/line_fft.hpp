@@ -61,6 +61,10 @@ std::unique_ptr<LineFft<Real>> make_line_fft(const LineJob<Real>& job);
 template <class Real>
 std::unique_ptr<LineFft<Real>> make_unfolded_real_fft(const LineJob<Real>& job);
 
+/// Whether vectors fit so badly within such lines that transposing many of them pays.
+template <class Real>
+bool is_quicker_across(std::int64_t length, bool is_real, std::int64_t lines);
+
 /// Whether a line is taken in two trips, which threads can share.
 template <class Real>
 bool is_four_step(std::int64_t length);

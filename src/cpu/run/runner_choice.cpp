@@ -1,6 +1,6 @@
 #include "cpu/run/runner_choice.hpp"
 
-#include "cpu/plan/radices.hpp"
+#include "cpu/fft/line_fft.hpp"
 #include "cpu/run/column_runner.hpp"
 #include "cpu/run/line_runner.hpp"
 #include "cpu/run/sum_runner.hpp"
@@ -51,11 +51,7 @@ bool is_worth_transposing(const Pass& pass, const Batch& batch, const LineTasks&
   if (fft_behind(tasks.last()).to == Domain::real &&
       fft.length <= (is_odd ? 2 * width * width : 12))
     return true;
-  // A prime that has no butterfly cannot be a line's first stage.
-  const long_index core = is_real && !is_odd ? fft.length / 2 : fft.length;
-  const long_index rough = rough_part(core);
-  const bool is_summed = core % 2 == 1 && core < 128;
-  return !is_summed && core <= 1024 && rough > 1 && has_stages(core) && core < rough * width;
+  return is_quicker_across<Real>(fft.length, is_real, batch.count);
 }
 
 /// Which lines come together, and whether vectors run across them.
