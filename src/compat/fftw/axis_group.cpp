@@ -13,8 +13,10 @@ namespace {
 
 using What = Move::What;
 
-/// For each worker, so that both buffers stay in its second-level cache.
-constexpr std::int64_t chunk_bytes = 128 << 10;
+/// Of one buffer, so that both stay in the nearest cache, and fit on the stack.
+constexpr std::int64_t chunk_bytes = 8 << 10;
+/// For each worker, where several must be worth waking or lines are strided.
+constexpr std::int64_t large_chunk_bytes = 128 << 10;
 /// Strided lines move together in at least this number, to use whole cache lines.
 constexpr std::int64_t neighbours = 16;
 /// The engine keeps two axes to split a long line.
@@ -195,8 +197,9 @@ void AxisGroup::cut_into_chunks(Request request, Staging staging) {
       !outer.empty() && std::ranges::all_of(request.axes, [&](const Axis& axis) {
         return std::abs(outer[0].out) < std::abs(axis.out);
       });
-  std::int64_t items =
-      std::max(chunk_bytes * request.workers / item_bytes, is_strided ? neighbours : 1);
+  const std::int64_t bytes =
+      request.workers > 1 || is_strided ? large_chunk_bytes * request.workers : chunk_bytes;
+  std::int64_t items = std::max(bytes / item_bytes, is_strided ? neighbours : 1);
   while (!outer.empty() && outer[0].length <= items) {
     items /= outer[0].length;
     request.batch.push_back(outer[0]);
@@ -222,9 +225,12 @@ void AxisGroup::cut_into_chunks(Request request, Staging staging) {
 void AxisGroup::run(Parts input, Parts output) const {
   if (chunks_.empty()) return;
   // Threads may run one plan at once, so the buffers belong to the run. The first is the largest.
-  const Memory memory(chunks_[0].input_bytes + chunks_[0].output_bytes, cpu());
+  const std::int64_t bytes = chunks_[0].input_bytes + chunks_[0].output_bytes;
+  alignas(buffer_alignment) char on_stack[2 * chunk_bytes];
+  std::optional<Memory> memory;
+  if (bytes > std::ssize(on_stack)) memory.emplace(bytes, cpu());
   const auto buffer_at = [&](std::int64_t offset) {
-    char* const start = static_cast<char*>(memory.data()) + offset;
+    char* const start = (memory ? static_cast<char*>(memory->data()) : on_stack) + offset;
     return Parts{start, start + real_bytes_};
   };
   for (const Chunks& chunks : chunks_) {
