@@ -200,7 +200,8 @@ bool is_quicker_across(std::int64_t length, bool is_real, std::int64_t lines) {
     within = std::min(within, sum_cost<Real>(core, !is_widened));
   // For each vector: the two transposes, and a tile that grows out of the nearest cache.
   const auto points = static_cast<double>(core);
-  const double moves = (is_real ? (is_odd ? 11 : 8 + widest.width) : 9) + points / 100;
+  const double moves =
+      (is_real ? (is_odd ? 12 : 8 + widest.width) : 5 + widest.width) + points / 100;
   return points / widest.width * (RadixChooser(widest, core).cost_of(core) + moves) < within;
 }
 
