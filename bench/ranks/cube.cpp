@@ -29,7 +29,7 @@ void Cube::for_each_product(const Factors& factors, const Part& part, const Visi
         const auto row = factors[0][part.lower[0] + x] * factors[1][part.lower[1] + y];
         auto* const first = data + width * (x * view.strides[0] + y * view.strides[1]);
         for (std::int64_t z = 0; z < view.shape[2]; ++z)
-          visit(first + width * z, row * factors[2][z]);
+          visit(first + width * z, row * factors[2][part.lower[2] + z]);
       }
     }
   };

@@ -34,8 +34,9 @@ std::shared_ptr<dist::AnyOperand> operand_for(const Cube& cube, const dist::Grou
 }
 
 Way our_way(const char* name, const dist::Group& group,
-            const std::shared_ptr<dist::AnyOperand>& operand) {
-  const dist::Plan plan(group, operand->view(), dist::Slab::X, {.reshape = false});
+            const std::shared_ptr<dist::AnyOperand>& operand,
+            const dist::Distribution& distribution = dist::Slab::X) {
+  const dist::Plan plan(group, operand->view(), distribution, {.reshape = false});
   View output = plan.placement().output.view;
   output.data = operand->view().data;
   return {name,
@@ -44,6 +45,25 @@ Way our_way(const char* name, const dist::Group& group,
           {output, plan.placement().output.box.lower},
           [plan, operand] { plan(*operand); },
           plan.workspace_bytes()};
+}
+
+/// From pencils along the last axis to pencils along the first, on the squarest grid of ranks.
+std::optional<Way> pencil_way(const Cube& cube, const dist::Group& group) {
+  int rows = 1;
+  for (int n = 2; n * n <= group.size(); ++n) rows = group.size() % n == 0 ? n : rows;
+  if (rows == 1) return std::nullopt;
+  const int columns = group.size() / rows;
+  const auto pencil = [&](const Dims& whole, int outer) {
+    dist::Box box = dist::Slab{outer}.box(group.rank() / columns, rows, whole);
+    const dist::Box across = dist::Slab{outer + 1}.box(group.rank() % columns, columns, whole);
+    box.lower[outer + 1] = across.lower[outer + 1];
+    box.upper[outer + 1] = across.upper[outer + 1];
+    return box;
+  };
+  const std::int64_t n = cube.side();
+  const dist::BoxPair boxes{pencil({n, n, n}, 0), pencil({n, n, cube.bins()}, 1)};
+  const View input(nullptr, cube.type(), boxes.input.shape());
+  return our_way("pencils", group, std::make_shared<dist::AnyOperand>(group, input, boxes), boxes);
 }
 
 Way plain_way(const Way& ours) {
@@ -124,13 +144,17 @@ int run(const Setting& setting) {
       const auto operand = operand_for(cube, group, setting.on_gpu ? cuda() : cpu());
       std::vector ways{our_way("tilefft", group, operand)};
       ways.push_back(setting.on_gpu ? plain_way(ways[0]) : our_way("messages", apart, operand));
+      if (auto pencils = setting.on_gpu ? std::nullopt : pencil_way(cube, group))
+        ways.push_back(std::move(*pencils));
+      const auto ours = std::ssize(ways);
       if (!setting.on_gpu && !setting.alone)
         std::ranges::move(fftw_ways(cube), back_inserter(ways));
       json row{{"name", name},
                {"dtype", name_of(type)},
                {"bytes", side * side * side * size_of(type)},
                {"results", measure(cube, ways)}};
-      if (row["results"][0]["agrees"] == false || row["results"][1]["agrees"] == false) {
+      const auto is_wrong = [](const json& result) { return result["agrees"] == false; };
+      if (std::any_of(row["results"].begin(), row["results"].begin() + ours, is_wrong)) {
         row["failed"] = "the output is wrong";
         status = 1;
       }

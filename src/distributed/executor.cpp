@@ -14,14 +14,15 @@ Executor::Executor(std::shared_ptr<Group::State> group, Job job)
       placement_(job_.placement(group_->ranks.rank())),
       name_(fmt::format("a run of plan {}", ++group_->plans_made)) {
   group_->ranks.together([&] { route_ = choose_route(job_); });
+  group_->fence(job_.device);
+  const bool is_mapped = group_->heap.is_mapped(job_.device);
+  collects_ = ends_with_exchange(job_, route_) && is_mapped && job_.device == cpu();
   std::array<std::size_t, 2> bytes{};
-  for (std::size_t index = 1; is_in_workspace(index); ++index) {
+  for (std::size_t index = 1; has_workspace(index); ++index) {
     std::size_t& most = bytes[(index - 1) % 2];
     most = std::max<std::size_t>(most,
                                  largest_count(route_[index].before) * size_of(route_[index].from));
   }
-  group_->fence(job_.device);
-  const bool is_mapped = group_->heap.is_mapped(job_.device);
   for (int i = 0; i < 2 && bytes[i] > 0; ++i)
     workspaces_[i] = group_->heap.workspace(i, bytes[i], job_.device);
   group_->ranks.together([&] { plan_stages(is_mapped); });
@@ -33,9 +34,16 @@ bool Executor::is_in_workspace(std::size_t index) const {
   return index > 0 && index < route_.size() - (ends_with_exchange(job_, route_) ? 1 : 0);
 }
 
+bool Executor::has_workspace(std::size_t index) const {
+  return is_in_workspace(index) || (collects_ && index + 1 == route_.size());
+}
+
 View Executor::layout_of(std::size_t index, int rank) const {
-  if (!is_in_workspace(index))
-    return (index == 0 ? job_.input : job_.output).view_of(rank, job_.device);
+  if (is_in_workspace(index)) return workspace_layout(index, rank);
+  return (index == 0 ? job_.input : job_.output).view_of(rank, job_.device);
+}
+
+View Executor::workspace_layout(std::size_t index, int rank) const {
   return {nullptr, route_[index].from, route_[index].before[rank].shape(), {}, job_.device};
 }
 
@@ -43,10 +51,11 @@ void Executor::plan_stages(bool is_mapped) {
   const int me = group_->ranks.rank();
   const std::size_t last = route_.size() - 1;
   for (std::size_t index = 0; index < last; ++index) {
-    // An operand on the CPU is private memory.
-    const Destination destination{
-        route_[index + 1].before, [&](int rank) { return layout_of(index + 1, rank); },
-        is_mapped && (is_in_workspace(index + 1) || job_.device != cpu())};
+    const auto layout = [&](int rank) {
+      return rank != me && has_workspace(index + 1) ? workspace_layout(index + 1, rank)
+                                                    : layout_of(index + 1, rank);
+    };
+    const Destination destination{route_[index + 1].before, layout, is_mapped};
     exchanges_.emplace_back(group_->ranks, job_, route_[index], layout_of(index, me), destination);
     scratch_bytes_ = std::max(scratch_bytes_, exchanges_.back().scratch_bytes());
   }
@@ -108,11 +117,24 @@ std::vector<char*> Executor::bases_of(const Block* block, void* own) const {
     if (block->peers[rank])
       bases[rank] = block->peers[rank].get() + (static_cast<char*>(own) - block->own.get());
   }
-  bases[group_->ranks.rank()] = static_cast<char*>(own);
   return bases;
 }
 
+void Executor::collect(void* output) const {
+  const Ranks& ranks = group_->ranks;
+  const std::size_t last = route_.size() - 1;
+  const Box& own = route_[last].before[ranks.rank()];
+  const View from = placed(workspace_layout(last, ranks.rank()), workspace_of(last).own.get());
+  const View to = placed(placement_.output.view, output);
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    const Box box = intersection(route_[last - 1].after[rank], own);
+    if (ranks.is_neighbour(rank) && !is_empty(box))
+      copy_box(cut(from, own, box), cut(to, own, box), nullptr);
+  }
+}
+
 void Executor::run_last_stage(void* source, void* output, Stream stream) const {
+  if (collects_ && !is_empty(placement_.output.box)) return collect(output);
   if (ends_with_exchange(job_, route_) || is_empty(placement_.output.box)) return;
   const View from = placed(layout_of(route_.size() - 1, group_->ranks.rank()), source);
   const View to = placed(placement_.output.view, output);
@@ -144,11 +166,12 @@ View Executor::run(Storage input, Storage output, Stream stream) {
 
   void* source = input.data;
   for (std::size_t index = 0; index < exchanges_.size(); ++index) {
-    const bool to_workspace = is_in_workspace(index + 1);
-    const Block* block = to_workspace ? &workspace_of(index + 1) : output_block.get();
-    void* const own = to_workspace ? block->own.get() : output.data;
-    exchanges_[index].run(source, bases_of(block, own), stream, {scratch_.get(), scratch_bytes_},
-                          outcome, traffic_);
+    const Block* block = has_workspace(index + 1) ? &workspace_of(index + 1) : output_block.get();
+    void* const own = is_in_workspace(index + 1) ? block->own.get() : output.data;
+    std::vector<char*> bases = bases_of(block, has_workspace(index + 1) ? block->own.get() : own);
+    bases[group_->ranks.rank()] = static_cast<char*>(own);
+    exchanges_[index].run(source, bases, stream, {scratch_.get(), scratch_bytes_}, outcome,
+                          traffic_);
     fence.cross(stream, outcome);
     source = own;
   }

@@ -25,15 +25,18 @@ class Executor {
  private:
   /// Whether stage `index` reads a workspace, and which.
   bool is_in_workspace(std::size_t index) const;
+  bool has_workspace(std::size_t index) const;
   const Block& workspace_of(std::size_t index) const { return *workspaces_[(index - 1) % 2]; }
   /// Of what a stage reads, on one rank.
   View layout_of(std::size_t index, int rank) const;
+  View workspace_layout(std::size_t index, int rank) const;
   void plan_stages(bool is_mapped);
 
   /// Returns the block that a GPU's storage lies in.
   std::shared_ptr<Block> check_storage(Storage storage, const View& layout, const char* name,
                                        Facts& facts) const;
   std::vector<char*> bases_of(const Block* block, void* own) const;
+  void collect(void* output) const;
   void run_last_stage(void* source, void* output, Stream stream) const;
 
   std::shared_ptr<Group::State> group_;
@@ -41,6 +44,9 @@ class Executor {
   Placement placement_;
   std::string name_;
   Route route_;
+  /// An operand on the CPU is private memory. So in an exchange that ends there, the neighbours
+  /// write to a workspace, from which this rank collects their parts.
+  bool collects_ = false;
   std::array<std::shared_ptr<Block>, 2> workspaces_;
   std::vector<Exchange> exchanges_;
   std::optional<tilefft::Plan> last_plan_;

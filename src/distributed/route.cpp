@@ -136,7 +136,8 @@ class RouteSearch {
     for (int at = 0; at < std::ssize(nodes_); ++at) {
       const Node& from = nodes_[at];
       if (from.done != done || from.cost + exchange_cost > node.cost) continue;
-      const bool is_skipped = node.stage.axes == 0 && from.previous >= 0;
+      // On the CPU, what neighbours send to the output passes through a workspace.
+      const bool is_skipped = node.stage.axes == 0 && from.previous >= 0 && job_.device != cpu();
       const double cost =
           from.cost + cost_between(from.stage, node.stage) + (is_skipped ? 0 : pass);
       if (cost <= node.cost) std::tie(node.cost, node.previous) = std::pair{cost, at};

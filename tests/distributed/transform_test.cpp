@@ -241,6 +241,17 @@ TEST_P(Spread, PaddingByTwoSendsAQuarterOfThePaddedTransformsBytes) {
   EXPECT_EQ(traffic(groups[1], n, {}).direct_bytes, 0);
 }
 
+TEST_P(Spread, AnExchangeThatEndsInTheOperandSendsNoMessagesWithinANode) {
+  const dist::Group group = every_topology()[0];
+  const std::int64_t n = 4 * world().size();
+  const auto operand = dist::allocate_operand<std::complex<float>>(group, slab_shape({n, n, n}),
+                                                                   dist::Slab::X, {}, device());
+  const dist::Plan plan(group, operand.view(), dist::Slab::X);
+  plan(operand);
+  EXPECT_EQ(plan.traffic().message_bytes, 0);
+  EXPECT_EQ(plan.traffic().direct_bytes, 2 * 8 * 4 * n * (n - 4));
+}
+
 TEST(Communicators, TheHalvesOfOneRunDifferentJobsAtOnce) {
   MPI_Comm half = MPI_COMM_NULL;
   const int colour = world().rank() % 2;
