@@ -29,6 +29,8 @@ mpi        mpicxx            libopenmpi-dev      openmpi
 mpi        mpirun            openmpi-bin         openmpi
 fftw-mpi   fftw3-mpi.h       libfftw3-mpi-dev    fftw=*=mpi_openmpi*
 programs   minimodem         minimodem           -
+programs   ip                iproute2            -
+programs   mpirun.mpich      libmpich-dev        -
 python     Python.h          python3-dev         python
 clang      clang++           clang               clangxx
 fuzzers    fuzzer/FuzzedDataProvider.h libclang-rt-dev compiler-rt
