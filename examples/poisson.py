@@ -1,6 +1,6 @@
 """Solves ∇²u = f on a periodic cube that is spread over the ranks.
 
-mpirun -n 4 python3 poisson.py
+mpirun -n 4 python3 -m mpi4py poisson.py
 """
 
 import numpy as np

@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 import tilefft
-from tilefft.distributed.process_group import Transport
+from tilefft.distributed.process_group import MpiTransport
 
 HERE = pathlib.Path(__file__).parent
 
@@ -65,6 +65,27 @@ def test_on_one_gpu(ranks):
     run_on_ranks(ranks, "cuda")
 
 
+def test_a_pytorch_process_group_stands_in_for_mpi():
+    pytest.importorskip("torch")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "3"]
+    store = [
+        "--rdzv-backend",
+        "c10d",
+        "--rdzv-endpoint",
+        "127.0.0.1:0",
+        "--local-addr",
+        "127.0.0.1",
+    ]
+    run = subprocess.run(
+        [*torchrun, *store, HERE / "ranks" / "under_torchrun.py"],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )
+    assert run.returncode == 0, run.stderr[-6000:]
+
+
 def test_the_poisson_example_converges():
     report = mpirun(3, HERE.parents[1] / "examples" / "poisson.py")
     assert float(report.split()[-1]) < 1e-12
@@ -90,4 +111,4 @@ def test_gpu_memory_goes_to_an_mpi_built_with_cuda_only_if_that_is_on(
     monkeypatch.delenv("OMPI_MCA_opal_cuda_support", raising=False)
     if setting is not None:
         monkeypatch.setenv("OMPI_MCA_opal_cuda_support", setting)
-    assert Transport(mock.Mock(), said).reaches_gpu == expected
+    assert MpiTransport(mock.Mock(), said).reaches_gpu == expected

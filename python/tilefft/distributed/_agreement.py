@@ -15,7 +15,7 @@ class InvalidFFTState(RuntimeError):
 
 
 class InvalidReshapeState(RuntimeError):
-    """A Reshape was used after `free`."""
+    """A Redistribute or a Reshape was used after `free`."""
 
 
 #: An error travels as the first of these that it is an instance of.

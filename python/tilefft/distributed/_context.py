@@ -12,7 +12,14 @@ from typing import Any
 from tilefft import _core
 from tilefft._engine.arguments import bounded
 from tilefft.distributed._agreement import agreement
-from tilefft.distributed.process_group import MPIProcessGroup, Transport
+from tilefft.distributed.process_group import (
+    MPIProcessGroup,
+    MpiTransport,
+    ProcessGroup,
+    TorchProcessGroup,
+    TorchTransport,
+    Transport,
+)
 
 _BACKENDS = ("nvshmem", "nccl")
 _OMITTED: Any = object()
@@ -54,11 +61,15 @@ class DistributedContext:
     ) -> None:
         if process_group is None:
             raise ValueError("process_group: it is None. Pass a communicator of mpi4py's.")
-        if not isinstance(process_group, MPIProcessGroup):
+        if not isinstance(process_group, ProcessGroup):
             process_group = MPIProcessGroup(process_group)
-        self.process_group: MPIProcessGroup = process_group
+        self.process_group: ProcessGroup = process_group
         self.communicator = process_group.communicator
-        self._transport = Transport(process_group, cuda_aware)
+        self._transport: Transport = (
+            TorchTransport(process_group)
+            if isinstance(process_group, TorchProcessGroup)
+            else MpiTransport(process_group, cuda_aware)
+        )
         try:
             with agreement(self._transport, "initialize"):
                 _check_backends(backends)
@@ -114,12 +125,13 @@ def initialize(
     backends: Sequence[str] = _BACKENDS,
     *,
     communicator: Any = None,
+    nccl_comm: Any = None,
     direct: bool = True,
     cuda_aware: bool | None = None,
 ) -> None:
     """Starts the process's context, by default on MPI.COMM_WORLD.
 
-    A `device_id` of None means no GPU. `backends` is checked, and changes nothing.
+    A `device_id` of None means no GPU. `backends` is checked, and like `nccl_comm` changes nothing.
     """
     global _initialized
     if _initialized is not None:

@@ -1,4 +1,4 @@
-"""What FFT and Reshape share: an operand, the states of a plan, and freeing."""
+"""What FFT and Redistribute share: an operand, the states of a plan, and freeing."""
 
 from __future__ import annotations
 

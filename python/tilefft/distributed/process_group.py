@@ -1,14 +1,16 @@
-"""The ranks that work together, and how the engine's messages reach mpi4py."""
+"""The ranks that work together, and how the engine's messages reach mpi4py or PyTorch."""
 
 from __future__ import annotations
 
+import collections
 import ctypes
+import importlib
 import os
 import re
 import sys
 from typing import Any
 
-__all__ = ["MPIProcessGroup"]
+__all__ = ["MPIProcessGroup", "ProcessGroup", "TorchProcessGroup"]
 
 
 class MPIProcessGroup:
@@ -19,7 +21,7 @@ class MPIProcessGroup:
         if mpi is None or not isinstance(mpi_comm, mpi.Comm):
             raise TypeError(
                 f"process_group: {mpi_comm!r} is not a communicator. Pass one of mpi4py's, such "
-                "as MPI.COMM_WORLD."
+                "as MPI.COMM_WORLD, or a TorchProcessGroup."
             )
         if mpi_comm == mpi.COMM_NULL or mpi_comm.Is_inter():
             raise ValueError(
@@ -36,6 +38,29 @@ class MPIProcessGroup:
         return int(self.communicator.Get_size())
 
 
+class TorchProcessGroup:
+    """The ranks of a group of `torch.distributed`, by default all. Its backend may be any."""
+
+    communicator = None
+
+    def __init__(
+        self, *, device_id: int | str = "cpu", torch_process_group: Any = None, logger: Any = None
+    ) -> None:
+        torch = sys.modules.get("torch")
+        if torch is None or not torch.distributed.is_initialized():
+            raise RuntimeError(
+                "process_group: torch.distributed is not running. Call its init_process_group."
+            )
+        self.device_id, self.torch_process_group = device_id, torch_process_group
+        self.rank: int = torch.distributed.get_rank(torch_process_group)
+        self.nranks: int = torch.distributed.get_world_size(torch_process_group)
+        if self.rank < 0:
+            raise ValueError("torch_process_group: it lacks this rank. Pass one that holds it.")
+
+
+ProcessGroup = MPIProcessGroup | TorchProcessGroup
+
+
 def _reaches_gpu(mpi: Any) -> bool:
     query = getattr(ctypes.CDLL(mpi.__file__), "MPIX_Query_cuda_support", None)
     if query is None or query() != 1:
@@ -47,8 +72,8 @@ def _reaches_gpu(mpi: Any) -> bool:
     return True
 
 
-class Transport:
-    """The C++ class of this name. It works on a duplicate of the communicator."""
+class MpiTransport:
+    """As the C++ class of this name. It works on a duplicate of the communicator."""
 
     def __init__(self, group: MPIProcessGroup, cuda_aware: bool | None = None) -> None:
         self._mpi = sys.modules["mpi4py.MPI"]
@@ -84,3 +109,63 @@ class Transport:
     def close(self) -> None:
         if not self._mpi.Is_finalized():
             self._comm.Free()
+
+
+class TorchTransport:
+    """The same on a Gloo group of its own, whose threads move the messages from host memory."""
+
+    reaches_gpu = False
+
+    def __init__(self, group: TorchProcessGroup) -> None:
+        self._torch = importlib.import_module("torch")
+        self._dist = dist = self._torch.distributed
+        self.rank, self.size = group.rank, group.nranks
+        self._ranks = dist.get_process_group_ranks(group.torch_process_group or dist.group.WORLD)
+        self._group = dist.new_group(
+            self._ranks, backend="gloo", use_local_synchronization=self.size < dist.get_world_size()
+        )
+        self._batches: tuple[list[Any], list[Any]] = ([], [])
+        self._counts: collections.Counter[tuple[Any, int]] = collections.Counter()
+
+    def _tensor(self, data: memoryview) -> Any:
+        return self._torch.frombuffer(data, dtype=self._torch.uint8)
+
+    def gather_objects(self, own: Any) -> list[Any]:
+        everyone = [None] * self.size
+        self._dist.all_gather_object(everyone, own, self._group)
+        return everyone
+
+    def all_gather(self, own: memoryview, everyone: memoryview) -> None:
+        parts = list(self._tensor(everyone).chunk(self.size))
+        self._dist.all_gather(parts, self._tensor(own), self._group)
+
+    def maximum(self, values: memoryview) -> None:
+        numbers = self._tensor(values).view(self._torch.int64)
+        self._dist.all_reduce(numbers, self._dist.ReduceOp.MAX, self._group)
+
+    def _start(self, call: Any, data: memoryview, peer: int, batch: int) -> None:
+        # The tags keep the messages between two ranks in their order.
+        self._counts[call, peer] += 1
+        tag = self._counts[call, peer] % 2**30
+        self._batches[batch].append(call(self._tensor(data), self._ranks[peer], self._group, tag))
+
+    def send(self, data: memoryview, to: int, batch: int) -> None:
+        self._start(self._dist.isend, data, to, batch)
+
+    def receive(self, data: memoryview, source: int, batch: int) -> None:
+        self._start(self._dist.irecv, data, source, batch)
+
+    def poll(self) -> None:
+        pass
+
+    def wait(self, batch: int) -> None:
+        for request in self._batches[batch]:
+            request.wait()
+        self._batches[batch].clear()
+
+    def close(self) -> None:
+        if self._dist.is_initialized():
+            self._dist.destroy_process_group(self._group)
+
+
+Transport = MpiTransport | TorchTransport

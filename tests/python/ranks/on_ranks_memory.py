@@ -2,7 +2,20 @@ import gc
 
 import numpy as np
 import pytest
-from spread import IS_LAST, RANK, RANKS, WORLD, assert_all_raise, on_gpu, several_ranks, using
+from spread import (
+    IS_LAST,
+    RANK,
+    RANKS,
+    WORLD,
+    assert_all_raise,
+    everywhere,
+    on_gpu,
+    part,
+    random_box,
+    sample,
+    several_ranks,
+    using,
+)
 
 from tilefft import distributed
 from tilefft.distributed import (
@@ -11,7 +24,7 @@ from tilefft.distributed import (
     fft,
     free_symmetric_memory,
 )
-from tilefft.distributed.distribution import Box, Slab
+from tilefft.distributed.distribution import Box, Slab, redistribute
 
 
 @pytest.mark.skipif(RANKS != 4, reason="the figures are for 4 ranks")
@@ -172,3 +185,19 @@ def test_initialize_takes_every_form_of_nvmaths(context):
         found = distributed.get_context()
         assert (found.device_id, found.process_group.rank, found.communicator) == (0, RANK, WORLD)
         distributed.finalize()
+
+
+@everywhere
+def test_redistribute_moves_between_slabs_and_boxes(arrays):
+    whole = sample((9, 8, 5), "complex64")
+    box = random_box(np.random.default_rng(4), whole.shape)
+    slab = arrays.operand(part(whole, Slab.Y), Slab.Y)
+    boxed = redistribute(slab, Slab.Y, box, options={"result_layout": "C"})
+    np.testing.assert_array_equal(arrays.read(boxed), whole[box.slices])
+    back = redistribute(boxed, input_distribution=box, output_distribution=Slab.Z)
+    np.testing.assert_array_equal(arrays.read(back), part(whole, Slab.Z))
+    options = {"result_layout": "F"}
+    assert_all_raise(
+        NotImplementedError, "result_layout", redistribute, slab, Slab.Y, box, options=options
+    )
+    arrays.free(slab, boxed, back)

@@ -1,7 +1,7 @@
 """Distributed transforms, in place. By default nothing is scaled: ifft(fft(x)) is N x."""
 
 from tilefft.distributed._agreement import InvalidFFTState
-from tilefft.distributed.distribution import Slab
+from tilefft.distributed._boxes import Slab
 from tilefft.distributed.fft._operand import allocate_operand
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions
 from tilefft.distributed.fft._transform import FFT, fft, ifft, irfft, rfft

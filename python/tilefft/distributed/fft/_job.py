@@ -11,8 +11,8 @@ from tilefft._engine.arguments import bounded, integers
 from tilefft._engine.fusion import PlacedFusion, crop_bounds
 from tilefft._engine.job import Request, axes_and_size, crop_windows
 from tilefft._engine.workers import count_workers
+from tilefft.distributed._boxes import Box, Slab, as_distribution
 from tilefft.distributed._context import DistributedContext
-from tilefft.distributed.distribution import Box, Slab, as_distribution
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions
 
 _TYPES = ("float32", "float64", "complex64", "complex128")
@@ -59,7 +59,7 @@ class Job:
         options.offset = integers(given.offset, "offset") or ()
         options.fft_order = bool(given.fft_order)
         options.kind = _core.Kind[self.fft_type.lower()]
-        options.reshape = given.reshape
+        options.reshape = given.keeps_slab
         options.round_bytes = bounded(given.round_bytes, "round_bytes", 0, sys.maxsize)
         options.effort = _core.Effort[given.effort]
         options.workers = count_workers(given.workers)

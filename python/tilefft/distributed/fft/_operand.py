@@ -6,11 +6,11 @@ import logging
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from tilefft.distributed._boxes import Box, Slab
 from tilefft.distributed._context import current_context
 from tilefft.distributed._operation import check_choice
 from tilefft.distributed._packages import Package, package_named
 from tilefft.distributed._symmetric import allocate_on_gpu, checked_shape, gpu_of
-from tilefft.distributed.distribution import Box, Slab
 from tilefft.distributed.fft._job import Job
 from tilefft.distributed.fft._options import FFTOptions
 

@@ -50,10 +50,17 @@ class FFTOptions:
     effort: Literal["automatic", "quick", "compile", "measure"] = "automatic"
     #: About how much a rank computes before it sends that and goes on. 0 chooses.
     round_bytes: int = 0
+    #: The name of `reshape` since nvmath 1.0. Either one may be False.
+    redistribute: bool = True
+
+    @property
+    def keeps_slab(self) -> bool:
+        return self.reshape and self.redistribute
 
     def __post_init__(self) -> None:
         check_choice("fft_type", self.fft_type, None, "C2C", "R2C", "C2R")
         check_choice("reshape", self.reshape, True, False)
+        check_choice("redistribute", self.redistribute, True, False)
         check_choice("last_axis_parity", self.last_axis_parity, "even", "odd")
         check_choice("blocking", self.blocking, True, "auto")
         check_choice("norm", self.norm, None, *Norm.__members__)

@@ -9,10 +9,10 @@ import numpy as np
 
 from tilefft import _core
 from tilefft.distributed._agreement import InvalidFFTState
+from tilefft.distributed._boxes import Box, Slab, as_distribution
 from tilefft.distributed._context import current_context
 from tilefft.distributed._operation import Operand, Operation, copy_of_options
 from tilefft.distributed._packages import package_of
-from tilefft.distributed.distribution import Box, Slab, as_distribution
 from tilefft.distributed.fft._job import Job
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions, as_direction
 
@@ -158,7 +158,7 @@ class FFT(Operation):
         now = self.distribution
         with self._agreement("reset_operand") as facts:
             if isinstance(now, Slab):
-                is_allowed = isinstance(wanted, Slab) and not self.options.reshape
+                is_allowed = isinstance(wanted, Slab) and not self.options.keeps_slab
             else:
                 is_allowed = wanted == now[::-1]
             if not is_allowed or self._job.fft_type != "C2C":
