@@ -148,6 +148,13 @@ install_torch() {
   python3 -c 'import site; print(*site.getsitepackages(), sep="\n")' >"$prefix/lib/python$version/site-packages/python3.pth"
 }
 
+# The oldest JAX that the package accepts, in a folder of its own.
+install_oldest_jax() {
+  [[ -d $deps/oldest-jax/jaxlib ]] && return 0
+  say "installing with pip into $deps/oldest-jax: jax 0.6.2"
+  python3 -m pip install -q --no-deps --target "$deps/oldest-jax" jax==0.6.2 jaxlib==0.6.2 >&2
+}
+
 # The benchmarks load these at run time, and go on without any that cannot be installed.
 install_cpu_peers() {
   install_python numpy scipy

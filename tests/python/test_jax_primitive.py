@@ -243,6 +243,6 @@ def test_an_old_jax_is_refused(run_python):
     run_python("""
         import jax, pytest, tilefft
         jax.__version__ = "0.4.38"
-        with pytest.raises(ImportError, match="JAX: its version is 0.4.38.*needs 0.6 or later"):
+        with pytest.raises(ImportError, match="JAX: its version is 0.4.38.*needs 0.6.2 or later"):
             tilefft.fft(jax.numpy.ones(4))
     """)

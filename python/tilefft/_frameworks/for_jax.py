@@ -18,7 +18,7 @@ from tilefft._operators.framework import Framework, check_version
 from tilefft._operators.task import Task
 
 #: The last for Python 3.10.
-OLDEST = (0, 6)
+OLDEST = (0, 6, 2)
 
 
 class Jax(Framework):

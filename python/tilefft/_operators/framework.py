@@ -167,10 +167,10 @@ def _links(request: Request, placed: PlacedFusion, operands: list[Any]) -> list[
     return [*before, transform(request, geometry, next(arrays, None)), *after]
 
 
-def check_version(name: str, version: str, oldest: tuple[int, int]) -> None:
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:
+def check_version(name: str, version: str, oldest: tuple[int, ...]) -> None:
+    if tuple(map(int, re.findall(r"\d+", version)[:3])) < oldest:
         raise ImportError(
-            f"{name}: its version is {version}, and tilefft needs {oldest[0]}.{oldest[1]} or "
+            f"{name}: its version is {version}, and tilefft needs {'.'.join(map(str, oldest))} or "
             "later. Upgrade it, or pass NumPy arrays."
         )
 
