@@ -11,8 +11,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tilefft._engine.fusion import PlacedFusion, PlacedStep
-from tilefft._engine.job import Request, axes_and_size, crop_windows
-from tilefft._operators.links import REAL_PART, Link, is_real_after, scale, shape_after, transform
+from tilefft._engine.job import Request, axes_and_size
+from tilefft._operators.links import (
+    REAL_PART,
+    Link,
+    is_real_after,
+    result_windows,
+    scale,
+    shape_after,
+    transform,
+)
 from tilefft._operators.shapes import Shape
 from tilefft._operators.tables import Ends
 
@@ -59,8 +67,7 @@ class Geometry:
         self.outputs: list[Arc] = []
         self._shape = shape
         self._fusion: PlacedFusion = fusion
-        whole = fusion._replace(crop=fusion.crop or ((None, None),) * len(size), filter=link.array)
-        crops = crop_windows(request, size, whole)
+        crops = result_windows(link, size)
         offsets = fusion.offset or (0,) * len(size)
         for axis, n, offset, (start, stop) in zip(request.axes, size, offsets, crops, strict=True):
             is_last, order = axis == request.axes[-1], fusion.fft_order

@@ -92,8 +92,9 @@ def shape_after(links: Sequence[Link], shape: Shape) -> Shape:
         lengths = list(shape)
         if link.name == "transform":
             lines = link.arguments[0].axes
-            for axis, count in zip(lines, _result_counts(link, shape), strict=True):
-                lengths[axis] = count
+            size = axes_and_size(link.arguments[0], shape)[1]
+            for axis, (start, stop) in zip(lines, result_windows(link, size), strict=True):
+                lengths[axis] = stop - start
         elif link.name == "frames":
             axis, segment, hop, before, after, _ = link.arguments
             lengths[axis - 1] = (shape[axis] + before + after - segment) // hop + 1
@@ -115,8 +116,8 @@ def shape_after(links: Sequence[Link], shape: Shape) -> Shape:
     return shape
 
 
-def _result_counts(link: Link, shape: Shape) -> list[int]:
+def result_windows(link: Link, size: Shape) -> Sequence[tuple[int, int]]:
+    """The start and the stop of what a transform of that size keeps, along each of its axes."""
     request, fusion = link.arguments
-    size = axes_and_size(request, shape)[1]
     whole = fusion._replace(crop=fusion.crop or ((None, None),) * len(size), filter=link.array)
-    return [stop - start for start, stop in crop_windows(request, size, whole)]
+    return crop_windows(request, size, whole)

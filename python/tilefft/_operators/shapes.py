@@ -25,6 +25,11 @@ def aligned(shape: Sequence[int], rank: int) -> Shape:
     return (1,) * (rank - len(shape)) + tuple(shape)
 
 
+def along(values: Any, axis: int) -> Any:
+    """One axis, as it broadcasts along that of another array, counted from the end."""
+    return values.reshape(-1, *(1,) * (-axis - 1))
+
+
 def broadcast(shape: Sequence[int], other: Sequence[int], kept: Sequence[int] = ()) -> Shape:
     """But that the `kept` axes stay those of `shape`. It compares no two symbolic lengths."""
     rank = max(len(shape), len(other))

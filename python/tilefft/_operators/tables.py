@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tilefft import _core
+from tilefft._operators.shapes import along
 
 
 class Ends(NamedTuple):
@@ -52,5 +53,5 @@ def table_size(recipes: tuple[Recipe, ...]) -> int:
 
 def make_table(recipes: tuple[Recipe, ...], dtype: str, xp: Any = np) -> Any:
     """The outer product."""
-    lines = [r.line(xp, dtype).reshape(r.size, *(1,) * (-r.axis - 1)) for r in recipes]
+    lines = [along(r.line(xp, dtype), r.axis) for r in recipes]
     return functools.reduce(operator.mul, lines)

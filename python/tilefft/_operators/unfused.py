@@ -9,7 +9,7 @@ from tilefft._engine.types import real_type, type_name, working_type
 from tilefft._operators.adjoint import Geometry
 from tilefft._operators.links import Link, holds_reals, transform
 from tilefft._operators.machine import Machine
-from tilefft._operators.shapes import Like, aligned, like
+from tilefft._operators.shapes import Like, aligned, along, like
 
 
 def run_unfused(machine: Machine, x: Any, links: Sequence[Link], precision: str) -> Any:
@@ -119,8 +119,7 @@ def _pad_sources(mode: str, n: int, left: int, right: int) -> list[tuple[int, in
 def _detrend(machine: Machine, x: Any, trend: str, *job: Any) -> Any:
     geometry = Geometry(transform(*job), tuple(x.shape))
     axis, count = geometry.inputs[0].axis, geometry.inputs[0].stored
-    ramp = machine.arange(x.shape[axis], real_type(type_name(x)))
-    ramp = ramp.reshape(-1, *(1,) * (-axis - 1))
+    ramp = along(machine.arange(x.shape[axis], real_type(type_name(x))), axis)
     kept = None
     for _, place, dropped in geometry.gaps():
         kept = machine.cast((ramp < place) | (ramp >= place + dropped), type_name(ramp))

@@ -24,8 +24,9 @@ from tilefft._engine.types import (
     type_name,
     working_type,
 )
+from tilefft._operators.shapes import along
 from tilefft._operators.unfused import part
-from tilefft._signal.arrays import along, host_constant, in_one_library
+from tilefft._signal.arrays import host_constant, in_one_library
 from tilefft._signal.request import window_function, window_key
 
 

@@ -52,11 +52,6 @@ def host_constant(like: Any, key: Hashable, make: Callable[[], NDArray[Any]]) ->
     return constant(library, layout.device, key, make)
 
 
-def along(values: Any, axis: int) -> Any:
-    """One axis, as it broadcasts along that of another array, counted from the end."""
-    return values.reshape(-1, *(1,) * (-axis - 1))
-
-
 def check_one_device(first: View, second: View, names: str) -> None:
     if first.device != second.device:
         a, b = device_name(first.device), device_name(second.device)

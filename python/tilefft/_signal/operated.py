@@ -17,10 +17,10 @@ from tilefft._operators.adjoint import Arc
 from tilefft._operators.chain import chain_of
 from tilefft._operators.framework import Framework
 from tilefft._operators.links import Link, frames, multiply, transform
+from tilefft._operators.shapes import along
 from tilefft._operators.tables import Window
 from tilefft._operators.task import Task
 from tilefft._operators.unfused import part
-from tilefft._signal.arrays import along
 from tilefft._signal.request import SpectrumRequest, engine_options, trend_name
 
 #: Where segments are many, their length was chosen, and is worth kernels of its own.
