@@ -42,13 +42,22 @@ if(TILEFFT_CUDA)
   add_library(bench_kernels STATIC gpu/helper_kernels.cu gpu/segment_kernels.cu)
   target_include_directories(bench_kernels PRIVATE .)
   target_link_libraries(bench_kernels PRIVATE tilefft::tile)
+  # cuFFTDx is compiled for one architecture.
+  find_path(CUFFTDX_INCLUDE_DIR cufftdx.hpp REQUIRED)
+  add_library(bench_blocks STATIC gpu/block_kernels.cu)
+  set_target_properties(bench_blocks PROPERTIES CUDA_ARCHITECTURES 90)
+  target_include_directories(bench_blocks PRIVATE .)
+  target_include_directories(bench_blocks SYSTEM PRIVATE
+    ${CUFFTDX_INCLUDE_DIR} ${CUFFTDX_INCLUDE_DIR}/../external/cutlass/include)
+  target_link_libraries(bench_blocks PRIVATE tilefft::tile)
   add_executable(tilefft_bench
-    gpu/candidates.cpp gpu/cases.cpp gpu/cufft_averages.cpp gpu/cufft_peer.cpp
+    gpu/blocks.cpp gpu/candidates.cpp gpu/cases.cpp gpu/cufft_averages.cpp gpu/cufft_peer.cpp
     gpu/cufft_pipelines.cpp gpu/cufft_plan.cpp gpu/first_calls.cpp gpu/latency.cpp
     gpu/plain_cases.cpp gpu/suites.cpp gpu/throughput.cpp gpu/timing.cpp gpu/vkfft_peer.cpp)
   set_source_files_properties(gpu/vkfft_peer.cpp PROPERTIES COMPILE_OPTIONS -O0)
   add_dependencies(benchmarks tilefft_bench)
   target_include_directories(tilefft_bench SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
   target_link_libraries(tilefft_bench PRIVATE
-    bench_common bench_kernels CUDA::cudart_static CUDA::cufft CUDA::nvrtc CUDA::cuda_driver)
+    bench_common bench_blocks bench_kernels
+    CUDA::cudart_static CUDA::cufft CUDA::nvrtc CUDA::cuda_driver)
 endif()

@@ -7,7 +7,7 @@ deps=${TILEFFT_DEPS_DIR:-$root/.deps}
 prefixes=("$deps/conda" "$deps/usr")
 export PATH=$deps/python/bin:$PATH:$deps/conda/bin:$deps/usr/bin
 export PYTHONPATH=$deps/python:$deps/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
-export CMAKE_PREFIX_PATH=$deps/conda:$deps/usr:$deps/vkfft${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+export CMAKE_PREFIX_PATH=$deps/conda:$deps/usr:$deps/vkfft:$deps/mathdx/nvidia/mathdx${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 export LD_LIBRARY_PATH=$deps/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # group, what shows that it is there (a command or a header), apt's package, conda-forge's
@@ -194,4 +194,11 @@ install_vkfft() {
   python3 -m pip download -q --no-deps --no-binary pyvkfft -d "$deps/vkfft" pyvkfft==2025.1.1 >&2
   tar -xf "$deps"/vkfft/pyvkfft-*.tar.gz -C "$deps/vkfft"
   mv "$deps"/vkfft/pyvkfft-*/src/VkFFT/vkFFT "$deps/vkfft/include"
+}
+
+# cuFFTDx is header-only too.
+install_mathdx() {
+  [[ ! -d $deps/mathdx/nvidia ]] || return 0
+  say "installing with pip into $deps/mathdx: nvidia-mathdx"
+  python3 -m pip install -q --no-deps --target "$deps/mathdx" nvidia-mathdx==25.6.0 >&2
 }

@@ -39,6 +39,7 @@ tilefft_test(library_tests
   cpu/simd_test.cpp
   cpu/threads_test.cpp
   planner/kernel_choice_test.cpp
+  planner/relay_test.cpp
   planner/scalars_test.cpp
   planner/schedule_test.cpp
   planner/sharing_test.cpp
@@ -59,7 +60,8 @@ endforeach()
 if(TILEFFT_CUDA)
   target_sources(library_tests PRIVATE
     cuda/disk_cache_test.cpp cuda/gpu_test.cpp cuda/kernel_cache_test.cpp
-                 cuda/long_lines_test.cpp cuda/other_gpus_test.cpp tile/nvrtc_test.cpp)
+                 cuda/long_lines_test.cpp cuda/other_gpus_test.cpp cuda/relay_test.cpp
+                 tile/nvrtc_test.cpp)
   target_link_libraries(library_tests PRIVATE CUDA::cudart_static)
   target_compile_definitions(library_tests PRIVATE TILEFFT_TESTS_HAVE_CUDA)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/alone.cmake)

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "gpu/block_kernels.hpp"
 #include "gpu/peers.hpp"
 
 namespace tilefft::bench {
@@ -14,11 +15,9 @@ namespace {
 nlohmann::json describe_machine() {
   const SystemInfo info = system_info();
   if (info.gpus.empty()) throw DeviceError("no GPU, because " + info.no_gpu_reason);
-  return {{"device", info.gpus[0].name},
-          {"memory_bytes", info.gpus[0].memory_bytes},
-          {"compiler", info.compiler},
-          {"cuFFT", cufft_version()},
-          {"VkFFT", vkfft_version()}};
+  return {{"device", info.gpus[0].name},  {"memory_bytes", info.gpus[0].memory_bytes},
+          {"compiler", info.compiler},    {"cuFFT", cufft_version()},
+          {"cuFFTDx", cufftdx_version()}, {"VkFFT", vkfft_version()}};
 }
 
 /// One task for each row, which the suite is left to find by its name.
@@ -47,6 +46,7 @@ std::map<std::string, Suite> gpu_suites() {
   // NVRTC keeps a cache of its own, which would pass a warm compilation off as a first one.
   setenv("CUDA_CACHE_DISABLE", "1", 1);
   std::map<std::string, Suite> suites{
+      {"blocks", {std::bind_front(as_one_task, blocks_suite), describe_machine}},
       {"callbacks", {std::bind_front(as_one_task, callbacks_suite), describe_machine}},
       {"candidates", {candidates_tasks, describe_machine, false}},
       {"first_calls", {first_calls_tasks, describe_machine}},

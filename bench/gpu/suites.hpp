@@ -44,6 +44,9 @@ struct GpuOperands : Operands {
 /// Users' callbacks beside the built-in steps that do the same.
 nlohmann::json callbacks_suite(const Settings& settings);
 
+/// The tile layer's block FFT beside cuFFTDx.
+nlohmann::json blocks_suite(const Settings& settings);
+
 nlohmann::json latency_suite(const Settings& settings);
 
 nlohmann::json candidates_suite(const Settings& settings);

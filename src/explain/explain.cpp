@@ -43,10 +43,8 @@ Explanation explain_for_gpu(const Problem& problem, int architecture, bool paire
   explanation.scratch_is_exact = !problem.sums();
   try {
     const Schedule schedule = gpu_schedule(problem, hardware);
-    add_passes(explanation, schedule, [&](std::size_t i) {
-      const Pass& pass = schedule.loops[0].passes[i];
-      return describe(choose_kernel(problem, paired ? pass : without_pairing(pass), hardware));
-    });
+    const auto kernels = choose_kernels(problem, schedule, hardware, paired);
+    add_passes(explanation, schedule, [&](std::size_t i) { return describe(kernels, i); });
   } catch (const Unsupported& error) {
     explanation.refusal = error.what();
   }

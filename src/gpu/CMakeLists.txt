@@ -10,6 +10,9 @@ target_sources(tilefft_objects PRIVATE
   plan/kernel_cost.cpp
   plan/kernel_literal.cpp
   plan/kernel_search.cpp
+  plan/launch_cost.cpp
+  plan/relay_kernel.cpp
+  plan/relays.cpp
   plan/search_bricks.cpp
   plan/search_lines.cpp
   plan/search_sums.cpp

@@ -177,7 +177,9 @@ struct LineFilter {
   const char* first;
   long_index stride;
   const Complex* fold_roots;
+  /// As in a `MappedPlace`.
   long_index start = 0;
+  long_index start_end = 0;
 
   /// Point `k` of the second core's input, from the first core's results k and M - k. Only a line
   /// that halves uses `mirror`. The product is conjugated, so that the second core inverts it.
@@ -192,9 +194,11 @@ struct LineFilter {
           .value;
     }
     if (const FilterMap& map = form.filter_map; map.step > 0) {
-      const long_index bin = start + map.step * k;
-      const bool mirrored = map.mirror > 0 && 2 * bin > map.mirror;
-      const Complex factor = at(mirrored ? map.mirror - bin : bin);
+      const long_index least = map.step * k;
+      const auto bin = start_end == 0 ? LineIndex{start + least}
+                                      : LineIndex{start + least, least, least + start_end - 1};
+      const bool mirrored = map.mirror > 0 && !bin.is_below(map.mirror / 2 + 1);
+      const Complex factor = at(bin.mirrored_if(mirrored, map.mirror).k);
       return conj(value * Complex{factor.re, mirrored ? -factor.im : factor.im});
     }
     const bool stored = !form.real_result || 2 * k < length;

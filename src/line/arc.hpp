@@ -6,6 +6,23 @@
 
 namespace tilefft {
 
+/// An index in a whole line. Where its bounds are constants, most tests on it fold away.
+struct LineIndex {
+  tile::long_index k;
+  tile::long_index least = -(1LL << 62);
+  tile::long_index most = 1LL << 62;
+
+  TILEFFT_INLINE bool is_below(tile::long_index end) const {
+    return most < end || (least < end && k < end);
+  }
+  TILEFFT_INLINE bool is(tile::long_index other) const {
+    return least <= other && other <= most && k == other;
+  }
+  TILEFFT_INLINE LineIndex mirrored_if(bool is_mirrored, tile::long_index length) const {
+    return is_mirrored ? LineIndex{length - k, length - most, length - least} : *this;
+  }
+};
+
 /// The indices from `first` on, stored from position `at` on.
 struct Run {
   tile::long_index first = 0;

@@ -100,6 +100,8 @@ struct LineSide {
   Mapping map{};
   /// Those of a mapping or, without one, of the twiddle between two parts.
   RootTable roots{};
+  /// Its values are met once, so a GPU's cache should drop them before any others.
+  bool streams = false;
 
   TILEFFT_INLINE constexpr bool is_twiddled() const { return roots.range > 0 && !map.is_used(); }
 

@@ -27,6 +27,8 @@ struct MappedPlace {
   /// One for each of the `trend_rounds`.
   const Trend<Real>* trends;
   const PassFactors<Real>& factors;
+  /// If it is not 0, `start` is known to be below it.
+  long_index start_end;
 };
 
 template <class Real, class Memory>
@@ -40,23 +42,24 @@ struct MappedMemory {
 
   TILEFFT_INLINE Complex fetch(long_index position) const {
     const Mapping& map = side.map;
-    const long_index k = index_of(position);
+    const LineIndex index = index_of(position);
     const bool chirps = map.chirped > 0;
     if (chirps && map.step * position >= map.chirped) return {0, 0};
-    const bool mirrored = !chirps && map.halved > 0 && 2 * k > map.length;
+    const bool mirrored = is_mirrored(index);
     // A load that is not under a run-time test can be issued with the others.
-    const long_index near = chirps && k >= map.chirped ? map.chirped - 1 : k;
-    Complex point = input(mirrored ? map.length - k : near);
+    const bool exists = !chirps || index.is_below(map.chirped);
+    const LineIndex near{exists ? index.k : map.chirped - 1, index.least, index.most};
+    Complex point = input(near.mirrored_if(mirrored, map.length));
     if (!chirps) return {point.re, mirrored ? -point.im : point.im};
     // A real result is the real part of the sum over half the spectrum, with each pair as one.
     if (map.halved > 0) point = is_own_mirror(near) ? Complex{point.re, 0} : scaled(point, Real{2});
-    return {k == near ? point.re : 0, k == near ? point.im : 0};
+    return {exists ? point.re : 0, exists ? point.im : 0};
   }
 
   TILEFFT_INLINE Complex prepare(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
     if (map.step * position >= map.chirped) return value;
-    const Complex chirp = chirp_at<Real>(index_of(position), map);
+    const Complex chirp = chirp_at<Real>(narrowed(index_of(position).k), map);
     if (is_source) return value * chirp;
     // The factors have undone the convolution's conjugation, and done that of an inverse.
     return value * Complex{chirp.re, place.factors.write_imaginary < 0 ? chirp.im : -chirp.im};
@@ -64,50 +67,66 @@ struct MappedMemory {
 
   TILEFFT_INLINE void store(long_index position, const Complex& value) const {
     const Mapping& map = side.map;
-    const long_index k = index_of(position);
+    const LineIndex index = index_of(position);
     const bool chirps = map.chirped > 0;
-    if (chirps && (map.step * position >= map.chirped || k >= map.chirped)) return;
+    if (chirps && (map.step * position >= map.chirped || !index.is_below(map.chirped))) return;
     // Two of the parts hold their own mirror images. The others stand for parts that are left out.
-    const bool mirrored = !chirps && map.halved > 0 && 2 * k > map.length;
-    if (mirrored && 2 * place.start % map.halved == 0) return;
-    const bool is_real = (chirps && map.real) || (map.halved > 0 && is_own_mirror(k));
-    output(mirrored ? map.length - k : k,
+    const bool mirrored = is_mirrored(index);
+    if (mirrored && 2 * narrowed(place.start) % map.halved == 0) return;
+    const bool is_real = (chirps && map.real) || (map.halved > 0 && is_own_mirror(index));
+    output(index.mirrored_if(mirrored, map.length),
            {value.re, is_real ? Real{0} : (mirrored ? -value.im : value.im)});
   }
 
  private:
   static constexpr Real root_two = 1.4142135623730950488;
 
-  /// In the whole line. Arithmetic in 32 bits takes a third of the instructions.
-  TILEFFT_INLINE long_index index_of(long_index position) const {
-    const long_index k = place.start + side.map.step * position;
+  /// Arithmetic in 32 bits takes a third of the instructions.
+  TILEFFT_INLINE long_index narrowed(long_index k) const {
     return side.map.length >> 28 == 0 ? static_cast<unsigned>(k) : k;
   }
-  TILEFFT_INLINE bool is_own_mirror(long_index k) const {
-    return k == 0 || 2 * k == side.map.length;
+
+  /// With a known `start_end` the position is a constant, and stays one in the address.
+  TILEFFT_INLINE LineIndex index_of(long_index position) const {
+    const long_index least = side.map.step * position;
+    if (place.start_end == 0) return {narrowed(place.start + least)};
+    return {place.start + least, least, least + place.start_end - 1};
   }
-  TILEFFT_INLINE bool is_stored(long_index n) const {
-    return side.map.arc.count() == side.map.all() || side.map.arc.contains(n);
+  TILEFFT_INLINE bool is_mirrored(const LineIndex& index) const {
+    return side.map.chirped == 0 && side.map.halved > 0 && !index.is_below(side.map.length / 2 + 1);
+  }
+  TILEFFT_INLINE bool is_own_mirror(const LineIndex& index) const {
+    return index.is(0) || (side.map.length % 2 == 0 && index.is(side.map.length / 2));
+  }
+  TILEFFT_INLINE bool is_stored(const LineIndex& n) const {
+    const Arc& arc = side.map.arc;
+    return arc.count() == side.map.all() || n.is_below(arc.wrapped.count) ||
+           (!n.is_below(arc.head.first) && n.is_below(arc.index_end()));
+  }
+  TILEFFT_INLINE long_index position_of(const LineIndex& n) const {
+    const Arc& arc = side.map.arc;
+    const bool wraps = arc.wrapped.count > 0 && n.is_below(arc.wrapped.count);
+    return n.k + (wraps ? arc.wrapped.at : arc.head.at - arc.head.first);
   }
   TILEFFT_INLINE Complex root(long_index power) const {
     return root_from(side.roots, place.roots, power);
   }
 
-  TILEFFT_INLINE Complex read(long_index n) const {
+  TILEFFT_INLINE Complex read(const LineIndex& n) const {
     if (!is_stored(n)) return {0, 0};
     const Arc& arc = side.map.arc;
-    Complex value = memory.fetch(arc.position(n));
+    Complex value = memory.fetch(position_of(n));
     if (side.map.trend_terms > 0) {
       const LineTrend<Real> line(arc, false, side.map.trend_terms);
       TILEFFT_UNROLL
-      for (int i = 0; i < trend_rounds; ++i) value = line.without(place.trends[i], n, value);
+      for (int i = 0; i < trend_rounds; ++i) value = line.without(place.trends[i], n.k, value);
     }
-    return memory.prepare(arc.position(n), value);
+    return memory.prepare(position_of(n), value);
   }
 
-  TILEFFT_INLINE void write(long_index n, const Complex& value) const {
+  TILEFFT_INLINE void write(const LineIndex& n, const Complex& value) const {
     if (!is_stored(n)) return;
-    const long_index position = side.map.arc.position(n);
+    const long_index position = position_of(n);
     memory.store(position, memory.prepare(position, value));
   }
 
@@ -137,24 +156,26 @@ struct MappedMemory {
   }
 
   /// That point.
-  TILEFFT_INLINE Complex input(long_index k) const {
+  TILEFFT_INLINE Complex input(const LineIndex& index) const {
+    const long_index k = index.k;
     const Mapping& map = side.map;
     const int type = map.trig.type;
-    if (type == 1 && map.trig.sine && is_own_mirror(k)) return {0, 0};
-    const Complex value = read(source_of(k));
+    if (type == 1 && map.trig.sine && is_own_mirror(index)) return {0, 0};
+    const Complex value = read(type == 0 ? index : LineIndex{source_of(k)});
     if (type == 0)
       return {value.re, side.chain.ends_real ? value.im : value.im * place.factors.read_imaginary};
     if (type == 1 && map.trig.sine) return {value.re * (2 * k > map.length ? -1 : 1), 0};
-    if (type == 1) return {value.re * weight(is_own_mirror(k)), 0};
+    if (type == 1) return {value.re * weight(is_own_mirror(index)), 0};
     if (type == 2) return {value.re * alternating(unfolded(k)), 0};
     const Complex twiddle = root(k);
     if (type == 4) return scaled(twiddle, value.re * (2 * k < map.circle ? 1 : -1));
-    return Complex{value.re * weight(k == 0), k == 0 ? 0 : read(reversed(map.circle - k)).re} *
+    return Complex{value.re * weight(k == 0), k == 0 ? 0 : read({reversed(map.circle - k)}).re} *
            twiddle;
   }
 
   /// Result `k` of that FFT.
-  TILEFFT_INLINE void output(long_index k, const Complex& value) const {
+  TILEFFT_INLINE void output(const LineIndex& index, const Complex& value) const {
+    const long_index k = index.k;
     const Mapping& map = side.map;
     const int type = map.trig.type;
     const Complex turned =
@@ -162,18 +183,18 @@ struct MappedMemory {
     long_index n = k;
     Real result = turned.re;
     if (type == 1 && map.trig.sine) {
-      if (is_own_mirror(k)) return;
+      if (is_own_mirror(index)) return;
       n = k - 1;
       result = -value.im;
     } else if (type == 1 || type == 2) {
       n = type == 2 ? reversed(k) : k;
-      result *= 1 / weight(type == 2 ? k == 0 : is_own_mirror(k));
+      result *= 1 / weight(type == 2 ? k == 0 : is_own_mirror(index));
     } else if (type > 2) {
       n = type == 3 ? unfolded(k) : k;
       result *= alternating(n);
     }
-    write(n, {result, type == 0 ? value.im : 0});
-    if (type == 2 && !is_own_mirror(k)) write(reversed(map.circle - k), {-turned.im, 0});
+    write(type == 0 ? index : LineIndex{n}, {result, type == 0 ? value.im : 0});
+    if (type == 2 && !is_own_mirror(index)) write({reversed(map.circle - k)}, {-turned.im, 0});
   }
 };
 
@@ -183,7 +204,8 @@ TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool
                                                       const Memory& memory,
                                                       const Arguments& arguments,
                                                       const typename Arguments::Offsets& line,
-                                                      const tile::complex<Real>* roots) {
+                                                      const tile::complex<Real>* roots,
+                                                      long_index start_end = 0) {
   const Trend<Real>* trend = nullptr;
   if constexpr (sizeof(arguments.bases) > narrow_operands * sizeof(char*)) {
     if (form.source.map.trend_terms > 0)
@@ -193,7 +215,8 @@ TILEFFT_INLINE MappedMemory<Real, Memory> make_mapped(const LineForm& form, bool
   return {is_source ? form.source : form.sink,
           is_source,
           memory,
-          {line[Operand::start], roots + form.side_roots_at(is_source), trend, arguments.factors}};
+          {line[Operand::start], roots + form.side_roots_at(is_source), trend, arguments.factors,
+           start_end}};
 }
 
 }  // namespace tilefft

@@ -28,7 +28,9 @@ struct PlainMemory {
   TILEFFT_INLINE char* at(long_index position) const {
     return first + position * (side.contiguous ? side.element_bytes() : stride);
   }
-  TILEFFT_INLINE Access access() const { return {!side.real || moves_pairs(side), side.paired}; }
+  TILEFFT_INLINE Access access() const {
+    return {!side.real || moves_pairs(side), side.paired, side.streams};
+  }
 
   TILEFFT_INLINE tile::complex<Real> fetch(long_index position) const {
     return read_as<Real, Real>(at(position), access());

@@ -76,26 +76,61 @@ struct Bfloat16 {
 struct Access {
   bool two;
   bool paired;
+  /// As `LineSide::streams`.
+  bool streams = false;
 };
+
+#ifdef __CUDA_ARCH__
+/// As what a load or a store with a hint takes a value.
+float word_for(const float*);
+float2 word_for(const tile::complex<float>*);
+double word_for(const double*);
+double2 word_for(const tile::complex<double>*);
+#endif
+
+/// Narrow types go without the hint.
+template <class T>
+TILEFFT_INLINE T read_one(const T* at, [[maybe_unused]] Access access) {
+#ifdef __CUDA_ARCH__
+  if constexpr (requires { word_for(at); }) {
+    if (access.streams) {
+      const auto word = __ldcs(reinterpret_cast<const decltype(word_for(at))*>(at));
+      return reinterpret_cast<const T&>(word);
+    }
+  }
+#endif
+  return *at;
+}
+
+template <class T>
+TILEFFT_INLINE void write_one(T* at, [[maybe_unused]] Access access, const T& value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (requires { word_for(at); }) {
+    using Word = decltype(word_for(at));
+    if (access.streams)
+      return __stcs(reinterpret_cast<Word*>(at), reinterpret_cast<const Word&>(value));
+  }
+#endif
+  *at = value;
+}
 
 template <class Real, class Stored>
 TILEFFT_INLINE tile::complex<Real> read_as(const char* at, Access access) {
   const auto* parts = reinterpret_cast<const Stored*>(at);
-  if (!access.two) return {static_cast<Real>(parts[0]), 0};
-  if (!access.paired) return {static_cast<Real>(parts[0]), static_cast<Real>(parts[1])};
-  const auto both = *reinterpret_cast<const tile::complex<Stored>*>(at);
+  const auto part = [&](int i) { return static_cast<Real>(read_one(parts + i, access)); };
+  if (!access.two) return {part(0), 0};
+  if (!access.paired) return {part(0), part(1)};
+  const auto both = read_one(reinterpret_cast<const tile::complex<Stored>*>(at), access);
   return {static_cast<Real>(both.re), static_cast<Real>(both.im)};
 }
 
 template <class Stored, class Real>
 TILEFFT_INLINE void write_as(char* at, Access access, const tile::complex<Real>& value) {
   const tile::complex<Stored> both{static_cast<Stored>(value.re), static_cast<Stored>(value.im)};
-  if (access.two && access.paired) {
-    *reinterpret_cast<tile::complex<Stored>*>(at) = both;
-    return;
-  }
-  reinterpret_cast<Stored*>(at)[0] = both.re;
-  if (access.two) reinterpret_cast<Stored*>(at)[1] = both.im;
+  if (access.two && access.paired)
+    return write_one(reinterpret_cast<tile::complex<Stored>*>(at), access, both);
+  write_one(reinterpret_cast<Stored*>(at), access, both.re);
+  if (access.two) write_one(reinterpret_cast<Stored*>(at) + 1, access, both.im);
 }
 
 /// The type that stands for a `Scalar`. A float or a double is `Real`, the job's own.

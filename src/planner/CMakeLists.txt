@@ -5,4 +5,5 @@ target_sources(tilefft_objects PRIVATE
   pass_builder.cpp
   route.cpp
   schedule.cpp
+  slicing.cpp
   summation.cpp)

@@ -28,21 +28,22 @@ std::vector<int> batch_order(const std::vector<BatchAxis>& axes, const Offsets& 
   return order;
 }
 
-Batch make_batch(const std::vector<BatchAxis>& axes, const Offsets& line_stride) {
-  Batch batch;
-  for (const int i : batch_order(axes, line_stride)) {
-    const BatchAxis& axis = axes[i];
-    batch.count *= axis.length;
-    if (batch.axes.size > 0) {
-      BatchAxis& faster = batch.axes[batch.axes.size - 1];
-      if (axis.stride == Offsets{}.plus(faster.length, faster.stride)) {
-        faster.length *= axis.length;
-        continue;
-      }
-    }
+void append_slowest(Batch& batch, const BatchAxis& axis) {
+  if (axis.length == 1) return;
+  BatchAxis& faster = batch.axes[batch.axes.size - 1];
+  batch.count *= axis.length;
+  if (faster.length == 1) {
+    faster = axis;
+  } else if (axis.stride == Offsets{}.plus(faster.length, faster.stride)) {
+    faster.length *= axis.length;
+  } else {
     batch.axes.push_back(axis);
   }
-  if (batch.axes.size == 0) batch.axes.push_back({});
+}
+
+Batch make_batch(const std::vector<BatchAxis>& axes, const Offsets& line_stride) {
+  Batch batch = one_item;
+  for (const int i : batch_order(axes, line_stride)) append_slowest(batch, axes[i]);
   return batch;
 }
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "line/arguments.hpp"
@@ -14,7 +15,7 @@
 namespace tilefft {
 
 /// A second input goes through the passes before the last in a scratch of its own. A four-step line
-/// waits in `parts`, and a sum of several chunks in `carried`.
+/// waits in `parts`, and a sum of several chunks in `carried`. A relay keeps order by `counters`.
 enum class Buffer {
   input,
   output,
@@ -24,18 +25,19 @@ enum class Buffer {
   parts,
   second_parts,
   trends,
-  carried
+  carried,
+  counters
 };
 
 /// In their order within the scratch.
-inline constexpr std::array scratch_regions{Buffer::scratch, Buffer::second_scratch,
-                                            Buffer::parts,   Buffer::second_parts,
-                                            Buffer::trends,  Buffer::carried};
+inline constexpr std::array scratch_regions{
+    Buffer::scratch, Buffer::second_scratch, Buffer::parts,   Buffer::second_parts,
+    Buffer::trends,  Buffer::carried,        Buffer::counters};
 
 /// Something for each `Buffer`.
 template <class T>
 struct PerBuffer {
-  std::array<T, 9> values{};
+  std::array<T, 10> values{};
 
   T& operator[](Buffer buffer) { return values[static_cast<std::size_t>(buffer)]; }
   const T& operator[](Buffer buffer) const { return values[static_cast<std::size_t>(buffer)]; }
@@ -79,6 +81,27 @@ struct PassLeg {
   }
 };
 
+/// An axis of the array that a pass does not transform, or such a factor of a four-step line.
+struct ItemAxis : BatchAxis {
+  /// Alike in all the passes that have it.
+  int name = 0;
+};
+
+/// A pass's part in a relay: neighbouring passes in one launch, which hand slices of their items
+/// on through a cache (see planner/slicing.hpp). All is zero in a pass that is launched alone.
+struct RelayPart {
+  /// The passes that follow this one in its launch.
+  int followers = 0;
+  /// Of each slice but the last, which may have fewer.
+  long_index slice_items = 0;
+  /// How many slices it stays behind the first pass.
+  double lag = 0;
+  /// The slices that may be under way at once.
+  long_index ring = 0;
+  /// The room for one slice in the source and in the sink, if that has room for only `ring`.
+  std::array<long_index, 2> slot_bytes{};
+};
+
 /// It reads a whole item before writing any of it, so it can run in place.
 struct Pass {
   Scalar compute = Scalar::float32;
@@ -97,10 +120,9 @@ struct Pass {
   /// If it is part of a convolution with a chirp, and the factors of that.
   Chirp chirp{};
   Dims chirp_factors{};
-  /// The array's axes that `batch` runs over, slowest first, and their lengths. Empty if it sums,
-  /// or if its lines take four steps.
-  Dims batch_axes{};
-  Dims batch_lengths{};
+  /// What `batch` runs over, slowest first. Empty if it sums.
+  std::vector<ItemAxis> item_axes{};
+  RelayPart relay{};
   IndexFields load_index{};
   IndexFields store_index{};
 
@@ -109,9 +131,10 @@ struct Pass {
   /// cache.
   std::int64_t slices_shared_with(const Pass& next) const {
     std::int64_t slices = 1;
-    const int most = sink == next.source ? std::min(batch_axes.size(), next.batch_axes.size()) : 0;
-    for (int i = 0; i < most && batch_axes[i] == next.batch_axes[i]; ++i)
-      slices *= batch_lengths[i];
+    const std::size_t most =
+        sink == next.source ? std::min(item_axes.size(), next.item_axes.size()) : 0;
+    for (std::size_t i = 0; i < most && item_axes[i].name == next.item_axes[i].name; ++i)
+      slices *= item_axes[i].length;
     return slices;
   }
 
@@ -157,22 +180,33 @@ struct Pass {
     return wide;
   }
 
-  std::int64_t bytes_moved() const {
-    const auto bytes = [](const PassLeg& leg, const LineSide& side) {
-      const Mapping& map = side.map;
-      // Of a mapped line, count the part that is stored.
-      const double all = static_cast<double>(map.step * leg.form.length) /
-                         (map.halved > 0 && map.chirped == 0 ? 2 : 1);
-      const double elements =
-          static_cast<double>(map.is_used() ? map.arc.count() : side.arc.count()) *
-          (map.step > 1 ? static_cast<double>(leg.form.length) / all : 1);
-      return static_cast<double>(leg.item_lines() * side.element_bytes()) * elements;
-    };
-    const auto sources = static_cast<double>(terms.count * (sum().crossed ? 2 : 1));
-    return std::llround(
-        static_cast<double>(batch.count) *
-        (sources * bytes(legs.front(), source_side()) + bytes(legs.back(), sink_side())));
+  double bytes_read() const {
+    return static_cast<double>(terms.count * (sum().crossed ? 2 : 1)) *
+           bytes_of_side(legs.front(), source_side());
+  }
+  double bytes_written() const { return bytes_of_side(legs.back(), sink_side()); }
+  std::int64_t bytes_moved() const { return std::llround(bytes_read() + bytes_written()); }
+
+  double bytes_of_side(const PassLeg& leg, const LineSide& side) const {
+    const Mapping& map = side.map;
+    // Of a mapped line, count the part that is stored.
+    const double all = static_cast<double>(map.step * leg.form.length) /
+                       (map.halved > 0 && map.chirped == 0 ? 2 : 1);
+    const double elements =
+        static_cast<double>(map.is_used() ? map.arc.count() : side.arc.count()) *
+        (map.step > 1 ? static_cast<double>(leg.form.length) / all : 1);
+    return static_cast<double>(batch.count * leg.item_lines() * side.element_bytes()) * elements;
   }
 };
+
+/// The passes of one launch: one alone, or those of a relay.
+using Passes = std::span<const Pass>;
+
+inline std::vector<Passes> launches_of(Passes passes) {
+  std::vector<Passes> launches;
+  for (std::size_t i = 0; i < passes.size(); i += launches.back().size())
+    launches.push_back(passes.subspan(i, passes[i].relay.followers + 1));
+  return launches;
+}
 
 }  // namespace tilefft

@@ -154,6 +154,7 @@ class PassBuilder {
   void sort_axes() {
     std::vector<BatchAxis> terms;
     const auto add = [&](int axis, int name, std::int64_t length, const Offsets& stride) {
+      const bool is_factor = part_.is_four_step() && axis == legs_[0].axis;
       if (std::any_of(legs_.begin(), legs_.end(),
                       [&](const Leg& leg) { return leg.axis == axis && name_of(leg) == name; })) {
         pass_.slots.push_back({axis, stride});
@@ -162,7 +163,7 @@ class PassBuilder {
         terms.push_back({length, stride});
       } else {
         others_.push_back({length, stride});
-        other_axes_.push_back(axis);
+        other_names_.push_back(is_factor ? -1 - name : axis);
       }
     };
     for (const std::int64_t wide : placement_.fastest_first) {
@@ -281,9 +282,9 @@ class PassBuilder {
     const Offsets along = sums() ? by_source : pass_.apparent_along(pass_.legs[0]);
     pass_.batch = make_batch(others_, along);
     const std::vector<int> order = batch_order(others_, along);
-    for (auto i = order.rbegin(); i != order.rend() && !sums() && !part_.is_four_step(); ++i) {
-      pass_.batch_axes.push_back(other_axes_[*i]);
-      pass_.batch_lengths.push_back(others_[*i].length);
+    for (auto i = order.rbegin(); i != order.rend() && !sums(); ++i) {
+      pass_.item_axes.push_back(
+          {{others_[*i].length, pass_.apparent(others_[*i].stride, -1)}, other_names_[*i]});
     }
     const std::span axes(pass_.batch.axes.items, pass_.batch.axes.size);
     for (BatchAxis& axis : axes) axis.stride = pass_.apparent(axis.stride, -1);
@@ -333,7 +334,7 @@ class PassBuilder {
   std::vector<int> names_;
   /// The axes that number the items.
   std::vector<BatchAxis> others_;
-  std::vector<int> other_axes_;
+  std::vector<int> other_names_;
 };
 
 }  // namespace

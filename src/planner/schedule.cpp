@@ -202,7 +202,7 @@ class Scheduler {
     std::size_t items = 1;
     std::size_t sums = sum_bytes();
     const std::size_t usual = std::size_t{bytes[Buffer::parts] > 0 ? 512U : 64U} << 20;
-    const std::size_t limit =
+    const std::size_t limit = schedule_.scratch_limit =
         problem_.scratch_limit == automatic_scratch ? usual : problem_.scratch_limit;
     for (const std::int64_t axis : filling_order()) {
       const std::size_t fixed = is_summed(axis) ? std::min(sums, limit) : 0;
@@ -255,6 +255,7 @@ Schedule make_schedule(const Problem& problem, const PassModel& model) {
       whole.loops.push_back(std::move(loop));
     }
     whole.region_at = own.region_at;
+    whole.scratch_limit = own.scratch_limit;
     whole.scratch_bytes = std::max(whole.scratch_bytes, own.scratch_bytes);
   }
   return whole;

@@ -26,6 +26,8 @@ struct Schedule {
   /// In each sum.
   long_index term_count = 1;
   std::size_t scratch_bytes = 0;
+  /// The job's, or the usual one. One batch item may need more.
+  std::size_t scratch_limit = 0;
   /// Where each of `scratch_regions` starts.
   PerBuffer<std::size_t> region_at;
   /// Set where a job planned in place uses its input as working space.

@@ -8,7 +8,7 @@ namespace tilefft {
 
 /// One pass on one chunk.
 struct Launch {
-  /// Counts the passes of all loops.
+  /// Counts the launches of all loops.
   std::size_t index;
   const Pass& pass;
   const StepArrays& steps;
@@ -28,6 +28,17 @@ struct Launch {
   bool backwards;
   /// For the back end to fill in: the spectrum of `Pass::chirp`.
   char* chirp = nullptr;
+  /// If the pass starts a relay: the others, and `Buffer::counters`.
+  std::vector<Launch> followers{};
+  char* counters = nullptr;
+
+  Passes passes() const { return {&pass, followers.size() + 1}; }
+
+  template <class TableOf>
+  void find_chirps(const TableOf& table_of) {
+    chirp = table_of(pass);
+    for (Launch& follower : followers) follower.chirp = table_of(follower.pass);
+  }
 };
 
 /// The passes of a loop, on one of its chunks.
@@ -84,17 +95,22 @@ void for_each_chunk(const Schedule& schedule, RunArrays& arrays, const Run& run)
                   arrays, start.plus(1, loop.chunks.offsets_of(chunk)), first, summed == 0,
                   scratch + schedule.scratch_bytes});
       }
-      index += loop.passes.size();
+      for (const Pass& pass : loop.passes) index += pass.relay.followers == 0 ? 1 : 0;
     }
   }
 }
 
-/// Calls `run(launch)` for every pass of every chunk, in order.
+/// Calls `run(launch)` for every launch of every chunk, in order.
 template <class Run>
 void for_each_launch(const Schedule& schedule, RunArrays& arrays, const Run& run) {
   for_each_chunk(schedule, arrays, [&](const Chunk& chunk) {
-    for (std::size_t i = 0; i < chunk.passes.size(); ++i) {
-      if (!chunk.passes[i].is_empty()) run(chunk.launch(i));
+    for (std::size_t i = 0, count = 0; i < chunk.passes.size(); ++i, ++count) {
+      Launch launch = chunk.launch(i);
+      launch.index = chunk.index + count;
+      launch.backwards = count % 2 == 1 && !launch.pass.sum().used;
+      launch.counters = arrays[Buffer::counters];
+      while (chunk.passes[i].relay.followers > 0) launch.followers.push_back(chunk.launch(++i));
+      if (!launch.pass.is_empty()) run(launch);
     }
   });
 }

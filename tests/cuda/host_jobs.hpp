@@ -14,6 +14,28 @@ namespace tilefft::testing {
 inline constexpr int small_chip_seed = 1001;
 inline constexpr int tiny_chip_seed = 1003;
 
+inline constexpr int tiny_cache_seed = 1005;
+
+/// Small jobs that run as relays where L2 is tiny: planes, those of a cube, a real crop and a
+/// convolution through rings, four-step lines, a chirp, and planes whose batch is fastest.
+inline std::vector<Job> relayed_jobs() {
+  const View filter(nullptr, DType::complex64, {});
+  std::vector jobs{
+      packed_job(DType::complex64, {7, 40, 36}, {.axes = {1, 2}}),
+      packed_job(DType::complex64, {30, 40, 36}, {.axes = {0, 1, 2}}),
+      packed_job(DType::complex64, {23, 48, 33},
+                 {.axes = {1, 2}, .size = {48, 64}, .crop = {{0, 30}, {2, 50}}, .kind = Kind::c2r}),
+      packed_job(DType::complex64, {21, 20, 18},
+                 {.axes = {1, 2}, .size = {40, 36}, .crop = {{0, 39}, {0, 35}}, .filter = filter}),
+      packed_job(DType::float32, {17, 4096}, {.axes = {1}, .kind = Kind::r2c}),
+      packed_job(DType::complex128, {19, 563}, {.axes = {1}}),
+      packed_job(DType::complex64, {12, 10, 192},
+                 {.axes = {0, 1}, .store = {steps::callback(index_callback())}})};
+  jobs[1].in_place = true;
+  for (Job& job : jobs) job.seed = tiny_cache_seed;
+  return jobs;
+}
+
 inline std::vector<Job> host_jobs() {
   std::vector<Job> jobs;
   for (int seed = 0; seed < 14; ++seed) jobs.push_back(random_job(seed));
@@ -66,6 +88,11 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(packed_job(DType::float32, {3, 2 * 257}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(
       packed_job(DType::complex64, {37, 9}, {.axes = {0}, .size = {73}, .kind = Kind::c2r}));
+  // The same after one radix, after two, and where a real line leaves out half its short ones.
+  jobs.push_back(packed_job(DType::complex64, {9, 10 * 37}, {.axes = {1}}));
+  jobs.push_back(packed_job(DType::complex64, {35 * 41, 3}, {.axes = {0}}));
+  jobs.push_back(packed_job(DType::float32, {5, 45 * 37}, {.axes = {1}, .kind = Kind::r2c}));
+  jobs.push_back(packed_job(DType::float32, {5, 6 * 41}, {.axes = {1}, .kind = Kind::c2c}));
   for (int type = 1; type <= 4; ++type)
     jobs.push_back(
         packed_job(DType::float32, {9, 20 + type},
@@ -77,10 +104,16 @@ inline std::vector<Job> host_jobs() {
                    {.axes = {1}, .load = {steps::detrend(Detrend::linear)}, .kind = Kind::r2c}),
         packed_job(DType::complex64, {2, 2049}, {.axes = {1}, .kind = Kind::c2r}),
         packed_job(DType::complex64, {1, 64 * 41}, {.axes = {1}}),
+        packed_job(DType::complex64, {1, 37 * 41}, {.axes = {1}}),
+        packed_job(DType::complex64, {1, 37 * 41 + 1}, {.axes = {1}, .kind = Kind::c2r}),
         packed_job(DType::complex64, {2, 1031}, {.axes = {1}})}) {
     job.seed = tiny_chip_seed;
     jobs.push_back(job);
   }
+  // A four-step convolution, whose middle pass takes the filter's order.
+  jobs.push_back(packed_job(
+      DType::float32, {1, 30000},
+      {.axes = {1}, .size = {131072}, .crop = {{0, 30000}}, .filter = filter, .kind = Kind::r2c}));
   // Bricks that take several turns, and clusters with uneven slabs.
   for (Job job :
        {packed_job(DType::complex64, {2, 30, 24}, {.axes = {1, 2}, .size = {60, 48}}),
@@ -183,6 +216,11 @@ inline Hardware hardware_for(const Job& job) {
   Hardware hardware = hardware_of(90);
   if (job.seed == small_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 8;
   if (job.seed == tiny_chip_seed) hardware.block_shared_bytes = hardware.shared_bytes /= 24;
+  if (job.seed == tiny_cache_seed) {
+    hardware.block_shared_bytes = hardware.shared_bytes /= 24;
+    hardware.max_cluster = 1;
+    hardware.size = {2, 110 << 10, 1};
+  }
   return hardware;
 }
 
@@ -195,9 +233,8 @@ inline RunArrays arrays_of(const Job& job, const Problem& problem, char* scratch
                    {problem, job.options}, scratch);
 }
 
-inline KernelChoice host_kernel_for(const Job& job, const Pass& pass) {
-  return choose_kernel(problem_of(job), job.misaligned ? without_pairing(pass) : pass,
-                       hardware_for(job));
+inline std::vector<KernelChoice> host_kernels_for(const Job& job, const Schedule& schedule) {
+  return choose_kernels(problem_of(job), schedule, hardware_for(job), !job.misaligned);
 }
 
 /// The template arguments of a class of forms.

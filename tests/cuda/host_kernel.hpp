@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gpu/kernels/any_length.hpp"
-#include "gpu/kernels/pass.hpp"
+#include "gpu/kernels/relay.hpp"
 #include "gpu/kernels/sums.hpp"
 #include "runtime/host_callback.hpp"
 #include "support/host_block.hpp"
@@ -50,8 +50,18 @@ struct HostCallbacks {
   HostCallback store;
 };
 
-using HostKernel = void (*)(const HostCluster&, unsigned index, const void* arguments,
-                            const HostCallbacks&, bool totals);
+/// Which block of its launch it is.
+struct HostRole {
+  unsigned index = 0;
+  /// It adds up partial sums.
+  bool totals = false;
+  /// In a relay, these stand for the index.
+  const RelayOrder* order = nullptr;
+  RelayTask task{};
+};
+
+using HostKernel = void (*)(const HostCluster&, const HostRole&, const void* arguments,
+                            const HostCallbacks&);
 
 inline std::map<std::string, HostKernel>& host_kernels() {
   static std::map<std::string, HostKernel> kernels;
@@ -60,13 +70,16 @@ inline std::map<std::string, HostKernel>& host_kernels() {
 
 template <class Spec>
 bool register_host_kernel(const char* literal) {
-  const HostKernel kernel = [](const HostCluster& block, unsigned index, const void* arguments,
-                               const HostCallbacks& callbacks, [[maybe_unused]] bool totals) {
+  const HostKernel kernel = [](const HostCluster& block, const HostRole& role,
+                               const void* arguments, const HostCallbacks& callbacks) {
     const kernels::BlockContext<Spec, HostCluster, HostCallbacks> context{
-        block, index, *static_cast<const kernels::ArgumentsOf<Spec>*>(arguments), callbacks,
+        block, role.index, *static_cast<const kernels::ArgumentsOf<Spec>*>(arguments), callbacks,
         block.shared[block.rank()].data()};
     if constexpr (Spec::kernel.sums()) {
-      totals ? kernels::total_sums(context) : kernels::sum_lines(context);
+      role.totals ? kernels::total_sums(context) : kernels::sum_lines(context);
+    } else if (role.order != nullptr) {
+      kernels::run_task<Spec>(block, *role.order, role.order->passes[role.task.pass], role.task,
+                              context.arguments, callbacks, context.shared);
     } else {
       kernels::run_pass(context);
     }
@@ -76,11 +89,11 @@ bool register_host_kernel(const char* literal) {
 
 template <class Real, class Spec>
 bool register_host_class(const char* name) {
-  const HostKernel kernel = [](const HostCluster& block, unsigned index, const void* arguments,
-                               const HostCallbacks& callbacks, bool /*totals*/) {
-    kernels::AnyLengthLines(block, index, *static_cast<const AnyLengthArguments<Real>*>(arguments),
-                            kernels::KnownClass<Spec, HostCallbacks>{callbacks},
-                            block.shared[0].data())
+  const HostKernel kernel = [](const HostCluster& block, const HostRole& role,
+                               const void* arguments, const HostCallbacks& callbacks) {
+    kernels::AnyLengthLines(
+        block, role.index, *static_cast<const AnyLengthArguments<Real>*>(arguments),
+        kernels::KnownClass<Spec, HostCallbacks>{callbacks}, block.shared[0].data())
         .run();
   };
   return host_kernels().emplace(name, kernel).second;

@@ -1,6 +1,7 @@
 // The GPU kernels' arithmetic, addresses and barriers, checked on the host under the sanitizers.
 #include "cuda/host_jobs.hpp"
 #include "cuda/host_kernel.hpp"
+#include "cuda/relay_on_host.hpp"
 #include "gpu/kernels/any_job.hpp"
 #include "gpu/kernels/direct_sum.hpp"
 #include "gpu/plan/grid.hpp"
@@ -31,7 +32,8 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
         std::vector shared(kernel.cluster, std::vector<char>(bytes, -1));
         std::vector<double> shuffled(threads + Hardware::warp);
         const auto run_thread = [&](const HostBlock& block) {
-          body({block, shared, shuffled}, first + block.rank(), arguments, callbacks, totals);
+          body({block, shared, shuffled}, {static_cast<unsigned>(first + block.rank()), totals},
+               arguments, callbacks);
           // A block's shared memory goes with it.
           block.sync();
           if (block.thread() == 0)
@@ -43,6 +45,38 @@ void run_grid(const PassKernel& kernel, const Problem& problem, Launch launch, F
     run_blocks(grid.blocks, kernel.thread_count(), kernel.shared_bytes(), false);
     run_blocks(grid.total_blocks, total_threads, total_threads * kernel.complex_bytes(), true);
   });
+}
+
+/// With rising threads one block is resident, and with falling ones all are.
+template <class Real>
+void run_grid(const RelayKernel& relay, const Problem& problem, Launch launch, FiberOrder order) {
+  const HostCallbacks callbacks{{launch.steps.load}, {launch.steps.store}};
+  auto chirp = scrambled_chirp_spectrum<Real>(launch.pass.chirp, launch.pass.chirp_factors);
+  launch.find_chirps([&](const Pass& /*pass*/) { return reinterpret_cast<char*>(chirp.data()); });
+  RelayOrder tickets = order_of(launch.passes(), relay);
+  tickets.backwards = order == FiberOrder::falling;
+  std::vector<std::vector<tile::complex<Real>>> tables;
+  std::vector<HostKernel> bodies;
+  for (const PassKernel& kernel : relay.passes) {
+    tables.push_back(kernel_table<Real>(kernel));
+    bodies.push_back(host_kernels().at(to_literal(kernel)));
+  }
+  const auto run_task = [&](const RelayTask& task) {
+    const PassKernel& kernel = relay.passes[task.pass];
+    const Launch& own = task.pass == 0 ? launch : launch.followers[task.pass - 1];
+    with_arguments<Real>(
+        problem, own, kernel, {}, tables[task.pass].data(), [&](const void* arguments) {
+          std::vector shared(1, std::vector<char>(kernel.shared_bytes(), -1));
+          std::vector<double> shuffled(kernel.thread_count() + Hardware::warp);
+          const auto run_thread = [&](const HostBlock& block) {
+            bodies[task.pass]({block, shared, shuffled}, {.order = &tickets, .task = task},
+                              arguments, callbacks);
+          };
+          run_block(kernel.thread_count(), run_thread, order);
+        });
+  };
+  play_relay(tickets, static_cast<int>(bodies.size()), order == FiberOrder::rising ? 1 : SIZE_MAX,
+             run_task);
 }
 
 template <class Real>
@@ -60,8 +94,7 @@ void run_grid(const AnyLengthKernel& kernel, const Problem& problem, Launch laun
       std::vector shared(1, std::vector<char>(kernel.shared_bytes, -1));
       std::vector<double> unused;
       const auto run_thread = [&](const HostBlock& block) {
-        if (body != nullptr)
-          return body({block, shared, unused}, index, arguments, callbacks, false);
+        if (body != nullptr) return body({block, shared, unused}, {index}, arguments, callbacks);
         if (kernel.form.sum.used) {
           return kernels::sum_any_points(block, index, threads,
                                          *static_cast<const SumArguments<Real>*>(arguments),
@@ -88,11 +121,10 @@ class HostKernels : public ::testing::TestWithParam<FiberOrder> {
       const Problem problem = problem_of(job);
       const Schedule schedule = gpu_schedule(problem, hardware_for(job));
       std::vector<char> scratch(schedule.scratch_bytes, -1);
-      std::map<std::size_t, KernelChoice> chosen;
+      const std::vector<KernelChoice> chosen = host_kernels_for(job, schedule);
+      used_.insert(used_.end(), chosen.begin(), chosen.end());
       RunArrays arrays = arrays_of(job, problem, scratch.data());
       for_each_launch(schedule, arrays, [&](const Launch& launch) {
-        if (!chosen.contains(launch.index))
-          used_.push_back(chosen[launch.index] = host_kernel_for(job, launch.pass));
         with_real(problem.compute, [&]<class Real>() {
           std::visit(
               [&](const auto& kernel) { run_grid<Real>(kernel, problem, launch, GetParam()); },
@@ -121,8 +153,32 @@ TEST_P(HostKernels, MatchTheReference) {
               return kernel.lines[0].form.source.chain.bounds.count > 0;
             }),
             4);
+  const auto lines = [&](const auto& is_wanted) {
+    return count<PassKernel>([&](const auto& kernel) { return is_wanted(kernel.lines[0]); });
+  };
+  EXPECT_GE(lines([](const LineKernel& line) { return line.cofactor.second > 1; }), 2);
+  EXPECT_GE(lines([](const LineKernel& line) { return line.cofactor.is_real; }), 2);
+  EXPECT_GE(lines([](const LineKernel& line) { return line.follows_filter(); }), 1);
+  for (const auto side : {&LineForm::source, &LineForm::sink}) {
+    EXPECT_GE(lines([&](const LineKernel& line) {
+                return line.method == Method::rader && (line.form.*side).is_twiddled();
+              }),
+              1);
+  }
   EXPECT_GE(
       count<AnyLengthKernel>([](const auto& kernel) { return kernel.form_class.has_value(); }), 16);
+}
+
+TEST_P(HostKernels, RelaysMatchTheReference) {
+  for (const Job& job : relayed_jobs()) {
+    const auto relays = [&] {
+      return count<RelayKernel>([](const auto& /*kernel*/) { return true; });
+    };
+    const int before = relays();
+    expect_correct(job, cpu(), on_host());
+    EXPECT_GT(relays(), before) << to_string(job);
+  }
+  EXPECT_GE(count<RelayKernel>([](const auto& kernel) { return kernel.passes.size() == 3; }), 2);
 }
 
 TEST_P(HostKernels, ThoseForEverySmallJobMatchTheReference) {

@@ -11,18 +11,18 @@ int main(int argc, char** argv) {
   std::set<std::string> literals;
   std::vector<testing::Job> jobs = testing::host_jobs();
   std::ranges::copy(testing::host_jobs_in_blocks(), std::back_inserter(jobs));
+  std::ranges::copy(testing::relayed_jobs(), std::back_inserter(jobs));
   for (const testing::Job& job : jobs) {
     Problem problem = testing::problem_of(job);
     problem.in_place = job.in_place;
     const Hardware hardware = testing::hardware_for(job);
-    for (const ChunkLoop& loop : gpu_schedule(problem, hardware).loops) {
-      for (const Pass& pass : loop.passes) {
-        const KernelChoice choice = testing::host_kernel_for(job, pass);
-        if (const auto* own = std::get_if<PassKernel>(&choice)) {
-          literals.insert(to_literal(*own));
-        } else if (const auto* any = std::get_if<AnyLengthKernel>(&choice); any->form_class) {
-          literals.insert(testing::class_name(*any));
-        }
+    for (const auto& choice : testing::host_kernels_for(job, gpu_schedule(problem, hardware))) {
+      if (const auto* own = std::get_if<PassKernel>(&choice)) {
+        literals.insert(to_literal(*own));
+      } else if (const auto* relay = std::get_if<RelayKernel>(&choice)) {
+        for (const PassKernel& pass : relay->passes) literals.insert(to_literal(pass));
+      } else if (const auto* any = std::get_if<AnyLengthKernel>(&choice); any->form_class) {
+        literals.insert(testing::class_name(*any));
       }
     }
   }

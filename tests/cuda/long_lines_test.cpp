@@ -39,7 +39,8 @@ TEST_P(LongLines, MatchTheCpu) {
 
 INSTANTIATE_TEST_SUITE_P(Of, LongLines,
                          ::testing::Values(127, 2 * 1009, 4099, 7681, 10007, 12289, 14641, 32768,
-                                           65537, 131072, 3 * 37 * 1024, 177147, 1000003),
+                                           65537, 131072, 3 * 37 * 1024, 177147, 41237, 220631,
+                                           1000003),
                          ::testing::PrintToStringParamName());
 
 class ShortPrimes : public OnGpu, public ::testing::WithParamInterface<int> {};
@@ -54,7 +55,8 @@ TEST_P(ShortPrimes, MatchTheReference) {
                  cuda());
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, ShortPrimes, ::testing::Values(37, 47, 61, 79, 97, 257, 631, 2017),
+INSTANTIATE_TEST_SUITE_P(Of, ShortPrimes,
+                         ::testing::Values(37, 47, 61, 79, 97, 257, 631, 2017, 111, 790, 2077),
                          ::testing::PrintToStringParamName());
 
 TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {

@@ -102,11 +102,15 @@ TEST(KernelChoice, ANewBatchSizeNeedsNoNewKernel) {
 TEST(KernelChoice, AStridedAxisTakesWholeCacheLinesOfAdjacentLines) {
   for (const DType type : {DType::complex64, DType::complex128}) {
     for (const std::int64_t length : {7, 64, 360, 512}) {
-      const PassKernel kernel = kernel_for(type, {4, length, 500});
+      const PassKernel kernel = kernel_for(type, {40, length, 500});
       EXPECT_EQ(kernel.lines[0].fft.stages[0].order, tile::thread_order::across_lines);
       EXPECT_GE(kernel.lines[0].fft.lines * size_of(type), 128) << length;
     }
   }
+}
+
+TEST(KernelChoice, ALonePlaneHasBlocksForMostMultiprocessors) {
+  EXPECT_GE(1024 / kernel_for(DType::complex64, {1, 1024, 1024}).items, 128);
 }
 
 TEST(KernelChoice, LongPowersOfTwoHaveNoBankConflicts) {

@@ -23,7 +23,7 @@ int kernels_of(const auto& job_for) {
     if (problem.effort != Effort::quick) problem.effort = Effort::shared;
     const Schedule schedule = gpu_schedule(problem, hardware_of(90));
     for (const Pass& pass : schedule.loops[0].passes) {
-      const KernelChoice choice = choose_kernel(problem, pass, hardware_of(90));
+      const KernelChoice choice = choose_kernel(problem, {&pass, 1}, hardware_of(90));
       const auto* any = std::get_if<AnyLengthKernel>(&choice);
       kernels.insert(any == nullptr    ? to_literal(std::get<PassKernel>(choice))
                      : any->form_class ? to_literal(*any->form_class)

@@ -87,6 +87,19 @@ class shared_rader_fft : public detail::holds_complex<typename Inner::real_type>
   template <thread_block Block>
   TILEFFT_INLINE static void forward_in_place(const Block& block, value_type* shared,
                                               const value_type* twiddles) {
+    forward_from(
+        block, shared, twiddles, [](int line) { return line * length; },
+        [&](int line, int k, const value_type& result) {
+          if (Results == length || k < Results) shared[line * length + k] = result;
+        });
+  }
+
+  /// The same for lines that start at `start(line)`. It calls `write(line, k, result)` once no
+  /// thread reads `shared` any more.
+  template <thread_block Block, class Start, class Write>
+  TILEFFT_INLINE static void forward_from(const Block& block, value_type* shared,
+                                          const value_type* twiddles, const Start& start,
+                                          const Write& write) {
     using bins = typename Inner::output_distribution;
     const value_type* filter = twiddles + ffts::twiddle_count;
     const value_type* powers = filter + Inner::length;
@@ -94,11 +107,11 @@ class shared_rader_fft : public detail::holds_complex<typename Inner::real_type>
     typename Inner::input_tile input{};
     detail::for_each_permuted<typename Inner::input_distribution, length>(
         block, powers,
-        [&](int d, int line, int k) { input.thread_buf_[d] = shared[line * length + k]; });
+        [&](int d, int line, int k) { input.thread_buf_[d] = shared[start(line) + k]; });
     // Element 0 stays out of the convolution. The thread that gets bin 0 adds it to every result.
     const auto bin = bins::calculate_index(block.thread());
     const bool has_first = block.thread() < bins::thread_count && bin[1] == 0;
-    const value_type first = has_first ? shared[bin[0] * length] : value_type{};
+    const value_type first = has_first ? shared[start(bin[0])] : value_type{};
 
     auto spectrum = ffts::first(block, input, shared, twiddles);
     const value_type total = first + spectrum.thread_buf_[0];
@@ -110,10 +123,8 @@ class shared_rader_fft : public detail::holds_complex<typename Inner::real_type>
     const auto results = ffts::second(block, spectrum, shared, twiddles);
     block.sync();
     detail::for_each_permuted<typename Second::output_distribution, length>(
-        block, powers, [&](int d, int line, int k) {
-          if (Results == length || k < Results) shared[line * length + k] = results.thread_buf_[d];
-        });
-    if (has_first) shared[bin[0] * length] = total;
+        block, powers, [&](int d, int line, int k) { write(line, k, results.thread_buf_[d]); });
+    if (has_first) write(bin[0], 0, total);
   }
 };
 

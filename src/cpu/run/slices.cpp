@@ -11,7 +11,7 @@ constexpr std::int64_t largest_slice_bytes = 1 << 20;
 
 /// A pass alone is sliced into its lines or, if those lie side by side, into their planes.
 std::int64_t own_slices(const Pass& pass) {
-  if (pass.batch_axes.empty() || pass.is_empty()) return 1;
+  if (pass.item_axes.empty() || pass.is_empty()) return 1;
   const bool contiguous = pass.source_side().contiguous && pass.sink_side().contiguous;
   return contiguous ? pass.batch.count : pass.batch.count / pass.batch.axes[0].length;
 }

@@ -217,6 +217,14 @@ CompileRequest make_request(const Problem& problem, const KernelChoice& choice, 
     add_callbacks(request, problem, any->form, any->form);
     return request;
   }
+  if (const auto* relay = std::get_if<RelayKernel>(&choice)) {
+    CompileRequest request =
+        request_for("relay.cuh", "KERNELS=" + to_literal(*relay), architecture);
+    request.options.push_back(fmt::format("-DTILEFFT_THREADS={}", relay->thread_count()));
+    const auto& last = relay->passes.back().lines;
+    add_callbacks(request, problem, relay->passes[0].lines[0].form, last[last.size - 1].form);
+    return request;
+  }
   const auto& kernel = std::get<PassKernel>(choice);
   CompileRequest request = request_for("entry.cuh", "KERNEL=" + to_literal(kernel), architecture);
   if (kernel.sums()) request.options.emplace_back("-DTILEFFT_SUMS");

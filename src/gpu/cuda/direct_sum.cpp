@@ -14,7 +14,7 @@ void Gpu::sum_directly(const DirectSum& sum, DType type, int /*workers*/, Stream
   const long_index runs = arguments.runs();
   if (runs > std::numeric_limits<int>::max())
     throw Unsupported("method: the result has too many rows for a direct sum. Use the FFT.");
-  const long_index blocks_to_fill = long_index{multiprocessors_} * hardware_.blocks / 2;
+  const long_index blocks_to_fill = long_index{multiprocessors()} * hardware_.blocks / 2;
   arguments.parts = std::clamp(blocks_to_fill / runs, 1LL,
                                std::min(most_parts, sum.tap_rows * arguments.tap_runs()));
   const long_index blocks = runs * arguments.parts;

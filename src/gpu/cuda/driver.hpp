@@ -44,6 +44,7 @@
   X(cuMemPoolTrimTo)                    \
   X(cuMemcpy3DAsync)                    \
   X(cuMemcpyAsync)                      \
+  X(cuMemsetD32Async)                   \
   X(cuModuleGetFunction)                \
   X(cuModuleLoadData)                   \
   X(cuModuleUnload)                     \

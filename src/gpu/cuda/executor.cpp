@@ -1,4 +1,5 @@
-// Runs a schedule on a GPU: one launch per pass and chunk, on the caller's stream, with no waiting.
+// Runs a schedule on a GPU: one launch per pass or relay, and chunk, on the caller's stream, with
+// no waiting.
 #include <future>
 #include <map>
 
@@ -18,16 +19,10 @@
 namespace tilefft::cuda_backend {
 namespace {
 
-/// One kernel for each pass of each loop.
-std::vector<KernelChoice> choose_kernels(const Problem& problem, const Schedule& schedule,
-                                         const Hardware& hardware, bool paired) {
-  std::vector<KernelChoice> kernels;
-  for (const ChunkLoop& loop : schedule.loops) {
-    for (const Pass& pass : loop.passes) {
-      kernels.push_back(choose_kernel(problem, paired ? pass : without_pairing(pass), hardware));
-      check_grid(pass, kernels.back());
-    }
-  }
+std::vector<KernelChoice> launchable_kernels(const Problem& problem, const Schedule& schedule,
+                                             const Hardware& hardware, bool paired) {
+  std::vector<KernelChoice> kernels = choose_kernels(problem, schedule, hardware, paired);
+  for_each_kernel(schedule, kernels, check_grid);
   return kernels;
 }
 
@@ -64,7 +59,7 @@ class CompiledExecutor final : public GpuExecutor {
         planned_paired_(paired),
         may_take_clusters_(hardware.max_cluster > 1 && may_take_clusters(schedule())) {
     std::vector<KernelChoice>& chosen = chosen_ =
-        choose_kernels(problem, schedule(), hardware, paired);
+        launchable_kernels(problem, schedule(), hardware, paired);
     const std::vector<const Pass*> chirped = chirped_passes(schedule());
     auto tables = std::async(chirped.empty() ? std::launch::deferred : std::launch::async, [&] {
       for (const Pass* pass : chirped)
@@ -86,7 +81,7 @@ class CompiledExecutor final : public GpuExecutor {
 
   std::size_t scratch_bytes() const override { return schedule().scratch_bytes + partial_bytes_; }
 
-  std::string describe(std::size_t pass) const override { return tilefft::describe(chosen_[pass]); }
+  std::string describe(std::size_t pass) const override { return tilefft::describe(chosen_, pass); }
 
  private:
   using Loaded = std::vector<std::shared_ptr<const LoadedKernel>>;
@@ -122,21 +117,18 @@ class CompiledExecutor final : public GpuExecutor {
       for (const auto& kernel : loaded) keep_forever(kernel);
       for (const auto& entry : chirps_) keep_forever(entry.second);
     }
-    for_each_launch(schedule(), arrays, [&](Launch launch) {
-      launch.chirp = chirp_table(launch.pass);
+    for_each_launch(schedule(), arrays, [&](Launch& launch) {
+      launch.find_chirps([&](const Pass& pass) { return chirp_table(pass); });
       loaded[launch.index]->launch(problem(), launch, stream);
     });
   }
 
   void reserve_partial_sums(const std::vector<KernelChoice>& kernels) {
-    auto kernel = kernels.begin();
-    for (const ChunkLoop& loop : schedule().loops) {
-      for (const Pass& pass : loop.passes) {
-        if (const auto* own = std::get_if<PassKernel>(&*kernel++))
-          partial_bytes_ =
-              std::max(partial_bytes_, grid_of(pass, *own, gpu().multiprocessors()).partial_bytes);
-      }
-    }
+    for_each_kernel(schedule(), kernels, [&](Passes launch, const KernelChoice& kernel) {
+      if (const auto* own = std::get_if<PassKernel>(&kernel))
+        partial_bytes_ = std::max(partial_bytes_,
+                                  grid_of(launch[0], *own, gpu().multiprocessors()).partial_bytes);
+    });
   }
 
   char* chirp_table(const Pass& pass) const {
@@ -149,7 +141,7 @@ class CompiledExecutor final : public GpuExecutor {
   /// For the alignment that was not planned.
   const std::vector<KernelChoice>& other_choice() const {
     if (other_choice_.empty())
-      other_choice_ = choose_kernels(problem(), schedule(), hardware_, !planned_paired_);
+      other_choice_ = launchable_kernels(problem(), schedule(), hardware_, !planned_paired_);
     return other_choice_;
   }
 
@@ -176,7 +168,7 @@ class CompiledExecutor final : public GpuExecutor {
 
 bool fill_cache_for(const Problem& problem, const Hardware& hardware, bool paired) {
   const Schedule schedule = gpu_schedule(problem, hardware);
-  bool stored = fill_cache_with(problem, choose_kernels(problem, schedule, hardware, paired),
+  bool stored = fill_cache_with(problem, launchable_kernels(problem, schedule, hardware, paired),
                                 hardware.architecture);
   for (const Pass* pass : chirped_passes(schedule)) {
     if (const auto job = chirp_job(problem, pass->chirp))

@@ -36,6 +36,15 @@ int attribute(CUdevice device, CUdevice_attribute which) {
   return value;
 }
 
+Hardware::Size query_size(CUdevice device) {
+  const int multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  // Memory moves twice in each of its cycles.
+  const double bandwidth = 2.0 * attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                           attribute(device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
+  return {multiprocessors, attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+          bandwidth / multiprocessors / attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE)};
+}
+
 Hardware query_hardware(CUdevice device) {
   return {10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
               attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
@@ -43,7 +52,8 @@ Hardware query_hardware(CUdevice device) {
           attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
           attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
           attribute(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
-          attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)};
+          attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
+          query_size(device)};
 }
 
 /// Null is the current context. Nothing, if there is none or it is destroyed.
@@ -104,10 +114,7 @@ const Gpu& Gpu::get(int index) {
 bool Gpu::was_reset() const { return id_of(context_) != context_id_; }
 
 Gpu::Gpu(int index)
-    : index_(index),
-      hardware_(query_hardware(device_at(index))),
-      multiprocessors_(attribute(device_at(index), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
-      peers_(make_peers(*this)) {
+    : index_(index), hardware_(query_hardware(device_at(index))), peers_(make_peers(*this)) {
   if (hardware_.architecture < oldest_architecture) {
     throw Unsupported(fmt::format("device: cuda:{} is sm_{}, and tilefft needs sm_{}. Use the CPU.",
                                   index, hardware_.architecture, oldest_architecture));

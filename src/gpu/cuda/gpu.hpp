@@ -20,7 +20,7 @@ class Gpu final : public Backend {
 
   int index() const { return index_; }
   const Hardware& hardware() const { return hardware_; }
-  int multiprocessors() const { return multiprocessors_; }
+  int multiprocessors() const { return hardware_.size.multiprocessors; }
 
   std::unique_ptr<Executor> make_executor(const Problem& problem, bool paired) const override;
   void sum_directly(const DirectSum& sum, DType type, int workers, Stream stream) const override;
@@ -98,7 +98,6 @@ class Gpu final : public Backend {
 
   int index_;
   Hardware hardware_;
-  int multiprocessors_;
   CUcontext context_ = nullptr;
   /// A reset keeps the context's handle, and changes this.
   unsigned long long context_id_ = 0;

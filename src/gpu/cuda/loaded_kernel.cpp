@@ -13,8 +13,19 @@
 namespace tilefft::cuda_backend {
 namespace {
 
-/// Compiled for one length. Plans share it, and its table, through a bounded cache.
-class OwnKernel final : public LoadedKernel {
+Table upload_twiddles(const Gpu& gpu, const PassKernel& kernel) {
+  return with_real(kernel.compute,
+                   [&]<class Real>() { return upload_table(gpu, kernel_table<Real>(kernel)); });
+}
+
+/// Compiled for one length. Plans share it, and its tables, through a bounded cache.
+class CachedKernel : public LoadedKernel {
+ public:
+  /// Its code is under a megabyte, and a table is about as large as its shared memory.
+  virtual std::size_t bytes() const = 0;
+};
+
+class OwnKernel final : public CachedKernel {
  public:
   OwnKernel(const Gpu& gpu, const PassKernel& kernel, const CompileRequest& request)
       : gpu_(gpu),
@@ -24,12 +35,9 @@ class OwnKernel final : public LoadedKernel {
         module_(gpu, request),
         function_(module_.kernel("tilefft_pass", kernel.shared_bytes())),
         total_(kernel.sums() ? module_.kernel("tilefft_total", 0) : nullptr),
-        table_(with_real(kernel.compute, [&]<class Real>() {
-          return upload_table(gpu, kernel_table<Real>(kernel));
-        })) {}
+        table_(upload_twiddles(gpu, kernel)) {}
 
-  /// Its code is under a megabyte, and its table is about as large as its shared memory.
-  std::size_t bytes() const { return std::size_t{4} * shared_bytes_; }
+  std::size_t bytes() const override { return std::size_t{4} * shared_bytes_; }
 
   void launch(const Problem& problem, const Launch& launch, CUstream stream) const override {
     const LaunchGrid grid = grid_of(launch.pass, kernel_, gpu_.multiprocessors());
@@ -55,6 +63,39 @@ class OwnKernel final : public LoadedKernel {
   CUfunction total_;
   /// It is freed first, which waits for the kernel's last launch.
   Table table_;
+};
+
+class LoadedRelay final : public CachedKernel {
+ public:
+  LoadedRelay(const Gpu& gpu, const RelayKernel& kernel, const CompileRequest& request)
+      : kernel_(kernel),
+        threads_(kernel.thread_count()),
+        shared_bytes_(kernel.shared_bytes()),
+        module_(gpu, request),
+        function_(module_.kernel("tilefft_pass", kernel.shared_bytes())) {
+    for (const PassKernel& pass : kernel.passes) tables_.push_back(upload_twiddles(gpu, pass));
+  }
+
+  std::size_t bytes() const override { return 4 * tables_.size() * shared_bytes_; }
+
+  void launch(const Problem& problem, const Launch& launch, CUstream stream) const override {
+    const auto count = static_cast<int>(tables_.size());
+    RelayLaunch relay(problem, launch, kernel_, [&](std::size_t i) { return tables_[i].get(); });
+    check(driver().cuMemsetD32Async(reinterpret_cast<CUdeviceptr>(launch.counters), 0,
+                                    RelayOrder::counter_count(relay.order.ring, count), stream),
+          "clear a relay's counters");
+    launch_kernel(function_, ticket_count(relay.order, count), threads_, shared_bytes_, 1,
+                  relay.arguments.data(), stream);
+  }
+
+ private:
+  RelayKernel kernel_;
+  unsigned threads_;
+  unsigned shared_bytes_;
+  Module module_;
+  CUfunction function_;
+  /// They are freed first, as above.
+  std::vector<Table> tables_;
 };
 
 /// Only the table is the plan's own.
@@ -87,7 +128,7 @@ class KernelForAnyLength final : public LoadedKernel {
 };
 
 auto& recent_kernels =
-    *new Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<const OwnKernel>>(
+    *new Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<const CachedKernel>>(
         256, 256 << 20, [](const auto& loaded) { return loaded->bytes(); });
 
 /// Calls `prepare(kernel, request)` for each kernel. Those with different code go in parallel,
@@ -120,9 +161,12 @@ std::vector<std::shared_ptr<const LoadedKernel>> LoadedKernel::get_each(
                         const CompileRequest& request) -> std::shared_ptr<const LoadedKernel> {
     if (const auto* any = std::get_if<AnyLengthKernel>(&choice))
       return std::make_shared<const KernelForAnyLength>(gpu, *any, request);
-    return recent_kernels.find_or_make({&gpu, request}, [&] {
-      return std::make_shared<const OwnKernel>(gpu, std::get<PassKernel>(choice), request);
-    });
+    return recent_kernels.find_or_make(
+        {&gpu, request}, [&]() -> std::shared_ptr<const CachedKernel> {
+          if (const auto* relay = std::get_if<RelayKernel>(&choice))
+            return std::make_shared<const LoadedRelay>(gpu, *relay, request);
+          return std::make_shared<const OwnKernel>(gpu, std::get<PassKernel>(choice), request);
+        });
   };
   return prepare_each(problem, kernels, gpu.hardware().architecture, load);
 }
@@ -137,7 +181,10 @@ bool fill_cache_with(const Problem& problem, const std::vector<KernelChoice>& ke
   return std::find(stored.begin(), stored.end(), false) == stored.end();
 }
 
-void check_grid(const Pass& pass, const KernelChoice& choice) {
+void check_grid(Passes launch, const KernelChoice& choice) {
+  // A relay is planned only where it has few enough tickets.
+  if (launch.size() > 1) return;
+  const Pass& pass = launch[0];
   constexpr long_index most = std::numeric_limits<int>::max();
   const auto* own = std::get_if<PassKernel>(&choice);
   const long_index blocks =

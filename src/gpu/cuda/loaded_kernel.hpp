@@ -23,7 +23,7 @@ class LoadedKernel {
 bool fill_cache_with(const Problem& problem, const std::vector<KernelChoice>& kernels,
                      int architecture);
 
-/// Throws if the pass has more lines than one launch can cover.
-void check_grid(const Pass& pass, const KernelChoice& choice);
+/// Throws if there are more lines than one launch can cover.
+void check_grid(Passes launch, const KernelChoice& choice);
 
 }  // namespace tilefft::cuda_backend

@@ -34,6 +34,11 @@ double seconds(CUstream stream, const std::function<void()>& run) {
   return std::min({burst(runs), burst(runs), burst(runs)});
 }
 
+std::string literal_of(const KernelChoice& choice) {
+  const auto* relay = std::get_if<RelayKernel>(&choice);
+  return relay != nullptr ? to_literal(*relay) : to_literal(std::get<PassKernel>(choice));
+}
+
 /// Memory in the place of each of a job's arrays. No kernel's time depends on what it holds.
 class StandIns {
  public:
@@ -72,7 +77,7 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
   if (problem.load.callback || problem.store.callback) return;
   const Gpu::Setup setup(gpu);
   std::optional<StandIns> stand_ins;
-  const auto fastest = [&](std::size_t index, const std::vector<PassKernel>& candidates) {
+  const auto fastest = [&](std::size_t index, const std::vector<KernelChoice>& candidates) {
     try {
       if (!stand_ins) stand_ins.emplace(gpu, problem, schedule);
     } catch (const OutOfMemory& error) {
@@ -86,13 +91,14 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
     });
     std::size_t best = 0;
     if (!first) return best;
-    first->chirp = chirp_table(first->pass);
-    const auto loaded =
-        LoadedKernel::get_each(gpu, problem, {candidates.begin(), candidates.end()});
+    first->find_chirps(chirp_table);
+    const auto loaded = LoadedKernel::get_each(gpu, problem, candidates);
     double least = HUGE_VAL;
     for (std::size_t i = 0; i < loaded.size(); ++i) {
+      const auto* own = std::get_if<PassKernel>(&candidates[i]);
       const Table partial = allocate_table(
-          gpu, grid_of(first->pass, candidates[i], gpu.multiprocessors()).partial_bytes);
+          gpu,
+          own != nullptr ? grid_of(first->pass, *own, gpu.multiprocessors()).partial_bytes : 0);
       first->spare = static_cast<char*>(partial.get());
       const double time =
           seconds(gpu.uploads(), [&] { loaded[i]->launch(problem, *first, gpu.uploads()); });
@@ -102,29 +108,22 @@ void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& pr
   };
 
   std::size_t index = 0;
-  for (const ChunkLoop& loop : schedule.loops) {
-    for (const Pass& pass : loop.passes) {
-      if (std::holds_alternative<AnyLengthKernel>(kernels[index])) {
-        ++index;
-        continue;
-      }
-      const auto candidates =
-          varied_kernels(paired ? pass : without_pairing(pass), hardware, candidate_count);
-      const auto lines = static_cast<std::uint64_t>(pass.batch.count * pass.terms.count);
-      const std::string key =
-          fmt::format("fastest on {} for 2^{} items of {}", describe_gpu(gpu.index()).name,
-                      std::bit_width(lines), to_literal(candidates[0]));
-      const std::optional<std::string> known = read_note(key);
-      auto winner =
-          std::find_if(candidates.begin(), candidates.end(),
-                       [&](const PassKernel& kernel) { return to_literal(kernel) == known; });
-      if (winner == candidates.end()) {
-        winner = candidates.begin() + static_cast<std::ptrdiff_t>(fastest(index, candidates));
-        write_note(key, to_literal(*winner));
-      }
-      kernels[index++] = *winner;
+  for_each_kernel(schedule, kernels, [&](Passes launch, KernelChoice& kernel) {
+    const std::size_t own = index++;
+    if (std::holds_alternative<AnyLengthKernel>(kernel)) return;
+    const auto candidates = varied_kernels(problem, launch, hardware, paired, candidate_count);
+    const auto lines = static_cast<std::uint64_t>(launch[0].batch.count * launch[0].terms.count);
+    const std::string key =
+        fmt::format("fastest on {} for 2^{} items of {}", describe_gpu(gpu.index()).name,
+                    std::bit_width(lines), literal_of(candidates[0]));
+    const std::optional<std::string> known = read_note(key);
+    auto winner = std::ranges::find(candidates, known.value_or(""), literal_of);
+    if (winner == candidates.end()) {
+      winner = candidates.begin() + static_cast<std::ptrdiff_t>(fastest(own, candidates));
+      write_note(key, literal_of(*winner));
     }
-  }
+    kernel = *winner;
+  });
 }
 
 }  // namespace tilefft::cuda_backend

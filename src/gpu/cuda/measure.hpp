@@ -9,7 +9,7 @@
 
 namespace tilefft::cuda_backend {
 
-/// Replaces each of `kernels`, one for each pass of each loop, by the fastest. A winner is
+/// Replaces each of `kernels`, one for each launch of each loop, by the fastest. A winner is
 /// remembered on disk for that kind of GPU. A job with a callback is left alone, since running
 /// that could do anything. `chirp_table` gives a pass its `Launch::chirp`.
 void measure_kernels(const Gpu& gpu, const Hardware& hardware, const Problem& problem,

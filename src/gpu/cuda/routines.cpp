@@ -19,7 +19,7 @@ void Gpu::run_routine(const Routine& routine, Scalar compute, int /*workers*/,
         if (results == 0) return;
         if constexpr (std::is_same_v<Own, Median>) {
           // Fewer lines to a block fill the GPU better, but should still fill a sector.
-          const auto to_fill = static_cast<std::uint64_t>(results / (2 * multiprocessors_));
+          const auto to_fill = static_cast<std::uint64_t>(results / (2 * multiprocessors()));
           own.block_lines = own.count <= kernels::longest_short_median
                                 ? kernels::median_threads
                                 : static_cast<int>(std::clamp<std::uint64_t>(

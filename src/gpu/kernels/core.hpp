@@ -5,7 +5,6 @@
 #include "gpu/kernels/line_group.hpp"
 #include "gpu/kernels/twiddle.hpp"
 #include "tilefft/tile/bluestein.hpp"
-#include "tilefft/tile/rader.hpp"
 
 namespace tilefft::kernels {
 
@@ -17,12 +16,6 @@ using CoreFft = typename Choice<
                               Group::Site::kernel.form.core_inputs(),
                               Group::Site::kernel.form.core_results(), typename Group::LastFft>,
     typename Group::FirstFft>::type;
-
-/// In shared memory.
-template <class Group>
-using RaderFft =
-    tile::shared_rader_fft<typename Group::FirstFft, Group::Site::kernel.form.core_results(),
-                           typename Group::LastFft>;
 
 template <bool IsSource, class Group, class Tile>
 TILEFFT_INLINE void twiddle_lines([[maybe_unused]] const Group& group,
@@ -49,11 +42,16 @@ TILEFFT_INLINE Tile filter_lines(const Group& group, Tile spectrum) {
     tile::store_shared<Group::Site::kernel.mirror>(group.block, group.shared, spectrum);
     group.block.sync();
   }
-  const auto line = group.site.filter(
-      group.form, group.template own_place<typename Tile::StaticTileDistribution>(),
-      group.fold_roots());
+  auto line = group.site.filter(group.form, group.filter_place(), group.fold_roots());
+  // As in `LineSite::own_points`.
+  using Bins = typename Tile::StaticTileDistribution;
+  constexpr long_index step = Group::Site::kernel.form.filter_map.step;
+  const int first = step > 0 ? Bins::calculate_index(group.block.thread())[1] : 0;
+  line.start += step * first;
+  line.start_end = step * first_points<Bins>;
   tile::update_tile(group.block, spectrum, [&](auto x, typename Group::Complex& value) {
-    if (Group::exists(x[1])) value = line(x[1], value, halves ? group.mirror_of(x, value) : value);
+    if (Group::exists(x[1]))
+      value = line(x[1] - first, value, halves ? group.mirror_of(x, value) : value);
   });
   return spectrum;
 }

@@ -5,7 +5,7 @@
 #include "gpu/kernels/pass.hpp"
 #endif
 #include "gpu/kernels/callbacks.cuh"
-#include "tilefft/tile/thread_block.hpp"
+#include "gpu/kernels/device_block.cuh"
 
 namespace tilefft::kernels {
 
@@ -20,40 +20,6 @@ using Callbacks =
     UserCallbacks<Real, Spec::kernel.lines[0].form.source.chain,
                   Spec::kernel.lines[Spec::kernel.lines.size - 1].form.first_store_chain()>;
 
-struct ClusterBlock : tile::cuda_block<threads> {
-  static Real shuffle_xor(Real value, int mask) { return __shfl_xor_sync(~0U, value, mask); }
-
-  static bool any(bool is_true, bool in_warp) {
-    return (in_warp ? __any_sync(~0U, is_true) : __syncthreads_or(is_true)) != 0;
-  }
-
-  static void prefetch(const void* address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-  }
-
-  static void cluster_sync() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-  }
-
-  static Complex load_peer(const Complex* address, unsigned rank) {
-    auto place = static_cast<unsigned>(__cvta_generic_to_shared(address));
-    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(place) : "r"(rank));
-    return load_cluster(place, Real{});
-  }
-
- private:
-  static tile::complex<float> load_cluster(unsigned place, float /*precision*/) {
-    float re, im;
-    asm volatile("ld.shared::cluster.v2.f32 {%0, %1}, [%2];" : "=f"(re), "=f"(im) : "r"(place));
-    return {re, im};
-  }
-  static tile::complex<double> load_cluster(unsigned place, double /*precision*/) {
-    double re, im;
-    asm volatile("ld.shared::cluster.v2.f64 {%0, %1}, [%2];" : "=d"(re), "=d"(im) : "r"(place));
-    return {re, im};
-  }
-};
-
 extern "C" __global__ void __launch_bounds__(threads, Spec::kernel.resident_blocks)
     tilefft_pass(const __grid_constant__ ArgumentsOf<Spec> arguments) {
   extern __shared__ __align__(16) char shared[];
@@ -61,7 +27,8 @@ extern "C" __global__ void __launch_bounds__(threads, Spec::kernel.resident_bloc
   const unsigned rank = blockIdx.x % cluster;
   const unsigned index =
       arguments.backwards ? gridDim.x - cluster - (blockIdx.x - rank) + rank : blockIdx.x;
-  const BlockContext<Spec, ClusterBlock, Callbacks> context{{}, index, arguments, {}, shared};
+  const BlockContext<Spec, DeviceBlock<Real, threads>, Callbacks> context{
+      {}, index, arguments, {}, shared};
 #ifdef TILEFFT_SUMS
   sum_lines(context);
 #else

@@ -20,7 +20,7 @@ class LineGroup {
   using Output = typename LastFft::output_distribution;
 
   static constexpr Method method = Site::kernel.method;
-  static constexpr int lines = FirstFft::lines;
+  static constexpr int lines = Site::kernel.lines();
   /// The core's.
   static constexpr int length = static_cast<int>(Site::kernel.form.core_length());
 
@@ -65,9 +65,17 @@ class LineGroup {
     return site.locate(own_line<Distribution>());
   }
 
+  /// That of the line whose spectrum it holds.
+  TILEFFT_INLINE Place filter_place() const {
+    using Spectrum = typename Choice<method == Method::bluestein, Output,
+                                     typename FirstFft::output_distribution>::type;
+    if constexpr (Site::kernel.follows_filter()) return site.locate(own_line<Spectrum>());
+    return own_place<Spectrum>();
+  }
+
   TILEFFT_INLINE auto own_reader() const {
-    return site.reader(form, keeps_place_early ? kept_ : site.locate(own_line<Input>()),
-                       fold_roots());
+    return site.template own_points<Operand::source, Input>(
+        form, keeps_place_early ? kept_ : site.locate(own_line<Input>()), fold_roots());
   }
 
   /// Those of all the lines, for a staged side, whose threads each meet many. They can be read

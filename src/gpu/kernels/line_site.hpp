@@ -55,6 +55,21 @@ TILEFFT_INLINE constexpr bool is_involved(const LineSide& side) {
   return side.is_stepped() || side.map.is_used();
 }
 
+/// Each thread's first point of its line is below this.
+template <class Distribution>
+inline constexpr int first_points = Distribution::calculate_index(Distribution::thread_count -
+                                                                  1)[1] +
+                                    1;
+
+/// The items that a grid, or its blocks for one slice, take.
+struct Slice {
+  long_index first;
+  long_index end;
+  /// From where the batch has them to their slot in a ring, in bytes.
+  long_index source_shift = 0;
+  long_index sink_shift = 0;
+};
+
 /// What one block of the grid is given. `Callbacks` has the members `load` and `store`.
 template <class Spec, class Block, class Callbacks>
 struct BlockContext {
@@ -63,6 +78,8 @@ struct BlockContext {
   const ArgumentsOf<Spec>& arguments;
   const Callbacks& callbacks;
   void* shared;
+  /// In a relay, `index` counts within a slice.
+  Slice slice{0, arguments.batch.count};
 };
 
 /// Where one group of lines of axis `Axis` comes from and goes to.
@@ -88,10 +105,10 @@ class LineSite {
 
   TILEFFT_INLINE LineSite(const BlockContext<Spec, Block, Callbacks>& context, int turn)
       : context_(context),
-        first_item_(long_index{context.index / cluster} * (items - halo)),
+        first_item_(context.slice.first + long_index{context.index / cluster} * (items - halo)),
         first_line_(static_cast<int>(context.index % cluster) * block_lines),
         turn_line_(turn * lines) {
-    const long_index items_left = context.arguments.batch.count - first_item_;
+    const long_index items_left = context.slice.end - first_item_;
     if (items > 1 && items_left < items) count_ = static_cast<int>(items_left) * item_lines;
     if (cluster * block_lines > item_lines && cluster > 1 &&
         item_lines - first_line_ < block_lines) {
@@ -115,6 +132,8 @@ class LineSite {
     const unsigned item = items > 1 ? in_block / item_lines : 0;
     const unsigned in_item = first_line_ + (items > 1 ? in_block % item_lines : in_block);
     Place place = context_.arguments.batch.offsets_of(first_item_ + item);
+    place.at[Operand::source] += context_.slice.source_shift;
+    place.at[Operand::sink] += context_.slice.sink_shift;
     // In a cluster the earlier axes address their own share, and the last the whole brick.
     const unsigned on_chip = writes_chip ? in_item - first_line_ : in_item;
     int chip = static_cast<int>(item) * chip_stride<max_pass_axes>;
@@ -161,6 +180,23 @@ class LineSite {
     }
   }
 
+  /// The same for the points that this thread holds in `Distribution`. On the mapped side of a
+  /// four-step line, the thread's first point moves into `start`, and the others are constants.
+  template <int Side, class Distribution>
+  TILEFFT_INLINE auto own_points(const LineForm& form, Place place, const Complex* roots) const {
+    constexpr LineSide side = Side == Operand::sink ? kernel.form.sink : kernel.form.source;
+    if constexpr (side.map.step > 1) {
+      constexpr long_index step = side.map.step * (side.packing == Packing::pairs ? 2 : 1);
+      const int first = Distribution::calculate_index(context_.block.thread())[1];
+      place.at[Operand::start] += step * first;
+      return SteppedLine<Side, step * first_points<Distribution>>{*this, place, roots, first};
+    } else if constexpr (Side == Operand::sink) {
+      return writer(form, place);
+    } else {
+      return reader(form, place, roots);
+    }
+  }
+
   TILEFFT_INLINE LineFilter<Real> filter(const LineForm& form, const Place& place,
                                          const Complex* roots) const {
     // A chirp's spectrum is packed, and a constant stride costs no address arithmetic. It also lets
@@ -195,7 +231,7 @@ class LineSite {
 
  private:
   static constexpr int axis_count = Spec::kernel.lines.size;
-  static constexpr int lines = kernel.fft.lines;
+  static constexpr int lines = kernel.lines();
   static constexpr int slot = kernel.slot;
   static constexpr int cross_count = kernel.cross.size;
   template <int Slot>
@@ -206,42 +242,46 @@ class LineSite {
   /// A reader or a writer that is made anew for each element, so that its steps fold before they
   /// are unrolled. Plain lines gain no time by that, and lose the stepping of addresses by
   /// additions.
-  template <int Side>
+  template <int Side, long_index StartEnd = 0>
   struct SteppedLine {
     const LineSite& site;
     Place place;
     const Complex* roots;
+    /// The point that `place` starts at.
+    int first = 0;
 
     TILEFFT_INLINE Complex operator()(int k) const { return finish(k, fetch(k)); }
     template <class Index>
     TILEFFT_FOLD_FIRST Complex fetch(Index k) const {
       constexpr LineForm form = kernel.form;
-      return site.template line_reader<Side>(form, place, roots).fetch(k);
+      return site.template line_reader<Side>(form, place, roots, StartEnd).fetch(k - first);
     }
     TILEFFT_FOLD_FIRST Complex finish(int k, Complex fetched) const {
       constexpr LineForm form = kernel.form;
-      return site.template line_reader<Side>(form, place, roots).finish(k, fetched);
+      return site.template line_reader<Side>(form, place, roots, StartEnd)
+          .finish(k - first, fetched);
     }
     TILEFFT_FOLD_FIRST Complex prepare(int k, Complex result) const {
       constexpr LineForm form = kernel.form;
-      return site.line_writer(form, place).prepare(k, result);
+      return site.line_writer(form, place, StartEnd).prepare(k - first, result);
     }
     TILEFFT_FOLD_FIRST void write(int k, Complex value) const {
       constexpr LineForm form = kernel.form;
-      site.line_writer(form, place).write(k, value);
+      site.line_writer(form, place, StartEnd).write(k - first, value);
     }
   };
 
   template <int Source>
-  TILEFFT_INLINE auto line_reader(const LineForm& form, const Place& place,
-                                  const Complex* roots) const {
-    const auto line = mapped<Source>(form, place);
+  TILEFFT_INLINE auto line_reader(const LineForm& form, const Place& place, const Complex* roots,
+                                  long_index start_end = 0) const {
+    const auto line = mapped<Source>(form, place, start_end);
     return LineReader<Real, tile::detail::remove_cvref_t<decltype(line)>>{
         form, line, context_.arguments.factors, roots};
   }
 
-  TILEFFT_INLINE auto line_writer(const LineForm& form, const Place& place) const {
-    const auto line = mapped<Operand::sink>(form, place);
+  TILEFFT_INLINE auto line_writer(const LineForm& form, const Place& place,
+                                  long_index start_end = 0) const {
+    const auto line = mapped<Operand::sink>(form, place, start_end);
     using Writer = LineWriter<Real, tile::detail::remove_cvref_t<decltype(line)>>;
     if constexpr (kernel.form.sum.used) {
       return Writer{form, line, context_.arguments.sum_factors};
@@ -251,12 +291,13 @@ class LineSite {
   }
 
   template <int Side>
-  TILEFFT_INLINE auto mapped(const LineForm& form, const Place& place) const {
+  TILEFFT_INLINE auto mapped(const LineForm& form, const Place& place,
+                             [[maybe_unused]] long_index start_end) const {
     constexpr bool is_source = Side != Operand::sink;
     if constexpr ((is_source ? kernel.form.source : kernel.form.sink).map.is_used()) {
       constexpr int roots_at = kernel.fold_roots_at();
       return make_mapped(form, is_source, memory<Side>(form, place), context_.arguments, place,
-                         table() + roots_at);
+                         table() + roots_at, start_end);
     } else {
       return memory<Side>(form, place);
     }

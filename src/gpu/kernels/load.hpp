@@ -31,8 +31,9 @@ struct StagedSourceWindow {
 
   TILEFFT_INLINE typename Group::Complex load(tile::multi_index<1> at) const {
     const int i = at[0] < count ? at[0] : count - 1;
-    return group.site.reader(group.form, Run::place(group, i, first),
-                             group.fold_roots())(Run::point(i)[1]);
+    const auto place = Run::place(group, i, first);
+    const auto line = group.site.reader(group.form, place, group.fold_roots());
+    return Run::twiddled(group, i, place, line(Run::point(i)[1]));
   }
 };
 

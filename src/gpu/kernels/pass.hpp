@@ -5,6 +5,7 @@
 
 #include "gpu/kernels/core.hpp"
 #include "gpu/kernels/load.hpp"
+#include "gpu/kernels/rader_stages.hpp"
 #include "gpu/kernels/store.hpp"
 
 namespace tilefft::kernels {
@@ -16,7 +17,7 @@ TILEFFT_INLINE void run_turn(Group&& group) {
   if constexpr (Group::method == Method::rader) {
     // Its permutation is in shared memory, where a staged side has the lines anyway.
     load_staged(group);
-    RaderFft<Group>::forward_in_place(group.block, group.shared, group.twiddles());
+    transform_by_rader(group);
     store_staged(group);
   } else {
     const auto points = load_lines(group);

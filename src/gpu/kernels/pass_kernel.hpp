@@ -42,10 +42,23 @@ struct CrossAxis {
 /// How a line's core is computed. The last two are convolutions, around `LineKernel::fft`.
 enum class Method { butterflies, rader, bluestein };
 
-/// The work of one axis, on `fft.lines` lines at a time.
+/// What Rader's prime leaves of a length, as two radices (see gpu/kernels/rader_stages.hpp).
+struct Cofactor {
+  int first = 1;
+  int second = 1;
+  /// Whether the lines are.
+  bool is_real = false;
+
+  /// The results of the first radix that are used.
+  TILEFFT_INLINE constexpr int kept() const { return is_real ? first / 2 + 1 : first; }
+  TILEFFT_INLINE constexpr int short_lines() const { return kept() * second; }
+};
+
+/// The work of one axis, on `lines()` lines at a time.
 struct LineKernel {
   LineForm form;
-  /// As long as the core for butterflies, one shorter for Rader, and longer for Bluestein.
+  /// As long as the core for butterflies, one shorter than its prime for Rader, and longer for
+  /// Bluestein.
   tile::fft_shape fft;
   /// The second FFT of a convolution (see tile/fft_pair.hpp).
   tile::fft_shape second_fft{};
@@ -66,12 +79,21 @@ struct LineKernel {
   /// In a pass that sums: the next turn's lines are called into L2 meanwhile.
   bool prefetches = false;
   Method method = Method::butterflies;
+  Cofactor cofactor{};
+
+  TILEFFT_INLINE constexpr int lines() const { return fft.lines / cofactor.short_lines(); }
 
   TILEFFT_INLINE constexpr int fft_count() const {
     return (form.filtered ? 2 : 1) * (method == Method::butterflies ? 1 : 2);
   }
   TILEFFT_INLINE constexpr const tile::fft_shape& last_fft() const {
     return fft_count() > 1 ? second_fft : fft;
+  }
+
+  /// Whether its threads take another order between its two FFTs, to suit the filter's strides.
+  TILEFFT_INLINE constexpr bool follows_filter() const {
+    const int last = fft.stages.size - 1;
+    return fft.stages[last].order != last_fft().stages[last].order;
   }
 
   TILEFFT_INLINE constexpr bool uses_mirror() const {
@@ -97,13 +119,13 @@ struct LineKernel {
   /// The complex values of shared memory that it needs.
   TILEFFT_INLINE constexpr int shared_values() const {
     const tile::encoding tile = stage_encoding(fft, 0, tile::stage_side::input);
-    const int sizes[] = {method == Method::rader ? fft.lines * (fft.length() + 1) : 0,
-                         kept_values(),
-                         shared_size(fft),
-                         shared_size(second_fft),
-                         load.used ? span_of(load.layout, tile) : 0,
-                         store.used ? span_of(store.layout, tile) : 0,
-                         uses_mirror() ? span_of(mirror, tile) : 0};
+    const auto staged = [&](const Staging& side) {
+      if (method == Method::rader) return lines() * side.layout.strides[0];
+      return side.used ? span_of(side.layout, tile) : 0;
+    };
+    const int sizes[] = {kept_values(),           shared_size(fft),
+                         shared_size(second_fft), staged(load),
+                         staged(store),           uses_mirror() ? span_of(mirror, tile) : 0};
     int most = 0;
     for (const int size : sizes) {
       if (size > most) most = size;
@@ -114,7 +136,7 @@ struct LineKernel {
   /// A thread of a staged side meets many lines, so their offsets are kept after those values.
   TILEFFT_INLINE constexpr bool shares_offsets() const {
     return ((load.used && !load.dense) || (store.used && !store.dense) || form.finish.is_used()) &&
-           fft.lines > 1;
+           lines() > 1;
   }
 
   /// Whether a thread keeps its line's place. A twiddled part would find it up to five times, and
@@ -123,9 +145,11 @@ struct LineKernel {
     const int last = fft.stages.size - 1;
     const bool across = fft.stages[0].order == tile::thread_order::across_lines;
     const bool same_line =
-        fft.lines == 1 || (fft.stages[0].order == fft.stages[last].order &&
-                           (across || fft.threads_per_line(0) == fft.threads_per_line(last)));
-    return same_line && cross.size == 0 && (form.source.is_twiddled() || form.sink.is_twiddled());
+        fft.lines == 1 ||
+        (fft.stages[0].order == last_fft().stages[last].order &&
+         (across || follows_filter() || fft.threads_per_line(0) == fft.threads_per_line(last)));
+    return same_line && cross.size == 0 && method != Method::rader &&
+           (form.source.is_twiddled() || form.sink.is_twiddled());
   }
 
   /// How many of a line's first threads can add up their values by shuffles within a warp.
@@ -142,11 +166,19 @@ struct LineKernel {
     return tile::detail::gcd(fft.lines, 32 / tile::detail::gcd(32, fft.threads_per_line(last)));
   }
 
+  /// A stage has one for each result of a butterfly but the first.
+  TILEFFT_INLINE constexpr int cofactor_twiddles_at(int stage) const {
+    const int prime = fft.length() + 1;
+    return table_at + twiddle_count(fft) + twiddle_count(second_fft) + 2 * fft.length() +
+           (stage > 0 ? (cofactor.first - 1) * cofactor.second * prime : 0) +
+           (stage > 1 ? (cofactor.second - 1) * prime : 0);
+  }
+
   /// Its table holds the twiddles of both FFTs, then what its method needs, then the line's roots.
   TILEFFT_INLINE constexpr int fold_roots_at() const {
     const int twiddles_end = table_at + twiddle_count(fft) + twiddle_count(second_fft);
     if (method == Method::butterflies) return twiddles_end;
-    if (method == Method::rader) return twiddles_end + 2 * fft.length();
+    if (method == Method::rader) return cofactor_twiddles_at(2);
     const long_index inputs = form.core_inputs();
     const long_index results = form.core_results();
     return twiddles_end + fft.length() + static_cast<int>(inputs > results ? inputs : results);
@@ -214,7 +246,7 @@ struct PassKernel {
   }
 
   TILEFFT_INLINE constexpr int turns(int i) const {
-    return (block_lines(i) + lines[i].fft.lines - 1) / lines[i].fft.lines;
+    return (block_lines(i) + lines[i].lines() - 1) / lines[i].lines();
   }
 
   TILEFFT_INLINE constexpr int chip_values() const { return items * chip_strides[max_pass_axes]; }
@@ -231,7 +263,7 @@ struct PassKernel {
     int most = chip_values() * complex_bytes();
     for (const LineKernel& line : lines) {
       const int bytes = (line.shared_at + line.shared_values()) * complex_bytes() +
-                        (line.shares_offsets() ? line.fft.lines * offsets_bytes() : 0);
+                        (line.shares_offsets() ? line.lines() * offsets_bytes() : 0);
       if (bytes > most) most = bytes;
     }
     return most;

@@ -40,6 +40,25 @@ struct FlatRun {
     return i + point(i)[0] * (layout.strides[0] - Count);
   }
 
+  /// `value` is value `i`, of the line at `place`. Lines that pass through registers in the order
+  /// of their butterflies get their twiddles there, for less.
+  template <class Complex>
+  TILEFFT_INLINE static Complex twiddled(const Group& group, int i, const Place& place,
+                                         const Complex& value) {
+    constexpr bool is_source = Side == Operand::source;
+    constexpr LineSide side = is_source ? Site::kernel.form.source : Site::kernel.form.sink;
+    if constexpr (Group::method == Method::rader && side.is_twiddled()) {
+      constexpr long_index roots_at = Site::kernel.form.side_roots_at(is_source);
+      constexpr RootTable table = side.roots;
+      const long_index start = place[Operand::start];
+      const int k = point(i)[1];
+      return value * root_from(table, group.fold_roots() + roots_at,
+                               table.range >> 31 == 0 ? static_cast<int>(start) * k : start * k);
+    } else {
+      return value;
+    }
+  }
+
   /// The place of the line that value `i` belongs to. `first` is that of line 0.
   TILEFFT_INLINE static Place place(const Group& group, int i, Place first) {
     constexpr LineSide side =

@@ -30,10 +30,11 @@ struct SinkWindow {
   }
 };
 
-/// Of the group's line `index`, which lies at `place`.
+/// Of this thread's line, the group's line `index`, which lies at `place`.
 template <class Group>
 TILEFFT_INLINE auto writer_of(const Group& group, int index, const typename Group::Place& place) {
-  const auto line = group.site.writer(group.form, place);
+  const auto line = group.site.template own_points<Operand::sink, typename Group::Output>(
+      group.form, place, nullptr);
   if constexpr (Group::Site::kernel.form.finish.is_used()) {
     return KeptLine<Group, decltype(line)>{line, kept_line(group, index)};
   } else {
@@ -77,7 +78,8 @@ TILEFFT_INLINE void store_staged(const Group& group) {
         if (!Run::contains(i[0])) return Complex{};
         const auto x = Run::point(i[0]);
         const Complex result = form.sink.packing != Packing::folded
-                                   ? shared[Run::shared_offset(i[0])]
+                                   ? Run::twiddled(group, i[0], Run::place(group, i[0], first),
+                                                   shared[Run::shared_offset(i[0])])
                                    : line_result(form, group.fold_roots(), x[1], [&](int k) {
                                        return shared[layout.offset(tile::multi_index<2>{x[0], k})];
                                      });

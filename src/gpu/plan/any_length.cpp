@@ -125,7 +125,7 @@ int copy_pitch(const Pass& pass, const AnyLengthShape& shape, const Hardware& ha
 
 /// A small job takes fewer values to a thread and fewer lines to a block, to fill the GPU.
 void choose_threads(AnyLengthShape& shape, const Pass& pass, const Hardware& hardware) {
-  const auto [source, sink] = pattern_of(pass, 0);
+  const auto [source, sink, filter] = pattern_of(pass, 0);
   const int value_bytes = pass.complex_bytes();
   const long_index count = pass.batch.count;
   const int most_bits = bits_for(any_length_threads(value_bytes / 2));

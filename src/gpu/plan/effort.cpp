@@ -5,6 +5,7 @@
 
 #include "gpu/plan/gpu_model.hpp"
 #include "gpu/plan/kernel_choice.hpp"
+#include "gpu/plan/relays.hpp"
 #include "gpu/plan/widening.hpp"
 #include "line/tables/factorize.hpp"
 
@@ -56,7 +57,11 @@ Kernels kernels_for(const Problem& problem) {
 
 Schedule gpu_schedule(const Problem& problem, const Hardware& hardware) {
   const Kernels kernels = kernels_for(problem);
-  Schedule schedule = make_schedule(problem, GpuModel(hardware, kernels < Kernels::for_any_extent));
+  if (kernels == Kernels::own) return schedule_with_relays(problem, hardware);
+  Hardware without_relays = hardware;
+  without_relays.size = {};
+  Schedule schedule =
+      make_schedule(problem, GpuModel(without_relays, kernels < Kernels::for_any_extent));
   if (kernels != Kernels::for_any_extent) return schedule;
   for (ChunkLoop& loop : schedule.loops) {
     for (Pass& pass : loop.passes) {
@@ -84,17 +89,46 @@ bool finishes_in_one_pass(const Problem& problem, const Hardware& hardware) {
          !rank_kernels(without_pairing(pass), hardware, 1).empty();
 }
 
-KernelChoice choose_kernel(const Problem& problem, const Pass& pass, const Hardware& hardware) {
+KernelChoice choose_kernel(const Problem& problem, Passes launch, const Hardware& hardware,
+                           bool paired) {
+  return varied_kernels(problem, launch, hardware, paired, 1).at(0);
+}
+
+std::vector<KernelChoice> varied_kernels(const Problem& problem, Passes launch,
+                                         const Hardware& hardware, bool paired, std::size_t count) {
+  std::vector<Pass> passes;
+  for (const Pass& pass : launch) passes.push_back(paired ? pass : without_pairing(pass));
+  const auto as_choices = [](const auto& kernels) {
+    return std::vector<KernelChoice>(kernels.begin(), kernels.end());
+  };
+  if (passes.size() > 1) return as_choices(rank_relays(passes, hardware, count));
+  const Pass& pass = passes[0];
   const Kernels kernels = kernels_for(problem);
   // A pass that only sums has no length, so its own kernel is shared anyway.
   if (kernels == Kernels::for_any_job || pass.legs[0].form.fits_trend ||
       (kernels == Kernels::for_any_length && !pass.sum().used))
-    return any_length_kernel(pass, kernels == Kernels::for_any_job, hardware);
-  return choose_kernel(pass, hardware);
+    return {any_length_kernel(pass, kernels == Kernels::for_any_job, hardware)};
+  return as_choices(count == 1 ? rank_kernels(pass, hardware, 1)
+                               : varied_kernels(pass, hardware, count));
 }
 
-std::string describe(const KernelChoice& choice) {
-  return std::visit([](const auto& kernel) { return describe(kernel); }, choice);
+std::vector<KernelChoice> choose_kernels(const Problem& problem, const Schedule& schedule,
+                                         const Hardware& hardware, bool paired) {
+  std::vector<KernelChoice> kernels;
+  for (const ChunkLoop& loop : schedule.loops) {
+    for (const Passes launch : launches_of(loop.passes))
+      kernels.push_back(choose_kernel(problem, launch, hardware, paired));
+  }
+  return kernels;
+}
+
+std::string describe(std::span<const KernelChoice> kernels, std::size_t pass) {
+  const auto* relay = std::get_if<RelayKernel>(&kernels.front());
+  const std::size_t count = relay != nullptr ? relay->passes.size() : 1;
+  if (pass >= count) return describe(kernels.subspan(1), pass - count);
+  if (relay != nullptr) return describe(*relay, pass);
+  const auto* own = std::get_if<PassKernel>(&kernels.front());
+  return own != nullptr ? describe(*own) : describe(std::get<AnyLengthKernel>(kernels.front()));
 }
 
 }  // namespace tilefft

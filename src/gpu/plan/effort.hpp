@@ -6,6 +6,7 @@
 
 #include "gpu/kernels/pass_kernel.hpp"
 #include "gpu/plan/any_length.hpp"
+#include "gpu/plan/relay_kernel.hpp"
 #include "planner/schedule.hpp"
 
 namespace tilefft {
@@ -28,11 +29,30 @@ Schedule gpu_schedule(const Problem& problem, const Hardware& hardware);
 /// Whether one kernel can do all of a problem that has a `finish`.
 bool finishes_in_one_pass(const Problem& problem, const Hardware& hardware);
 
-using KernelChoice = std::variant<PassKernel, AnyLengthKernel>;
+using KernelChoice = std::variant<PassKernel, AnyLengthKernel, RelayKernel>;
 
-/// For a pass of that schedule.
-KernelChoice choose_kernel(const Problem& problem, const Pass& pass, const Hardware& hardware);
+/// For a launch of that schedule, on pointers that are `paired` or not (see `without_pairing`).
+KernelChoice choose_kernel(const Problem& problem, Passes launch, const Hardware& hardware,
+                           bool paired = true);
 
-std::string describe(const KernelChoice& choice);
+/// The same, and up to `count` - 1 others that are worth timing.
+std::vector<KernelChoice> varied_kernels(const Problem& problem, Passes launch,
+                                         const Hardware& hardware, bool paired, std::size_t count);
+
+/// One for each launch of each loop.
+std::vector<KernelChoice> choose_kernels(const Problem& problem, const Schedule& schedule,
+                                         const Hardware& hardware, bool paired = true);
+
+/// Calls `use(launch, kernel)` with each of those.
+template <class Choices, class Use>
+void for_each_kernel(const Schedule& schedule, Choices& kernels, const Use& use) {
+  auto kernel = kernels.begin();
+  for (const ChunkLoop& loop : schedule.loops) {
+    for (const Passes launch : launches_of(loop.passes)) use(launch, *kernel++);
+  }
+}
+
+/// How one pass is run, given the kernels of the launches.
+std::string describe(std::span<const KernelChoice> kernels, std::size_t pass);
 
 }  // namespace tilefft

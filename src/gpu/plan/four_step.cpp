@@ -14,9 +14,9 @@ namespace {
 
 constexpr long_index longest_factor = 16384;
 
-/// Whether some shape keeps a line of a length with butterflies in registers.
-bool fits_registers(long_index length, int value_bytes, const Hardware& hardware) {
-  if ((length + 1) * value_bytes > hardware.block_shared_bytes) return false;
+/// Whether some shape keeps so many lines of a length with butterflies in registers.
+bool fits_registers(long_index length, int value_bytes, const Hardware& hardware, int lines = 1) {
+  if (lines * (length + 1) * value_bytes > hardware.block_shared_bytes) return false;
   const auto order = tile::thread_order::along_lines;
   const auto shapes = line_shapes(static_cast<int>(length), order, order);
   return std::any_of(shapes.begin(), shapes.end(), [&](const tile::fft_shape& fft) {
@@ -24,7 +24,9 @@ bool fits_registers(long_index length, int value_bytes, const Hardware& hardware
     for (const tile::fft_stage& stage : fft.stages)
       values = std::max(values, stage.radix * stage.butterflies);
     const int data = values * value_bytes / 4;
-    return data <= 128 && data + 20 <= registers_allowed(fft.thread_count(), 1);
+    const int threads = lines * fft.thread_count();
+    return threads <= Hardware::max_block_threads && data <= 128 &&
+           data + 20 <= registers_allowed(threads, 1);
   });
 }
 
@@ -56,7 +58,8 @@ class Factoring {
       if (longest_sum_ > 0) {
         cost += summing_cost(last);
       } else {
-        cost = convolves ? 2 * cost + middle_cost(last) : cost + strided_cost(last, real);
+        cost = convolves ? 2 * cost + middle_cost(last)
+                         : cost + strided_cost(last, real) - relay_gain(factors, real);
       }
       // Lines lie side by side along the outer factors, and too few of them waste sectors.
       cost +=
@@ -69,7 +72,7 @@ class Factoring {
       if (real) cost = first % 2 == 0 ? (own_cost + strided_cost(first / 2)) / 2 : own_cost + 0.15;
       consider({first}, cost, length / first);
       for (const auto& [second, second_cost] : divisors) {
-        if (length / first % second == 0 && cost + second_cost + 1 < best.cost)
+        if (length / first % second == 0 && cost + second_cost + 0.5 < best.cost)
           consider({first, second}, cost + second_cost, length / first / second);
       }
     }
@@ -102,15 +105,20 @@ class Factoring {
   }
 
  private:
+  bool takes_rader(long_index factor, bool filtered) const {
+    return !filtered && !kernels_.take_any_length && rader_prime(factor) > 0;
+  }
+
   /// The fraction of a block's shared memory that one line takes.
-  double fraction_of(long_index factor) const {
-    const double padding = kernels_.have_butterflies(factor) ? 1 : 2.2;
+  double fraction_of(long_index factor, bool filtered = false) const {
+    const double padding =
+        kernels_.have_butterflies(factor) || takes_rader(factor, filtered) ? 1 : 2.2;
     return padding * static_cast<double>(factor * value_bytes_) / hardware_.block_shared_bytes;
   }
 
-  double arithmetic_cost(long_index factor) const {
+  double arithmetic_cost(long_index factor, bool filtered = false) const {
     if (std::has_single_bit(static_cast<std::uint64_t>(factor))) return 0;
-    if (!kernels_.have_butterflies(factor)) return 0.7;
+    if (!kernels_.have_butterflies(factor)) return takes_rader(factor, filtered) ? 0.45 : 0.7;
     return next_smooth(factor, 7) == factor ? 0.04 : 0.15;
   }
 
@@ -119,6 +127,14 @@ class Factoring {
     if (fraction_of(factor) > 0.3) return HUGE_VAL;
     const double fraction = fraction_of(factor) * (ragged ? 2.2 : 1);
     return (1 + 1.5 * fraction + 15 * fraction * fraction) * (1 + arithmetic_cost(factor));
+  }
+
+  /// What the first two of three passes save as a relay. Its slices are a cache line wide.
+  double relay_gain(const Dims& factors, bool real) const {
+    if (factors.size() < 2 || !has_butterflies(factors[0] * factors[1])) return 0;
+    const double slice_bytes = 128.0 * static_cast<double>(factors[0] * factors[1]);
+    const double filled = slice_bytes / std::max(hardware_.size.l2_bytes, 1);
+    return filled > 0.2 ? 0 : (real ? 0.35 : 0.48) - 0.5 * filled;
   }
 
   /// Of the first or last pass of a convolution with a chirp.
@@ -130,9 +146,9 @@ class Factoring {
 
   /// Of the middle pass of a convolution, which has the product between two FFTs.
   double middle_cost(long_index factor) const {
-    const double fraction = fraction_of(factor);
+    const double fraction = fraction_of(factor, true);
     if (fraction > (arithmetic_cost(factor) == 0 ? 0.6 : 0.3)) return HUGE_VAL;
-    return (1.12 + 1.4 * fraction) * (1 + 3 * arithmetic_cost(factor));
+    return (1.12 + 1.4 * fraction) * (1 + 3 * arithmetic_cost(factor, true));
   }
 
   /// Of a last pass that sums, and so only reads.
@@ -249,7 +265,9 @@ bool fits_one_block(const LineForm& form, bool strided, const LegKernels& kernel
     if (length <= 1024 || fits_registers(length, value_bytes, hardware)) return true;
     if (rough_part(length) == 1) return false;
   }
-  if (!strided && suits_rader(form) && fits_registers(length - 1, value_bytes, hardware))
+  if (const int prime = strided ? 0 : rader_prime(form);
+      prime > 0 &&
+      fits_registers(prime - 1, value_bytes, hardware, static_cast<int>(length / prime)))
     return true;
   const auto lengths = padded_lengths(least_padded_length(form));
   return std::any_of(lengths.begin(), lengths.end(), [&](long_index padded) {

@@ -1,13 +1,9 @@
 #include "gpu/plan/grid.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace tilefft {
-namespace {
-
-long_index divided_up(long_index count, long_index size) { return (count + size - 1) / size; }
-
-}  // namespace
 
 LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocessors) {
   const int halo = kernel.lines[0].form.halo();
@@ -37,6 +33,25 @@ LaunchGrid grid_of(const Pass& pass, const PassKernel& kernel, int multiprocesso
   grid.total_blocks = divided_up(divided_up(items, together) * together * kernel.totalled_runs(),
                                  total_threads / grid.adders);
   return grid;
+}
+
+RelayLaunch::RelayLaunch(const Problem& problem, const Launch& launch, const RelayKernel& kernel,
+                         const std::function<const void*(std::size_t)>& table_of)
+    : order(order_of(launch.passes(), kernel)) {
+  order.counters = reinterpret_cast<unsigned*>(launch.counters);
+  order.backwards = launch.backwards;
+  const auto append = [&](const auto* part) {
+    const std::size_t at = arguments.size();
+    arguments.resize(at + divided_up(sizeof(*part), relay_alignment) * relay_alignment);
+    std::memcpy(&arguments[at], part, sizeof(*part));
+  };
+  append(&order);
+  for (std::size_t i = 0; i < kernel.passes.size(); ++i) {
+    with_real(problem.compute, [&]<class Real>() {
+      with_arguments<Real>(problem, i == 0 ? launch : launch.followers[i - 1], kernel.passes[i], {},
+                           table_of(i), append);
+    });
+  }
 }
 
 }  // namespace tilefft

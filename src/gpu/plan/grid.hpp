@@ -1,7 +1,9 @@
 // The blocks and the arguments that a kernel is launched with.
 #pragma once
 
-#include "gpu/kernels/pass_kernel.hpp"
+#include <functional>
+
+#include "gpu/plan/relay_kernel.hpp"
 #include "runtime/arguments.hpp"
 
 namespace tilefft {
@@ -42,5 +44,15 @@ void with_arguments(const Problem& problem, const Launch& launch, const PassKern
     finish(arguments);
   }
 }
+
+struct RelayLaunch {
+  /// `table_of(i)` is the twiddles of pass i.
+  RelayLaunch(const Problem& problem, const Launch& launch, const RelayKernel& kernel,
+              const std::function<const void*(std::size_t)>& table_of);
+
+  RelayOrder order;
+  /// Those of the kernel: the order, and then each pass's own.
+  std::vector<char> arguments;
+};
 
 }  // namespace tilefft

@@ -18,6 +18,16 @@ struct Hardware {
   int blocks = 0;
   /// How many times slower double arithmetic is than float.
   int double_slowdown = 0;
+  /// These differ within an architecture. They only decide where passes run as a relay, and without
+  /// the GPU they are those of a usual model.
+  struct Size {
+    int multiprocessors = 0;
+    int l2_bytes = 0;
+    /// What memory can move at most, for each multiprocessor.
+    double memory_bytes_per_cycle = 0;
+
+    bool operator==(const Size&) const = default;
+  } size{};
   /// The blocks of a cluster, which can read each other's shared memory. Part of a GPU may hold
   /// fewer.
   int max_cluster = architecture >= 90 ? 8 : 1;

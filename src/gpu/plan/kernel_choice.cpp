@@ -5,28 +5,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "gpu/plan/banks.hpp"
 #include "gpu/plan/kernel_search.hpp"
 
 namespace tilefft {
 namespace {
 
-/// Spends the shared memory that the resident blocks leave over on avoiding bank conflicts, and
-/// places the tables.
-void finish(PassKernel& kernel, const Hardware& hardware) {
-  int table_at = 0;
-  for (int i = 0; i < kernel.lines.size; ++i) {
-    LineKernel& line = kernel.lines[i];
-    if (line.fft_count() > 1) line.second_fft = reversed(line.fft);
-    const int bytes = hardware.shared_bytes_for(kernel.resident_blocks) -
-                      (line.shares_offsets() ? line.fft.lines * kernel.offsets_bytes() : 0);
-    const int values = line.fft.lines * line.fft.length();
-    choose_shared_layouts(line, kernel.complex_bytes(),
-                          std::clamp(bytes / kernel.complex_bytes() - line.shared_at, values,
-                                     values + values / 2 + 16));
-    line.table_at = table_at;
-    table_at = line.fold_roots_at() + static_cast<int>(line.form.root_count());
-  }
+std::string describe_rader(const LineKernel& line) {
+  const auto [first, second, is_real] = line.cofactor;
+  if (first == 1) return "Rader, ";
+  return fmt::format("{}{} x Rader of {}, ", first, second > 1 ? fmt::format(" x {}", second) : "",
+                     line.fft.length() + 1);
 }
 
 std::string describe(const LineKernel& line, int turns) {
@@ -39,11 +27,12 @@ std::string describe(const LineKernel& line, int turns) {
   return fmt::format(
       "{}radices {} on {} lines{}{}{}",
       line.method == Method::bluestein ? fmt::format("Bluestein at {}, ", line.fft.length())
-                                       : (line.method == Method::rader ? "Rader, " : ""),
-      fmt::join(stages, " x "), line.fft.lines,
+                                       : (line.method == Method::rader ? describe_rader(line) : ""),
+      fmt::join(stages, " x "), line.lines(),
       (turns > 1 ? fmt::format(", {} times", turns) : "") +
           (line.form.sum.twins ? " of two real ones each" : "") +
-          (line.loads_ahead ? ", loading ahead" : "") + (line.prefetches ? ", prefetching" : ""),
+          (line.loads_ahead ? ", loading ahead" : "") + (line.prefetches ? ", prefetching" : "") +
+          (line.follows_filter() ? ", in the filter's order" : ""),
       line.load.used ? ", staged load" : "", line.store.used ? ", staged store" : "");
 }
 
@@ -51,12 +40,10 @@ std::string describe(const LineKernel& line, int turns) {
 
 std::vector<PassKernel> rank_kernels(const Pass& pass, const Hardware& hardware,
                                      std::size_t count) {
-  Ranking ranking(count);
-  (pass.sum().used         ? search_sums
-   : pass.legs.size() == 1 ? search_lines
-                           : search_bricks)(pass, hardware, ranking);
+  const Ranking ranking = search(pass, hardware, count);
   std::vector<PassKernel> kernels;
-  for (const auto& ranked : ranking.best()) finish(kernels.emplace_back(ranked.second), hardware);
+  for (const Candidate& ranked : ranking.best())
+    lay_out(kernels.emplace_back(ranked.kernel), hardware);
   return kernels;
 }
 
@@ -67,9 +54,9 @@ std::vector<PassKernel> varied_kernels(const Pass& pass, const Hardware& hardwar
   for (const PassKernel& kernel : rank_kernels(pass, hardware, 20 * count)) {
     std::vector<int> traits{kernel.items, kernel.cluster, kernel.thread_count() / Hardware::warp};
     for (const LineKernel& line : kernel.lines) {
-      traits.insert(traits.end(),
-                    {line.fft.length(), line.fft.lines, line.fft.stages.size, line.load.used,
-                     line.store.used, line.loads_ahead, line.prefetches});
+      traits.insert(traits.end(), {line.fft.length(), line.fft.lines, line.fft.stages.size,
+                                   line.load.used, line.store.used, line.loads_ahead,
+                                   line.prefetches, line.follows_filter(), line.cofactor.first});
     }
     if (seen.insert(traits).second && picked.size() < count) picked.push_back(kernel);
   }

@@ -11,7 +11,6 @@ namespace {
 
 using tile::thread_order;
 
-constexpr double copy_bytes_per_cycle = 13;
 constexpr double cluster_bytes_per_cycle = 32;
 constexpr double load_latency_cycles = 2000;
 constexpr double block_start_cycles = 200;
@@ -112,6 +111,34 @@ double permutation_trips(const LineKernel& line, Scalar compute) {
   return std::log2(1.0 * lanes / side_by_side);
 }
 
+/// The cache takes a cycle for each cache line that a warp touches, and L2 longer for each sector.
+double filter_cycles(const LineKernel& line, const SidePattern& filter) {
+  if (filter.line_bytes == 0) return 0;
+  const tile::fft_shape& fft = line.fft;
+  const int last = fft.stages.size - 1;
+  const int in_warp = fft.stages[last].order == thread_order::across_lines
+                          ? fft.lines
+                          : std::clamp(Hardware::warp / fft.threads_per_line(last), 1, fft.lines);
+  const double bytes = fft.lines * filter.line_bytes;
+  return bytes / std::min(in_warp * filter.value_bytes, cache_line_bytes) +
+         bytes / std::min(fft.lines * filter.value_bytes, sector_bytes);
+}
+
+/// What a thread runs besides arithmetic, as counted in compiled kernels.
+double moving_instructions(const LineKernel& line) {
+  const LineForm& form = line.form;
+  double each =
+      (form.filtered ? 8 : 0) + (form.halves() ? 10 : 0) + (line.method == Method::rader ? 16 : 0);
+  for (const LineSide* side : {&form.source, &form.sink}) {
+    each += (side->on_chip ? 0 : 2) + (side->is_twiddled() ? 5 : 0) +
+            (side->map.chirped > 0 ? 28 : 0) + (side->map.trig.type > 0 ? 15 : 0) +
+            5 * side->chain.steps.size;
+  }
+  for (const Staging* side : {&line.load, &line.store})
+    each += side->used ? (side->dense ? 6 : 16) : 0;
+  return 200 + each * line.fft.lines * line.fft.length() / line.fft.thread_count();
+}
+
 double arithmetic_of(const tile::fft_shape& fft) {
   double cycles = 0;
   for (int i = 0; i < fft.stages.size; ++i) {
@@ -133,16 +160,32 @@ int registers_allowed(int threads, int blocks) {
 
 LegPattern pattern_of(const Pass& pass, std::size_t leg) {
   const PassLeg& at = pass.legs[leg];
-  return {side_pattern(pass, at, at.form.source, Operand::source),
-          side_pattern(pass, at, at.form.sink, Operand::sink)};
+  LegPattern pattern{side_pattern(pass, at, at.form.source, Operand::source),
+                     side_pattern(pass, at, at.form.sink, Operand::sink),
+                     {}};
+  pattern.filter.order = pattern.sink.order;
+  // Neighbouring parts of a line meet neighbouring values of its filter.
+  if (at.form.filter_map.step > 0 && pass.batch.axes[0].stride[Operand::start] == 1) {
+    const int bytes = pass.complex_bytes();
+    pattern.filter = {.spacing = bytes,
+                      .value_bytes = bytes,
+                      .line_bytes = static_cast<double>(at.form.length * bytes)};
+  }
+  return pattern;
 }
 
 Work Work::then(const Work& other, int turns) const {
-  return {memory + turns * other.memory,         cache + turns * other.cache,
-          arithmetic + turns * other.arithmetic, latency + turns * other.latency,
-          per_warp + turns * other.per_warp,     per_spill + turns * other.per_spill,
-          std::max(threads, other.threads),      std::max(data_registers, other.data_registers),
-          std::max(registers, other.registers)};
+  return {memory + turns * other.memory,
+          cache + turns * other.cache,
+          arithmetic + turns * other.arithmetic,
+          latency + turns * other.latency,
+          per_warp + turns * other.per_warp,
+          per_spill + turns * other.per_spill,
+          std::max(threads, other.threads),
+          std::max(data_registers, other.data_registers),
+          std::max(registers, other.registers),
+          instructions + turns * other.instructions,
+          code + other.code};
 }
 
 Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
@@ -152,8 +195,8 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   const int cores = line.fft_count();
   const int last = fft.stages.size - 1;
   const Traffic load =
-      traffic_of(pattern.source, line.load, fft.lines, fft.threads_per_line(0), false);
-  const Traffic store = traffic_of(pattern.sink, line.store, fft.lines,
+      traffic_of(pattern.source, line.load, line.lines(), fft.threads_per_line(0), false);
+  const Traffic store = traffic_of(pattern.sink, line.store, line.lines(),
                                    fft.threads_per_line(cores > 1 ? 0 : last), true);
   const int exchanges = cores * last + (line.load.used ? 1 : 0) + (line.store.used ? 1 : 0);
   const double values = 1.0 * fft.lines * fft.length();
@@ -170,9 +213,21 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   const int products = (form.source.is_twiddled() ? 1 : 0) + (form.sink.is_twiddled() ? 1 : 0) +
                        (line.method == Method::butterflies ? 0 : 1);
   if (line.method == Method::bluestein) work.cache += tile_cycles;
+  work.cache += filter_cycles(line, pattern.filter);
   work.cache += tile_cycles * permutation_trips(line, compute);
-  work.arithmetic = (cores * arithmetic_of(fft) + products * values * 10 / 128) *
-                    (compute == Scalar::float64 ? hardware.double_slowdown : 1);
+  double operations = products * values * 10;
+  for (const int radix : {line.cofactor.first, line.cofactor.second}) {
+    if (radix == 1) continue;
+    work.cache += 2.5 * tile_cycles;
+    operations += values * (butterfly_operations(radix) + 8);
+    work.data_registers = std::max(work.data_registers, radix * bytes_of(compute) / 2);
+  }
+  // Measured: its staging and its permutations take half as long again as their trips alone.
+  if (line.method == Method::rader) work.cache *= 1.45;
+  const double arithmetic = cores * arithmetic_of(fft) + operations / 128;
+  work.code = work.instructions =
+      4 * arithmetic / warps_of(work.threads) + moving_instructions(line);
+  work.arithmetic = arithmetic * (compute == Scalar::float64 ? hardware.double_slowdown : 1);
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
@@ -260,11 +315,16 @@ Work loading_ahead(Work work, int turns) {
   return work;
 }
 
+bool leaves_little_cache(int resident_blocks, int shared_bytes, const Hardware& hardware) {
+  return resident_blocks * (shared_bytes + hardware.reserved_shared_bytes()) >
+         0.86 * hardware.shared_bytes;
+}
+
 double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
                           const Hardware& hardware) {
-  const double taken = 1.0 * resident_blocks * (shared_bytes + hardware.reserved_shared_bytes()) /
-                       hardware.shared_bytes;
-  return work.memory * resident_blocks * (taken > 0.86 ? 0.5 : 0);
+  return leaves_little_cache(resident_blocks, shared_bytes, hardware)
+             ? work.memory * resident_blocks / 2
+             : 0;
 }
 
 Work cluster_work(const PassKernel& kernel) {
@@ -283,20 +343,24 @@ double busy_cycles_of(const Work& work, int resident_blocks) {
          work.memory / 4;
 }
 
-double cycles_of(const Work& work, int resident_blocks) {
-  const double cache = cache_cycles(work, resident_blocks);
-  const double alone = busy_cycles_of(work, resident_blocks);
-  // The busiest resource sets the time, and the others add to it as they come near.
+double busiest(std::initializer_list<double> times) {
   double sum = 0;
-  for (const double time : {block_start_cycles, work.memory, 1.2 * cache, 1.2 * work.arithmetic,
-                            alone / resident_blocks}) {
+  for (const double time : times) {
     const double square = time * time;
     sum += square * square * square;
   }
+  return std::sqrt(std::cbrt(sum));
+}
+
+double cycles_of(const Work& work, int resident_blocks) {
+  const double cache = cache_cycles(work, resident_blocks);
+  const double alone = busy_cycles_of(work, resident_blocks);
+  const double time = busiest({block_start_cycles, work.memory, 1.2 * cache, 1.2 * work.arithmetic,
+                               alone / resident_blocks});
   // Between equals, small threads compile sooner and small blocks leave a shorter tail.
   const double size =
       1 + std::max(work.data_registers - 16, 0) / 2500.0 + std::min(work.memory / 1.2e6, 0.02);
-  return size * std::sqrt(std::cbrt(sum));
+  return size * time;
 }
 
 }  // namespace tilefft

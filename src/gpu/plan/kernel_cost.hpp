@@ -2,17 +2,22 @@
 // Its constants are fitted to an H100; the benchmark's candidates suite shows how well.
 #pragma once
 
+#include <initializer_list>
+
 #include "gpu/kernels/pass_kernel.hpp"
 #include "gpu/plan/hardware.hpp"
 #include "planner/pass.hpp"
 
 namespace tilefft {
 
+/// What a multiprocessor reads and writes in a plain copy.
+inline constexpr double copy_bytes_per_cycle = 13;
+
 /// More lines side by side than this count as any number.
 inline constexpr int max_adjacent = 64;
 
 /// What the strides say about one side of a leg. The batch's lengths play no part, so a new batch
-/// size gets the same kernel.
+/// size mostly gets the same kernel.
 struct SidePattern {
   tile::thread_order order = tile::thread_order::across_lines;
   /// How many lines lie side by side: 1 for `along_lines`.
@@ -35,6 +40,9 @@ struct SidePattern {
 struct LegPattern {
   SidePattern source;
   SidePattern sink;
+  /// It has bytes only in the middle pass of a four-step line, where neighbouring lines meet
+  /// neighbouring values of the filter. Otherwise its order is the sink's.
+  SidePattern filter{};
 };
 
 LegPattern pattern_of(const Pass& pass, std::size_t leg);
@@ -55,6 +63,9 @@ struct Work {
   /// Of a thread: those that hold data, and the fewest in all that avoid spilling.
   int data_registers = 0;
   int registers = 0;
+  /// The instructions that a thread runs, and those of its code.
+  double instructions = 0;
+  double code = 0;
 
   /// This, followed by `turns` of `other`.
   Work then(const Work& other, int turns = 1) const;
@@ -81,6 +92,7 @@ int blocks_that_fit(const Work& work, int shared_bytes, const Hardware& hardware
 Work loading_ahead(Work work, int turns);
 
 /// Loads in flight wait in the L1 cache, which has only what shared memory leaves.
+bool leaves_little_cache(int resident_blocks, int shared_bytes, const Hardware& hardware);
 double small_cache_cycles(const Work& work, int resident_blocks, int shared_bytes,
                           const Hardware& hardware);
 
@@ -89,6 +101,9 @@ Work cluster_work(const PassKernel& kernel);
 
 /// The time that a block takes from start to end, if it never waits for a busy unit.
 double busy_cycles_of(const Work& work, int resident_blocks);
+
+/// The busiest resource sets the time, and the others add to it as they come near.
+double busiest(std::initializer_list<double> times);
 
 /// The time per block, with `resident_blocks` sharing the multiprocessor.
 double cycles_of(const Work& work, int resident_blocks);

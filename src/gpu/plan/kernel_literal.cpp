@@ -88,9 +88,10 @@ struct Speller {
     return braces(step, mirror);
   }
   std::string operator()(const LineSide& value) const {
-    const auto& [arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots] =
-        value;
-    return braces(arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots);
+    const auto& [arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots,
+                 streams] = value;
+    return braces(arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots,
+                  streams);
   }
   std::string operator()(const Summation& value) const {
     const auto& [used, crossed, quadratic, normed, twins, scattered, term] = value;
@@ -127,11 +128,15 @@ struct Speller {
     const auto& [slot, length] = value;
     return braces(slot, length);
   }
+  std::string operator()(const Cofactor& value) const {
+    const auto& [first, second, is_real] = value;
+    return braces(first, second, is_real);
+  }
   std::string operator()(const LineKernel& value) const {
     const auto& [form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                 loads_ahead, prefetches, method] = value;
+                 loads_ahead, prefetches, method, cofactor] = value;
     return braces(form, fft, second_fft, load, store, mirror, slot, cross, shared_at, table_at,
-                  loads_ahead, prefetches, method);
+                  loads_ahead, prefetches, method, cofactor);
   }
   std::string operator()(const PassKernel& value) const {
     const auto& [compute, wide, lines, items, cluster, chip_strides, resident_blocks] = value;
@@ -142,6 +147,8 @@ struct Speller {
 }  // namespace
 
 std::string to_literal(const PassKernel& kernel) { return Speller{}(kernel); }
+
+std::string to_literal(const RelayKernel& kernel) { return Speller{}.each(kernel.passes); }
 
 std::string to_literal(const LineForm& form) { return Speller{}(form); }
 

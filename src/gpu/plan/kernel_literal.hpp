@@ -4,11 +4,12 @@
 
 #include <string>
 
-#include "gpu/kernels/pass_kernel.hpp"
+#include "gpu/plan/relay_kernel.hpp"
 
 namespace tilefft {
 
 std::string to_literal(const PassKernel& kernel);
+std::string to_literal(const RelayKernel& kernel);
 std::string to_literal(const LineForm& form);
 
 }  // namespace tilefft

@@ -1,5 +1,7 @@
 #include "gpu/plan/kernel_search.hpp"
 
+#include "gpu/plan/banks.hpp"
+#include "line/access.hpp"
 #include "line/tables/factorize.hpp"
 #include "tilefft/tile/modular.hpp"
 
@@ -52,12 +54,33 @@ std::set<int> line_counts(const LegPattern& pattern) {
   return counts;
 }
 
-bool suits_rader(const LineForm& form) {
+int rader_prime(long_index length) {
   constexpr long_index longest = 1 << 15;
-  const long_index core = form.core_length();
-  return core < longest && !has_butterflies(core) && has_butterflies(core - 1) &&
-         tile::is_prime(core) && !form.filtered && !form.source.is_twiddled() &&
-         !form.sink.is_twiddled() && form.source.chain.trend_terms == 0;
+  if (length >= longest || has_butterflies(length)) return 0;
+  long_index prime = length;
+  for (int factor = 2; factor <= max_radix; ++factor) {
+    while (prime % factor == 0) prime /= factor;
+  }
+  const auto cofactor = static_cast<int>(length / prime);
+  const bool suits = tile::is_prime(prime) && has_butterflies(prime - 1) &&
+                     radix_choices(cofactor, max_radix, 0)[0].size() <= 2;
+  return suits ? static_cast<int>(prime) : 0;
+}
+
+int rader_prime(const LineForm& form) {
+  const bool suits = !form.filtered && form.source.chain.trend_terms == 0 && !form.finish.is_used();
+  return suits ? rader_prime(form.core_length()) : 0;
+}
+
+std::vector<Cofactor> cofactors_of(const LineForm& form) {
+  const auto length = static_cast<int>(form.core_length() / rader_prime(form));
+  if (length == 1) return {{}};
+  std::vector<Cofactor> cofactors;
+  for (const std::vector<int>& radices : radix_choices(length, max_radix, 1)) {
+    if (radices.size() <= 2)
+      cofactors.push_back({radices[0], length / radices[0], starts_with_real_sum(form)});
+  }
+  return cofactors;
 }
 
 long_index least_padded_length(const LineForm& form) {
@@ -69,8 +92,33 @@ int least_shared_values(const LineKernel& line) {
     return std::max(line.fft.lines * line.fft.length(), line.kept_values());
   const bool exchanges =
       line.fft.stages.size > 1 || line.load.used || line.store.used || line.uses_mirror();
-  return exchanges ? line.fft.lines * (line.fft.length() + (line.method == Method::rader ? 1 : 0))
-                   : 0;
+  if (line.method == Method::rader) return line.lines() * line.load.layout.strides[0];
+  return exchanges ? line.fft.lines * line.fft.length() : 0;
+}
+
+Ranking search(const Pass& pass, const Hardware& hardware, std::size_t count) {
+  Ranking ranking(count);
+  (pass.sum().used         ? search_sums
+   : pass.legs.size() == 1 ? search_lines
+                           : search_bricks)(pass, hardware, ranking);
+  return ranking;
+}
+
+void lay_out(PassKernel& kernel, const Hardware& hardware) {
+  int table_at = 0;
+  for (int i = 0; i < kernel.lines.size; ++i) {
+    LineKernel& line = kernel.lines[i];
+    if (line.fft_count() > 1 && line.second_fft.stages.size == 0)
+      line.second_fft = reversed(line.fft);
+    const int bytes = hardware.shared_bytes_for(kernel.resident_blocks) -
+                      (line.shares_offsets() ? line.lines() * kernel.offsets_bytes() : 0);
+    const int values = line.fft.lines * line.fft.length();
+    choose_shared_layouts(line, kernel.complex_bytes(),
+                          std::clamp(bytes / kernel.complex_bytes() - line.shared_at, values,
+                                     values + values / 2 + 16));
+    line.table_at = table_at;
+    table_at = line.fold_roots_at() + static_cast<int>(line.form.root_count());
+  }
 }
 
 }  // namespace tilefft

@@ -23,8 +23,15 @@ std::vector<tile::complex<Real>> kernel_table(const PassKernel& kernel) {
       append_chirp_tables({form.core_length(), form.core_inputs(), form.core_results(), length},
                           table);
     } else if (line.method == Method::rader) {
-      table.resize(line.fold_roots_at());
+      table.resize(line.cofactor_twiddles_at(0));
       tile::fill_rader_tables(length + 1, table.data() + method_at, spectrum_of);
+      long_index span = form.core_length();
+      for (const int radix : {line.cofactor.first, line.cofactor.second}) {
+        const long_index spacing = span / radix;
+        for (long_index i = spacing; i < span; ++i)
+          table.push_back(tile::root_of_unity<Real>(i / spacing * (i % spacing), span));
+        span = spacing;
+      }
     }
     append_line_roots(form, table);
   }

@@ -186,7 +186,7 @@ class BrickSearch {
     work.latency += small_cache_cycles(work, kernel_.resident_blocks,
                                        values * kernel_.complex_bytes(), hardware_);
     const double cost = cycles_of(work, kernel_.resident_blocks) * kernel_.cluster / kernel_.items;
-    if (ranking.accepts(cost)) ranking.add(cost, kernel_);
+    ranking.offer(cost, kernel_, work, values * kernel_.complex_bytes());
   }
 
   const Pass& pass_;

@@ -32,13 +32,19 @@ double measured_weight(const LineKernel& line, int resident_blocks) {
   if (line.form.source.map.step > 1 && line.store.used && fft.stages.size > 1) return 1.25;
   if (line.form.source.is_twiddled() && fft.thread_count() == Hardware::max_block_threads)
     return 1.1;
-  if (line.method == Method::butterflies) return 1;
+  if (line.method != Method::bluestein) return 1;
   // Odd factors cost more than their arithmetic.
   const auto length = static_cast<unsigned>(fft.length());
   const unsigned odd = length >> std::countr_zero(length);
-  if (line.method == Method::rader)
-    return odd == 1 || fft.stages.size < 3 ? 1 : 0.8 + 0.15 * fft.stages.size;
   return odd == 1 ? 1 : (odd < 9 ? 1.12 : (odd == 9 ? 1.15 : 1.25));
+}
+
+/// Whether long lines are so few that blocks of whole cache lines would leave multiprocessors
+/// idle. They are then in L2 too, where short runs cost little.
+bool is_one_wave(const Pass& pass) {
+  const LineForm& form = pass.legs[0].form;
+  return form.core_length() >= 512 && !form.finish.is_used() &&
+         pass.batch.count * form.core_length() * pass.complex_bytes() <= 12 << 20;
 }
 
 /// Calls `visit` with each way to give the shape's first and last stages their data.
@@ -47,13 +53,17 @@ void for_each_staging(LineKernel& line, const LegPattern& pattern, int complex_b
                       const Visit& visit) {
   const tile::fft_shape& fft = line.fft;
   const auto interleave = [&](const SidePattern& side) {
-    return side.adjacent < max_adjacent && fft.lines % side.adjacent == 0 ? side.adjacent
-                                                                          : fft.lines;
+    return side.adjacent < max_adjacent && line.lines() % side.adjacent == 0 ? side.adjacent
+                                                                             : line.lines();
   };
   if (line.method == Method::rader) {
-    const tile::shared_layout packed{{fft.length() + 1, 1}};
-    line.load = {true, interleave(pattern.source), packed, pattern.source.dense};
-    line.store = {true, interleave(pattern.sink), packed, pattern.sink.dense};
+    // An odd pitch spreads neighbouring lines over the banks. A twiddle needs each line's place.
+    const LineForm& form = line.form;
+    const tile::shared_layout packed{{static_cast<int>(form.core_length() | 1), 1}};
+    line.load = {true, interleave(pattern.source), packed,
+                 pattern.source.dense && !form.source.is_twiddled()};
+    line.store = {true, interleave(pattern.sink), packed,
+                  pattern.sink.dense && !form.sink.is_twiddled()};
     return visit();
   }
   const auto may_gain = [&](const SidePattern& side, int stage) {
@@ -97,18 +107,27 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
         blocks_that_fit(work, bytes + bytes / line.fft.stages[0].radix, hardware);
     const double cost = cycles_of(work, kernel.resident_blocks) / (kernel.items - halo) *
                         measured_weight(line, kernel.resident_blocks);
-    if (ranking.accepts(cost)) ranking.add(cost, kernel);
+    ranking.offer(cost, kernel, work, bytes);
   };
 
-  const std::set<int> counts = line_counts(pattern);
+  std::set<int> counts = line_counts(pattern);
+  if (is_one_wave(pass))
+    std::erase_if(counts, [&](int lines) { return lines * kernel.complex_bytes() > 64; });
   const auto try_shape = [&](Method method, const tile::fft_shape& shape) {
     line.method = method;
     line.fft = shape;
-    const int line_threads = shape.thread_count();
+    const int line_threads = shape.thread_count() * line.cofactor.short_lines();
     for (const int lines : counts) {
       if (lines * line_threads > Hardware::max_block_threads) break;
       if (lines * line_threads < Hardware::warp) continue;
-      kernel.items = line.fft.lines = lines;
+      kernel.items = lines;
+      line.fft.lines = lines * line.cofactor.short_lines();
+      line.second_fft = {};
+      if (const int last = shape.stages.size - 1;
+          line.form.filtered && shape.stages[last].order != pattern.sink.order && last > 0) {
+        line.second_fft = reversed(line.fft);
+        line.second_fft.stages[last].order = pattern.sink.order;
+      }
       for_each_staging(line, pattern, kernel.complex_bytes(), consider);
     }
   };
@@ -126,12 +145,18 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
   }
   if (has_butterflies(core))
     try_length(Method::butterflies, core, pattern.source.order, pattern.sink.order);
-  if (!suits_rader(line.form) || line.form.finish.is_used()) return;
-  for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
-    try_length(Method::rader, core - 1, order, order);
-  // In one thread, Rader's method needs no exchange and its permutation is constant.
-  if ((core - 1) * kernel.complex_bytes() / 4 <= 160)
-    try_shape(Method::rader, {1, {tile::fft_stage{static_cast<int>(core - 1)}}});
+  if (has_butterflies(core) && line.form.filtered && pattern.filter.order != pattern.sink.order)
+    try_length(Method::butterflies, core, pattern.source.order, pattern.filter.order);
+  const int prime = rader_prime(line.form);
+  if (prime == 0) return;
+  for (const Cofactor& cofactor : cofactors_of(line.form)) {
+    line.cofactor = cofactor;
+    for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
+      try_length(Method::rader, prime - 1, order, order);
+    // In one thread, Rader's method needs no exchange and its permutation is constant.
+    if ((prime - 1) * kernel.complex_bytes() / 4 <= 160)
+      try_shape(Method::rader, {1, {tile::fft_stage{prime - 1}}});
+  }
 }
 
 }  // namespace tilefft

@@ -16,7 +16,7 @@ void search_sums(const Pass& pass, const Hardware& hardware, Ranking& ranking) {
     while (blocks > 1 && registers_allowed(work.threads, blocks) < work.registers) --blocks;
     kernel.resident_blocks = std::max(blocks, 1);
     const double cost = cycles_of(work, kernel.resident_blocks) / kernel.items;
-    if (ranking.accepts(cost)) ranking.add(cost, kernel);
+    ranking.offer(cost, kernel, work, bytes);
   };
 
   const int length = static_cast<int>(line.form.length);
