@@ -23,7 +23,7 @@ TAPS = 33
 
 @dataclass(frozen=True)
 class Job:
-    #: Of the C++ row.
+    #: Of the C++ row, if there is one.
     suite: str
     name: str
     dtype: str
@@ -109,6 +109,24 @@ def correlation_peers(xp: Any, x: Any) -> dict[str, Call]:
     return {"correlate": lambda: xp.correlate(x, taps)}
 
 
+def plain_peers(xp: Any, x: Any) -> dict[str, Call]:
+    return {"one call": lambda: xp.fft.fftn(x)}
+
+
+def causal_peers(xp: Any, x: Any) -> dict[str, Call]:
+    n = x.shape[-1]
+    rfft, irfft = xp.fft.rfft, xp.fft.irfft
+    return {"three calls, slice": lambda: irfft(rfft(x, 2 * n) * rfft(x[:1], 2 * n))[..., :n]}
+
+
+def our_plain(x: Any) -> Call:
+    return partial(tilefft.fftn, x)
+
+
+def our_causal(x: Any) -> Call:
+    return partial(tilefft.fftconvolve, x, x[:1], "causal", -1)
+
+
 def our_correlation(x: Any) -> Call:
     return partial(tilefft.correlate, x, x[:TAPS], "valid", "direct")
 
@@ -134,6 +152,16 @@ JOBS = [
     Job("windows3d", "pad 64^3 to 128^3", "complex64", (64, *[SMALL] * 3), our_pad, pad_peers),
     Job("windows3d", "crop 128^3 to 64^3", "complex64", (64, *[LARGE] * 3), our_crop, crop_peers),
     Job("welch", "1024, hop 512", "float32", (2**28,), our_welch, welch_peers),
+    Job("alone", "one plane of 1024^2", "complex64", (1024, 1024), our_plain, plain_peers),
+    Job("alone", "one line of 2^20", "complex64", (2**20,), our_plain, plain_peers),
+    Job(
+        "causal",
+        "causal convolution of 4x256x65536",
+        "float32",
+        (4, 256, 65536),
+        our_causal,
+        causal_peers,
+    ),
     Job(
         "direct",
         f"correlate 2^26 with {TAPS}",

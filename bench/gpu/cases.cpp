@@ -109,6 +109,12 @@ std::map<std::string, std::vector<Case>> throughput_cases(std::uint64_t seed) {
       suites["bricks"].push_back({power(side, rank), cubes(type, rank, side, side)});
     }
   }
+  for (const auto& [side, rank] : {std::pair{512, 2}, {1024, 2}, {64, 3}, {128, 3}, {512, 3}})
+    suites["relays"].push_back({power(side, rank), cubes(DType::complex64, rank, side, side)});
+  for (const int exponent : {17, 18, 19, 20, 22, 24}) {
+    suites["relays"].push_back(
+        {power(2, exponent), cubes(DType::complex64, 1, 1 << exponent, 1 << exponent)});
+  }
   for (const int segment : {64, 128, 256, 400, 512, 1000, 1024, 2048, 4096, 8192, 16384}) {
     for (const int hop : {segment, segment / 2})
       suites["welch"].push_back(averaged(DType::float32, segment, hop));

@@ -10,7 +10,7 @@ constexpr double fitted_memory_speed = 12.8;
 /// Filling the GPU and draining it.
 constexpr double launch_cycles = 9500;
 /// Drawing a ticket, passing a gate, and making the stores visible.
-constexpr double hand_over_cycles = 1700;
+constexpr double hand_over_cycles = 2900;
 /// The passes of a relay compete for the instruction cache. Past this much code, each block fetches
 /// more and more of its own from L2, and that can take longer than all the rest.
 constexpr double cached_instructions = 1100;
@@ -32,7 +32,7 @@ Demand demand_in(const Pass& pass, const Candidate& kernel, int threads, int blo
       work.cache +
       work.per_spill * std::max(work.registers - registers_allowed(threads, blocks), 0);
   const double issue = work.instructions * warps / 4;
-  const double life = 1.13 * work.latency + waits + (cache + issue) * (1 + 6 / warps / blocks);
+  const double life = 1.13 * work.latency + waits + (cache + issue) * (1 + 1.3 / warps / blocks);
   // What short runs waste counts for half as much as it does in ranking kernels.
   return {(bytes / copy_bytes_per_cycle + count * work.memory) / 2,
           count * cache,
@@ -47,7 +47,7 @@ double memory_slowness(const Hardware::Size& size) {
 }
 
 double launch_time(const Demand& demand, double memory, double fetch, const Hardware::Size& size) {
-  return busiest({memory, 1.6 * demand.cache, 0.75 * demand.issue, demand.lives, fetch}) /
+  return busiest({memory, 1.6 * demand.cache, 1.45 * demand.issue, demand.lives, fetch}) /
              size.multiprocessors +
          launch_cycles;
 }
@@ -82,6 +82,11 @@ double cycles_relayed(const Demand& demand, const Hardware::Size& size, RelayTra
   const double missed = std::clamp((demand.code / cached_instructions - 1) / 2, 0.0, 1.0);
   return launch_time(demand, demand.memory * std::max(through_l2, traffic.outer * slowness),
                      missed * fetch_cycles * demand.instructions, size);
+}
+
+double doubt(std::size_t passes, const Hardware::Size& size) {
+  if (memory_slowness(size) > 0.9) return 1.02;
+  return passes > 2 ? 1.14 : 1.06;
 }
 
 }  // namespace tilefft

@@ -2,7 +2,7 @@
 //
 // kernel_cost.hpp only has to rank the kernels of one pass. Here passes that wait for different
 // things share a multiprocessor, so their demands are added up before the busiest is found. The
-// constants are fitted to 300 launches on an H100.
+// constants are fitted to 300 launches on an H100 and 400 on an H200.
 #pragma once
 
 #include "gpu/plan/kernel_search.hpp"
@@ -42,5 +42,9 @@ struct RelayTraffic {
 };
 
 double cycles_relayed(const Demand& demand, const Hardware::Size& size, RelayTraffic traffic);
+
+/// By what factor a relay must win, since the model is rough. Where memory is faster than an H100's
+/// there is little to win, and it flatters relays, most of all those of three passes.
+double doubt(std::size_t passes, const Hardware::Size& size);
 
 }  // namespace tilefft

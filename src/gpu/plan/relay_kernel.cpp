@@ -38,6 +38,8 @@ void add_best(RelayKernel& relay, const Pass& pass, const Ranking& candidates, s
   if (best == nullptr) return;
   relay.passes.emplace_back(best->kernel).resident_blocks = blocks;
   relay.demand += best_demand;
+  relay.lives.push_back(best_demand.lives * best->kernel.items /
+                        static_cast<double>(pass.batch.count));
 }
 
 Hardware less_ticket(Hardware hardware, int blocks) {

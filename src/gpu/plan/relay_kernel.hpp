@@ -15,6 +15,8 @@ namespace tilefft {
 struct RelayKernel {
   std::vector<PassKernel> passes;
   Demand demand;
+  /// Of a block of each pass, by the model.
+  std::vector<double> lives{};
 
   int thread_count() const;
   int shared_bytes() const;

@@ -14,12 +14,10 @@ namespace {
 constexpr double least_relayed = 0.6;
 constexpr double usual_slice = 0.01;
 constexpr double most_handed_on = 0.36;
-/// These are in the blocks that run at once. A pass starts a slice so long after the one before has
-/// started its last block there, and a ring has so much to spare.
-constexpr double lag_in_waves = 1.1;
-constexpr double spare_ring_in_waves = 0.75;
-/// A relay must win by this much, since the model is rough.
-constexpr double margin = 1.04;
+/// These are in the lives of blocks. A pass starts a slice so long after the one before has started
+/// its last block there, and a ring has so much to spare.
+constexpr double lag_in_lives = 1.1;
+constexpr double spare_ring_in_lives = 0.75;
 
 /// Counters are reused after so many slices, which bounds them whatever the batch.
 constexpr long_index longest_ring = 1024;
@@ -77,7 +75,7 @@ class RelayPlanner {
     const double under_way = lay_out(*slicing, kernels[0]);
     const double cycles =
         cycles_relayed(kernels[0].demand, hardware_.size, traffic_of(slicing->passes, under_way));
-    return {std::move(slicing->passes), cycles * margin};
+    return {std::move(slicing->passes), cycles * doubt(passes.size(), hardware_.size)};
   }
 
  private:
@@ -107,21 +105,26 @@ class RelayPlanner {
     std::vector<Pass>& passes = slicing.passes;
     const auto group =
         static_cast<long_index>(std::ceil(usual_slice * l2_bytes_ / slicing.slice_bytes()));
-    long_index period = 0;
+    // The time that a slice takes of one multiprocessor.
+    double period = 0;
     for (std::size_t i = 0; i < passes.size(); ++i) {
       RelayPart& part = passes[i].relay;
       part.followers = static_cast<int>(passes.size() - 1 - i);
       part.slice_items = passes[i].batch.count / slicing.slices * group;
       part.slot_bytes = {slicing.pitch[passes[i].source] * group,
                          slicing.pitch[passes[i].sink] * group};
-      period += divided_up(part.slice_items, kernel.passes[i].items);
+      period += kernel.lives[i] *
+                static_cast<double>(divided_up(part.slice_items, kernel.passes[i].items));
     }
-    // The blocks that run at once, in slices.
-    const double wave = 1.0 * hardware_.size.multiprocessors * kernel.passes[0].resident_blocks /
-                        static_cast<double>(period);
-    for (std::size_t i = 0; i < passes.size(); ++i)
-      passes[i].relay.lag = static_cast<double>(i) * (1 + lag_in_waves * wave);
-    const double under_way = std::ceil(passes.back().relay.lag + 1 + spare_ring_in_waves * wave);
+    // How far the other blocks get, in slices, during the life of one of pass i.
+    const auto life = [&](std::size_t i) {
+      return kernel.lives[i] * kernel.passes[i].resident_blocks * hardware_.size.multiprocessors /
+             period;
+    };
+    for (std::size_t i = 1; i < passes.size(); ++i)
+      passes[i].relay.lag = passes[i - 1].relay.lag + 1 + lag_in_lives * life(i - 1);
+    const double under_way =
+        std::ceil(passes.back().relay.lag + 1 + spare_ring_in_lives * life(passes.size() - 1));
     long_index ring = std::min(divided_up(slicing.slices, group), longest_ring);
     if (std::ranges::max(slicing.pitch.values) > 0)
       ring = std::min(ring, static_cast<long_index>(under_way));
