@@ -1,6 +1,15 @@
 #include "cpu/run/column_runner.hpp"
 
 namespace tilefft::cpu_backend {
+namespace {
+
+/// Whether a side is likely to be in cache already. A few columns of a large array are not.
+bool is_cached(const Pass& pass, int operand) {
+  const long_index reach = std::abs(pass.slots[0].stride[operand]) * pass.legs[0].form.length;
+  return pass.bytes_moved() <= cached_bytes() && reach <= 4 * cached_bytes();
+}
+
+}  // namespace
 
 template <class Real>
 ColumnRunner<Real>::ColumnRunner(const Pass& pass, int axis, long_index rows)
@@ -8,7 +17,8 @@ ColumnRunner<Real>::ColumnRunner(const Pass& pass, int axis, long_index rows)
       pipeline_(pass, pass.batch.axes[axis], rows),
       writer_(pass.legs[0].form, parts_of(pipeline_.task().to)),
       writes_in_place_(writer_.is_plain() && pipeline_.can_write_in_place()),
-      is_cached_(pass.bytes_moved() <= cached_bytes()),
+      source_is_cached_(is_cached(pass, Operand::source)),
+      sink_is_cached_(is_cached(pass, Operand::sink)),
       pace_(pipeline_.pace()) {
   if (!pipeline_.reads_in_place() || !writes_in_place_ || pass.legs[0].form.filtered) return;
   if (pipeline_.matrix() != nullptr && axis == 0) pace_.rows = 512;
@@ -32,14 +42,16 @@ void ColumnRunner<Real>::run(const Problem& problem, const Launch& launch, Span 
                              const Work& work) const {
   const Pass& pass = launch.pass;
   const long_index most = pace_.most;
-  const bool looks_ahead = !is_cached_ && work.ahead == nullptr && vectors_stored() > 0;
+  const bool looks_ahead =
+      !(source_is_cached_ && sink_is_cached_) && work.ahead == nullptr && vectors_stored() > 0;
   const auto stays = [&](int operand, const LineSide& side) {
     return looks_ahead && stays_cached(stored_arc(side).count(), most * side.element_bytes(),
                                        pass.slots[0].stride[operand]);
   };
-  const bool reads_ahead = stays(Operand::source, pass.source_side());
-  const bool writes_ahead =
-      stays(Operand::sink, pass.sink_side()) && !writes_what_it_reads(launch, launch);
+  const bool reads_ahead = !source_is_cached_ && stays(Operand::source, pass.source_side());
+  const bool writes_ahead = !sink_is_cached_ && stays(Operand::sink, pass.sink_side()) &&
+                            !writes_what_it_reads(launch, launch);
+  const bool filters_ahead = reads_ahead && !writes_ahead && pass.legs[0].form.filtered;
   const long_index row = pass.batch.axes[axis_].length;
   const long_index step = items_before(pass.batch, axis_);
   const bool takes_rows =
@@ -57,7 +69,8 @@ void ColumnRunner<Real>::run(const Problem& problem, const Launch& launch, Span 
                          : Lookahead::Region{};
       };
       Lookahead ahead(next(reads_ahead, Operand::source, pass.source_side()),
-                      next(writes_ahead, Operand::sink, pass.sink_side()),
+                      filters_ahead ? lines.next_of_filter(std::min(left, most), sizeof(Real))
+                                    : next(writes_ahead, Operand::sink, pass.sink_side()),
                       lines.total() * vectors_stored());
       run_lines(lines, {own, 1, &ahead});
     });

@@ -36,7 +36,8 @@ class ColumnRunner final : public PassRunner {
   ColumnPipeline<Real> pipeline_;
   SinkWriter<Real> writer_;
   bool writes_in_place_;
-  bool is_cached_;
+  bool source_is_cached_;
+  bool sink_is_cached_;
   Pace pace_;
   std::optional<LoneTile> lone_;
 };

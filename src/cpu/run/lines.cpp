@@ -26,4 +26,12 @@ Lookahead::Region Lines::region(int operand, const LineSide& side, const char* s
   return Lookahead::region(start, lines * bytes, along()[operand], extent);
 }
 
+Lookahead::Region Lines::next_of_filter(long_index lines, int real_bytes) const {
+  const LineForm& form = launch.pass.legs[0].form;
+  const int bytes = form.filter_map.real ? real_bytes : 2 * real_bytes;
+  if (between()[Operand::filter] != bytes) return {};
+  return Lookahead::region(grid(Operand::filter).at(count, 0), lines * bytes,
+                           along()[Operand::filter], form.length);
+}
+
 }  // namespace tilefft::cpu_backend

@@ -68,6 +68,9 @@ struct Lines {
   Lookahead::Region region(int operand, const LineSide& side, const char* start,
                            long_index count) const;
 
+  /// The filter of that many lines after these. Empty unless theirs are neighbours.
+  Lookahead::Region next_of_filter(long_index lines, int real_bytes) const;
+
   /// Takes `items` in turn, and calls `visit(more)` with the count of those that are left of the
   /// row.
   template <class Visit>
