@@ -31,7 +31,8 @@ add_custom_target(benchmarks DEPENDS tilefft_bench_cpu)
 find_library(FFTW_DOUBLE_MPI NAMES libfftw3_mpi.a fftw3_mpi)
 find_library(FFTW_FLOAT_MPI NAMES libfftw3f_mpi.a fftw3f_mpi)
 if(MPI_CXX_FOUND AND FFTW_DOUBLE_MPI AND FFTW_FLOAT_MPI)
-  add_executable(tilefft_bench_ranks ranks/cube.cpp ranks/fftw_peer.cpp ranks/main.cpp)
+  add_executable(tilefft_bench_ranks ranks/cube.cpp ranks/fftw_peer.cpp ranks/main.cpp
+    ranks/solve.cpp)
   target_include_directories(tilefft_bench_ranks PRIVATE ${FFTW_INCLUDE_DIR})
   target_link_libraries(tilefft_bench_ranks PRIVATE bench_machine tilefft_objects
     ${FFTW_DOUBLE_MPI} ${FFTW_FLOAT_MPI} ${FFTW_DOUBLE} ${FFTW_FLOAT} MPI::MPI_CXX)

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdio>
 #include <numbers>
+#include <vector>
 
 #include <tilefft/distributed.hpp>
 
@@ -34,21 +35,19 @@ double solve(const dist::Group& group) {
     value = -(1 + 2 * 2 + 3 * 3) * exact(x, y, z);
   });
 
-  // The spectrum stays in the other slab, which saves an exchange each way.
-  const dist::Plan forward(group, f.view(), dist::Slab::X, {.reshape = false});
-  const dist::Local& modes = forward.placement().output;
-  const dist::Plan inverse(
-      group, modes.view, dist::Slab::Y,
-      {.norm = tilefft::Norm::backward, .kind = tilefft::Kind::c2r, .reshape = false});
-
-  for_each_element<std::complex<double>>(
-      forward(f), modes.box, [](auto& value, int x, int y, int z) {
-        const auto square = [](int index) { return std::pow(std::min(index, n - index), 2); };
-        value *= x + y + z == 0 ? 0 : -1 / (square(x) + square(y) + square(z));
-      });
+  // Each rank makes -1 / k² for the part of the spectrum that it will hold.
+  const dist::Local modes =
+      *dist::placement_of(group, f.view(), dist::Slab::X, {.filter = tilefft::View{}}).spectrum;
+  std::vector<double> values(modes.box.count());
+  const tilefft::View green(values.data(), modes.box.shape());
+  for_each_element<double>(green, modes.box, [](double& value, int x, int y, int z) {
+    const auto square = [](int index) { return std::pow(std::min(index, n - index), 2); };
+    value = x + y + z == 0 ? 0 : -1 / (square(x) + square(y) + square(z));
+  });
+  const dist::Plan solver(group, f.view(), dist::Slab::X, {.filter = green});
 
   double error = 0;
-  for_each_element<double>(inverse(f), planes, [&](double value, int x, int y, int z) {
+  for_each_element<double>(solver(f), planes, [&](double value, int x, int y, int z) {
     error = std::max(error, std::abs(value - exact(x, y, z)));
   });
   return error;

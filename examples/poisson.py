@@ -5,9 +5,11 @@ mpirun -n 4 python3 -m mpi4py poisson.py
 
 import numpy as np
 from mpi4py import MPI
+from numpy.typing import NDArray
 
 from tilefft import distributed
-from tilefft.distributed.fft import FFTOptions, Slab, allocate_operand, irfft, rfft
+from tilefft.distributed.distribution import Box
+from tilefft.distributed.fft import Slab, allocate_operand, rfft
 
 world = MPI.COMM_WORLD
 distributed.initialize(None, world)
@@ -21,15 +23,15 @@ exact = np.sin(x) * np.cos(2 * y) * np.sin(3 * z)
 f = allocate_operand(planes.shape(), np, distribution=Slab.X)
 f[...] = -(1 + 2**2 + 3**2) * exact
 
-# The spectrum stays in the other slab, which saves an exchange each way.
-options = FFTOptions(reshape=False, norm="backward")
-spectrum = rfft(f, distribution=Slab.X, options=options)
 
-modes = Slab.Y.box(world.rank, (n, n, n // 2 + 1))
-squares = sum(np.minimum(index, n - index) ** 2 for index in np.ogrid[modes.slices])
-spectrum /= np.where(squares == 0, np.inf, -squares)
+def green(modes: Box) -> NDArray[np.float64]:
+    """-1 / k² on this rank's box of the spectrum, and 0 for the mean."""
+    squares = sum(np.minimum(index, n - index) ** 2 for index in np.ogrid[modes.slices])
+    return -1 / np.where(squares == 0, np.inf, squares)
 
-u = irfft(spectrum, distribution=Slab.Y, options=options)
+
+# One call goes to the spectrum, multiplies that where it lies, and comes back.
+u = rfft(f, distribution=Slab.X, options={"filter": green})
 
 error = world.allreduce(np.abs(u - exact).max(initial=0), MPI.MAX)
 if world.rank == 0:

@@ -4,18 +4,27 @@
 
 namespace tilefft::bench::on_ranks {
 
-Cube::Cube(DType type, std::int64_t side) : type_(type), side_(side) {
+Cube::Cube(DType type, std::int64_t side, bool filtered)
+    : type_(type), side_(side), filtered_(filtered) {
   testing::Random random(side);
   for (int axis = 0; axis < 3; ++axis) {
     testing::Values line(side);
     for (testing::Exact& value : line)
       value = {random.real(), is_complex(type) ? random.real() : 0};
-    const testing::Values bins = testing::dft(line, Direction::forward);
+    testing::Values bins = testing::dft(line, Direction::forward);
+    if (filtered) {
+      for (std::int64_t i = 0; i < side; ++i) bins[i] *= gain(i) / static_cast<double>(side);
+      bins = testing::dft(bins, Direction::inverse);
+    }
     for (std::int64_t i = 0; i < side; ++i) {
       signal_[axis].emplace_back(line[i]);
       spectrum_[axis].emplace_back(bins[i]);
     }
   }
+}
+
+double Cube::gain(std::int64_t bin) const {
+  return 1 / (1 + 8 * static_cast<double>(std::min(bin, side_ - bin)) / static_cast<double>(side_));
 }
 
 /// Calls `visit(element, product)`, with a pointer to floats or to doubles.
@@ -48,7 +57,8 @@ void Cube::fill(const Part& input) const {
 double Cube::error_of(const Part& output) const {
   std::array<double, 3> sums{};
   for_each_product(spectrum_, output, [&](const auto* element, std::complex<double> value) {
-    sums[0] += std::norm(std::complex<double>(element[0], element[1]) - value);
+    const bool has_two_parts = is_complex(output.view.dtype);
+    sums[0] += std::norm(std::complex<double>(element[0], has_two_parts ? element[1] : 0) - value);
     sums[1] += std::norm(value);
     sums[2] += 1;
   });

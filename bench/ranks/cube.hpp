@@ -17,11 +17,15 @@ struct Part {
 /// Its values are a(x) b(y) c(z), so any rank can check any bin from three short transforms.
 class Cube {
  public:
-  Cube(DType type, std::int64_t side);
+  /// If it is `filtered`, the result is the cube again, with each bin times `gain` of each index.
+  Cube(DType type, std::int64_t side, bool filtered = false);
+
+  /// A product of three costs what a Poisson solve does, and leaves a result that can be checked.
+  double gain(std::int64_t bin) const;
 
   DType type() const { return type_; }
   std::int64_t side() const { return side_; }
-  std::int64_t bins() const { return is_complex(type_) ? side_ : side_ / 2 + 1; }
+  std::int64_t bins() const { return is_complex(type_) || filtered_ ? side_ : side_ / 2 + 1; }
 
   void fill(const Part& input) const;
   /// Collective. Relative L2, over all ranks.
@@ -35,6 +39,7 @@ class Cube {
 
   DType type_;
   std::int64_t side_;
+  bool filtered_;
   Factors signal_;
   Factors spectrum_;
 };
@@ -48,6 +53,10 @@ struct Way {
   std::function<void()> run;
   std::size_t scratch_bytes = 0;
 };
+
+/// A filter in one call, and as a transform, a product and the inverse. The cube is real, in
+/// double.
+std::vector<Way> solving_ways(const Cube& cube, const distributed::Group& group);
 
 /// Measured plans with transposed output, in place and out of place.
 std::vector<Way> fftw_ways(const Cube& cube);

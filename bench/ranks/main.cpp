@@ -1,4 +1,4 @@
-// Times distributed transforms beside FFTW-MPI's, or one rank on a GPU beside a plain plan.
+// Times distributed transforms beside FFTW-MPI's, on a GPU, or as a solve.
 #include <fstream>
 #include <regex>
 
@@ -23,6 +23,7 @@ struct Setting {
   std::string filter;
   bool on_gpu = false;
   bool alone = false;
+  bool solves = false;
 };
 
 std::shared_ptr<dist::AnyOperand> operand_for(const Cube& cube, const dist::Group& group,
@@ -48,7 +49,7 @@ Way our_way(const char* name, const dist::Group& group,
 }
 
 /// From pencils along the last axis to pencils along the first, on the squarest grid of ranks.
-std::optional<Way> pencil_way(const Cube& cube, const dist::Group& group) {
+std::optional<Way> pencil_way(const Cube& cube, const dist::Group& group, Device device) {
   int rows = 1;
   for (int n = 2; n * n <= group.size(); ++n) rows = group.size() % n == 0 ? n : rows;
   if (rows == 1) return std::nullopt;
@@ -62,7 +63,7 @@ std::optional<Way> pencil_way(const Cube& cube, const dist::Group& group) {
   };
   const std::int64_t n = cube.side();
   const dist::BoxPair boxes{pencil({n, n, n}, 0), pencil({n, n, cube.bins()}, 1)};
-  const View input(nullptr, cube.type(), boxes.input.shape());
+  const View input(nullptr, cube.type(), boxes.input.shape(), {}, device);
   return our_way("pencils", group, std::make_shared<dist::AnyOperand>(group, input, boxes), boxes);
 }
 
@@ -70,6 +71,18 @@ Way plain_way(const Way& ours) {
   const Plan plan(ours.input.view, ours.output.view);
   return {"a plain plan", "in place", ours.input, ours.output,
           [plan, from = ours.input.view, to = ours.output.view] { plan(from, to); }};
+}
+
+/// `apart` is the same ranks, which only send messages.
+std::vector<Way> our_ways(const Cube& cube, const dist::Group& group, const dist::Group& apart,
+                          bool on_gpu) {
+  const Device device = on_gpu ? cuda() : cpu();
+  const auto operand = operand_for(cube, group, device);
+  std::vector ways{our_way("tilefft", group, operand)};
+  if (!on_gpu) ways.push_back(our_way("messages", apart, operand));
+  if (on_gpu && group.size() == 1) ways.push_back(plain_way(ways[0]));
+  if (auto pencils = pencil_way(cube, group, device)) ways.push_back(std::move(*pencils));
+  return ways;
 }
 
 /// Returns the slowest rank's milliseconds and, if asked, the error.
@@ -134,21 +147,23 @@ int run(const Setting& setting) {
   const dist::Group apart = dist::mpi_group(MPI_COMM_WORLD, {.direct = false});
   const std::string device = setting.on_gpu ? system_info().gpus.at(0).name : processor_name();
   json report{{"machine", {{"device", fmt::format("{}, ranks: {}", device, group.size())}}}};
-  if (!setting.on_gpu) report["machine"]["FFTW"] = fftw_mpi_version();
+  const bool has_fftw = !setting.on_gpu && !setting.alone && !setting.solves;
+  const std::string file =
+      setting.on_gpu
+          ? fmt::format("ranks_gpu.{}.json", group.size())
+          : fmt::format("ranks_{}.{}.json", setting.solves ? "solve" : "cpu", machine_id());
+  if (has_fftw) report["machine"]["FFTW"] = fftw_mpi_version();
   int status = 0;
   for (const DType type : {DType::complex64, DType::complex128, DType::float32, DType::float64}) {
     for (const std::int64_t side : {128, 200, 256, 360, 512}) {
       const std::string name = fmt::format("{}³", side);
       if (!std::regex_search(name + ' ' + name_of(type), std::regex(setting.filter))) continue;
-      const Cube cube(type, side);
-      const auto operand = operand_for(cube, group, setting.on_gpu ? cuda() : cpu());
-      std::vector ways{our_way("tilefft", group, operand)};
-      ways.push_back(setting.on_gpu ? plain_way(ways[0]) : our_way("messages", apart, operand));
-      if (auto pencils = setting.on_gpu ? std::nullopt : pencil_way(cube, group))
-        ways.push_back(std::move(*pencils));
+      if (setting.solves && type != DType::float64) continue;
+      const Cube cube(type, side, setting.solves);
+      std::vector ways =
+          setting.solves ? solving_ways(cube, group) : our_ways(cube, group, apart, setting.on_gpu);
       const auto ours = std::ssize(ways);
-      if (!setting.on_gpu && !setting.alone)
-        std::ranges::move(fftw_ways(cube), back_inserter(ways));
+      if (has_fftw) std::ranges::move(fftw_ways(cube), back_inserter(ways));
       json row{{"name", name},
                {"dtype", name_of(type)},
                {"bytes", side * side * side * size_of(type)},
@@ -166,8 +181,6 @@ int run(const Setting& setting) {
                    result["ms"].get<double>());
       fmt::print("{}\n", row.contains("failed") ? ", FAILED" : "");
       std::fflush(stdout);
-      const std::string file =
-          setting.on_gpu ? "ranks_gpu.json" : "ranks_cpu." + machine_id() + ".json";
       if (!setting.output.empty()) std::ofstream(setting.output / file) << report << '\n';
     }
   }
@@ -183,7 +196,9 @@ int main(int argc, char** argv) try {
   app.add_option("--output", setting.output, "The folder for the results")
       ->check(CLI::ExistingDirectory);
   app.add_option("--filter", setting.filter, "Only the rows whose name and type match");
-  app.add_flag("--gpu", setting.on_gpu, "One rank on a GPU, beside a plain plan");
+  app.add_flag("--gpu", setting.on_gpu, "On the first GPU. One rank is beside a plain plan");
+  app.add_flag("--solve", setting.solves, "A filter in one call, beside three calls")
+      ->excludes("--gpu");
   app.add_flag("--alone", setting.alone, "Leaves out FFTW");
   CLI11_PARSE(app, argc, argv);
   MPI_Init(&argc, &argv);

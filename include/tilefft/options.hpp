@@ -69,8 +69,8 @@ struct Options {
   std::vector<Step> load{};
   std::vector<Step> store{};
   /// Multiplies the spectrum, and the inverse follows: a circular convolution at length `size`,
-  /// which `crop` then cuts. It is complex and broadcasts to the spectrum's shape, which is halved
-  /// if the input and the output are both real. It must outlive the plan's runs.
+  /// which `crop` then cuts. It is real or complex, and broadcasts to the spectrum's shape, which
+  /// is halved if the input and the output are both real. It must outlive the plan's runs.
   std::optional<View> filter{};
   /// For a `Plan`, defaults to inverse for C2R and forward otherwise.
   std::optional<Direction> direction{};

@@ -10,6 +10,7 @@ target_sources(tilefft_objects PRIVATE
   group.cpp
   heap.cpp
   job.cpp
+  local_stage.cpp
   operand.cpp
   plan.cpp
   ranks.cpp

@@ -83,6 +83,23 @@ std::string choice_text(std::optional<Enum> value, std::initializer_list<const c
   return index < names.size() ? names.begin()[index] : "none";
 }
 
+/// Without their arrays, of which each rank has its own part.
+std::string steps_text(const std::vector<Step>& steps) {
+  constexpr std::array names{
+      "scale",         "conjugate", "multiply", "magnitude", "squared_magnitude",
+      "add_to_output", "callback",  "fftshift", "ifftshift", "real_part",
+      "angle",         "detrend",   "sign"};
+  std::vector<std::string> texts;
+  for (const Step& step : steps) {
+    texts.emplace_back(names.at(static_cast<std::size_t>(step.type)));
+    if (step.type == Step::Type::multiply)
+      texts.back() += fmt::format("({})", name_of(step.array.dtype));
+    if (step.type == Step::Type::scale)
+      texts.back() += fmt::format("({}{:+}i)", step.factor.real(), step.factor.imag());
+  }
+  return fmt::format("[{}]", fmt::join(texts, ", "));
+}
+
 Facts facts_of(const Options& options) {
   std::string crop;
   for (const Crop& kept : options.crop)
@@ -97,7 +114,10 @@ Facts facts_of(const Options& options) {
           {"direction", choice_text(options.direction, {"forward", "inverse"})},
           {"reshape", fmt::to_string(options.reshape)},
           {"last_axis_parity", choice_text(options.last_axis_parity, {"even", "odd"})},
-          {"round_bytes", fmt::to_string(options.round_bytes)}};
+          {"round_bytes", fmt::to_string(options.round_bytes)},
+          {"load", steps_text(options.load)},
+          {"store", steps_text(options.store)},
+          {"filter", options.filter ? "one" : "none"}};
 }
 
 /// What a rank checks alone. Returns what it must compare.

@@ -22,7 +22,7 @@ class CachedScatter final : public Scatter {
       std::tie(teams_, stage_.options.workers) = std::pair{workers, 1};
     for (const auto& [results, pieces] : pieces_) {
       for (const Box& piece : pieces) {
-        plans_.get(stage_.source_of(piece, nullptr), buffer_of(piece, nullptr), stage_.options);
+        plans_.add(stage_, piece, buffer_of(piece, nullptr));
         buffer_bytes_ = std::max(buffer_bytes_, rounded(span_bytes(buffer_of(piece, nullptr))));
       }
     }
@@ -37,10 +37,9 @@ class CachedScatter final : public Scatter {
       char* const own = static_cast<char*>(context.scratch.data) + worker * own_bytes();
       for (std::int64_t i = span.first; i < span.end; ++i) {
         const Box& piece = pieces[i];
-        const View from = stage_.source_of(piece, source);
         const View results = buffer_of(piece, own);
-        plans_.get(from, results, stage_.options)(from, results, nullptr,
-                                                  {own + buffer_bytes_, plans_.scratch_bytes()});
+        plans_.run(stage_, piece, source, results, context.arrays, nullptr,
+                   {own + buffer_bytes_, plans_.scratch_bytes()});
         for (const Target& target : round.targets) {
           if (shared_count(piece, target.box) == 0) continue;
           const Box part = intersection(piece, target.box);
@@ -62,25 +61,26 @@ class CachedScatter final : public Scatter {
     return {data, stage_.result_type, piece.shape()};
   }
 
-  /// Along the batch axes from `axis` on, but never into runs of under a few cache lines.
+  /// Along the batch axes from `axis` on. Memory is slow in short runs, so the last axis is only
+  /// cut for a piece that would fill the cache, and never into runs of under a few cache lines.
   void divide(const Box& box, int axis, std::vector<Box>& pieces) const {
-    constexpr std::int64_t piece_bytes = 256 << 10;
     constexpr std::int64_t least_run = 512;
     const Dims shape = box.shape();
+    const bool is_last = axis == shape.size() - 1;
+    const std::int64_t piece_bytes = is_last ? 600 << 10 : 256 << 10;
     const std::int64_t element = size_of(stage_.result_type);
     const std::int64_t bytes = box.count() * element;
     if (axis == shape.size() || bytes <= piece_bytes) return pieces.push_back(box);
     std::int64_t parts =
         stage_.is_batch(axis) ? std::min(shape[axis], (bytes - 1) / piece_bytes + 1) : 1;
-    if (axis == shape.size() - 1)
-      parts = std::clamp<std::int64_t>(shape[axis] * element / least_run, 1, parts);
+    if (is_last) parts = std::clamp<std::int64_t>(shape[axis] * element / least_run, 1, parts);
     for (std::int64_t part = 0; part < parts; ++part)
       divide(part_of(box, axis, part, parts), axis + 1, pieces);
   }
 
   LocalStage stage_;
   std::vector<Pieces> pieces_;
-  PlanSet plans_;
+  StagePlans plans_;
   int teams_ = 1;
   std::size_t buffer_bytes_ = 0;
 };

@@ -43,7 +43,7 @@ void in_messages(char* data, std::size_t bytes, const Start& start) {
 
 }  // namespace
 
-Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const View& source,
+Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const LocalStage& local,
                    const Destination& destination)
     : ranks_(ranks),
       device_(job.device),
@@ -51,7 +51,6 @@ Exchange::Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const
       own_box_(destination.boxes[ranks.rank()]),
       own_layout_(destination.layout_of(ranks.rank())) {
   const int me = ranks.rank();
-  const LocalStage local{options_of(job, stage), source, stage.before[me], type_};
   const auto is_direct = [&](int rank) {
     return rank == me || (destination.is_mapped && ranks.is_neighbour(rank));
   };
@@ -149,8 +148,8 @@ void Exchange::finish_messages(const Shipment& shipment, int batch, char* own, S
   });
 }
 
-void Exchange::run(void* source, std::span<char* const> bases, Stream stream, Scratch scratch,
-                   Outcome& outcome, Traffic& traffic) {
+void Exchange::run(void* source, std::span<char* const> bases, const Arrays& arrays, Stream stream,
+                   Scratch scratch, Outcome& outcome, Traffic& traffic) {
   const std::function<void()> poll = [&] {
     if (has_messages_) ranks_.transport().poll();
   };
@@ -161,7 +160,8 @@ void Exchange::run(void* source, std::span<char* const> bases, Stream stream, Sc
     const int batch = round % 2;
     outcome.attempt([&] {
       if (!shipment.sent.empty())
-        scatter_->run(round_of(shipment, bases, sent_slot(batch)), source, {stream, scratch, poll});
+        scatter_->run(round_of(shipment, bases, sent_slot(batch)), source,
+                      {stream, scratch, poll, arrays});
       for (const Parcel& parcel : shipment.sent) {
         if (!parcel.is_in_slot && parcel.rank != ranks_.rank())
           traffic.direct_bytes += parcel.box.count() * size_of(type_);

@@ -20,8 +20,8 @@ struct Destination {
 
 class Exchange {
  public:
-  /// Local. `source` is the layout of this rank's box before the stage.
-  Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const View& source,
+  /// Local.
+  Exchange(const Ranks& ranks, const Job& job, const Stage& stage, const LocalStage& local,
            const Destination& destination);
 
   std::size_t scratch_bytes() const { return scatter_->scratch_bytes(); }
@@ -30,8 +30,8 @@ class Exchange {
   /// `bases` has the start of the buffer of each rank that is mapped, and of this one. After a
   /// failure the messages still go, so that no rank waits for ever. A fence must come before and
   /// after.
-  void run(void* source, std::span<char* const> bases, Stream stream, Scratch scratch,
-           Outcome& outcome, Traffic& traffic);
+  void run(void* source, std::span<char* const> bases, const Arrays& arrays, Stream stream,
+           Scratch scratch, Outcome& outcome, Traffic& traffic);
 
  private:
   /// A part of a box that goes from one rank to another.

@@ -4,6 +4,7 @@
 
 #include "api/devices.hpp"
 #include "distributed/box_copy.hpp"
+#include "problem/fusion.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefft::distributed {
@@ -11,9 +12,12 @@ namespace tilefft::distributed {
 Executor::Executor(std::shared_ptr<Group::State> group, Job job)
     : group_(std::move(group)),
       job_(std::move(job)),
-      placement_(job_.placement(group_->ranks.rank())),
       name_(fmt::format("a run of plan {}", ++group_->plans_made)) {
-  group_->ranks.together([&] { route_ = choose_route(job_); });
+  group_->ranks.together([&] {
+    route_ = choose_route(job_);
+    placement_ = placement_on(job_, route_, group_->ranks.rank());
+    check_broadcasts();
+  });
   group_->fence(job_.device);
   const bool is_mapped = group_->heap.is_mapped(job_.device);
   collects_ = ends_with_exchange(job_, route_) && is_mapped && job_.device == cpu();
@@ -47,6 +51,43 @@ View Executor::workspace_layout(std::size_t index, int rank) const {
   return {nullptr, route_[index].from, route_[index].before[rank].shape(), {}, job_.device};
 }
 
+LocalStage Executor::local_stage(std::size_t index) const {
+  const int me = group_->ranks.rank();
+  return {options_of(job_, route_, index), layout_of(index, me), route_[index].before[me],
+          route_[index].to};
+}
+
+/// The stages cut the arrays into pieces, which could hide a wrong shape.
+void Executor::check_broadcasts() const {
+  const ArrayContext context{scalar_of(job_.input.dtype), job_.device};
+  const auto check = [&](const View& array, const char* name, const Local& local) {
+    if (!is_empty(local.box)) broadcast_array(array, name, local.view.shape, context);
+  };
+  const Arrays arrays = arrays_of(job_.transform);
+  for (const View& array : arrays.load) check(array, "load: multiply", placement_.input);
+  for (const View& array : arrays.store) check(array, "store: multiply", placement_.output);
+  if (arrays.filter) check(*arrays.filter, "filter", *placement_.spectrum);
+}
+
+void Executor::check_arrays(const Arrays& arrays) const {
+  const auto check = [](std::span<const View> given, std::span<const View> planned,
+                        const char* name) {
+    if (std::ranges::equal(given, planned, {}, without_data, without_data)) return;
+    throw InvalidArgument(
+        fmt::format("{}: its arrays differ in number, type, shape, strides or device from those "
+                    "that the plan was "
+                    "made with. Pass arrays like those, or make another plan.",
+                    name));
+  };
+  const auto one = [](const std::optional<View>& view) {
+    return view ? std::span(&*view, 1) : std::span<const View>();
+  };
+  const Arrays planned = arrays_of(job_.transform);
+  check(arrays.load, planned.load, "load");
+  check(arrays.store, planned.store, "store");
+  check(one(arrays.filter), one(planned.filter), "filter");
+}
+
 void Executor::plan_stages(bool is_mapped) {
   const int me = group_->ranks.rank();
   const std::size_t last = route_.size() - 1;
@@ -56,14 +97,14 @@ void Executor::plan_stages(bool is_mapped) {
                                                     : layout_of(index + 1, rank);
     };
     const Destination destination{route_[index + 1].before, layout, is_mapped};
-    exchanges_.emplace_back(group_->ranks, job_, route_[index], layout_of(index, me), destination);
+    exchanges_.emplace_back(group_->ranks, job_, route_[index], local_stage(index), destination);
     scratch_bytes_ = std::max(scratch_bytes_, exchanges_.back().scratch_bytes());
   }
-  if (route_[last].axes != 0 && !is_empty(job_.output.boxes[me])) {
-    tilefft::Options options = options_of(job_, route_[last]);
-    options.in_place = last == 0;
-    last_plan_.emplace(layout_of(last, me), placed(placement_.output.view, nullptr), options);
-    scratch_bytes_ = std::max(scratch_bytes_, last_plan_->scratch_bytes());
+  if (!is_empty(job_.output.boxes[me]) && !local_stage(last).only_copies()) {
+    last_stage_ = local_stage(last);
+    last_stage_->options.in_place = last == 0;
+    last_plan_.add(*last_stage_, job_.output.boxes[me], placement_.output.view);
+    scratch_bytes_ = std::max(scratch_bytes_, last_plan_.scratch_bytes());
   }
   scratch_ = allocate_private(scratch_bytes_, job_.device);
 }
@@ -133,16 +174,18 @@ void Executor::collect(void* output) const {
   }
 }
 
-void Executor::run_last_stage(void* source, void* output, Stream stream) const {
+void Executor::run_last_stage(void* source, void* output, const Arrays& arrays,
+                              Stream stream) const {
   if (collects_ && !is_empty(placement_.output.box)) return collect(output);
   if (ends_with_exchange(job_, route_) || is_empty(placement_.output.box)) return;
-  const View from = placed(layout_of(route_.size() - 1, group_->ranks.rank()), source);
+  const int me = group_->ranks.rank();
   const View to = placed(placement_.output.view, output);
-  if (!last_plan_) return copy_box(from, to, stream);
-  (*last_plan_)(from, to, stream, {scratch_.get(), scratch_bytes_});
+  if (!last_stage_) return copy_box(placed(layout_of(route_.size() - 1, me), source), to, stream);
+  last_plan_.run(*last_stage_, job_.output.boxes[me], source, to, arrays, stream,
+                 {scratch_.get(), scratch_bytes_});
 }
 
-View Executor::run(Storage input, Storage output, Stream stream) {
+View Executor::run(Storage input, Storage output, const Arrays& arrays, Stream stream) {
   Fence& fence = group_->fence(job_.device);
   Outcome outcome;
   Facts facts{{"call", name_}};
@@ -160,6 +203,7 @@ View Executor::run(Storage input, Storage output, Stream stream) {
             "output: it overlaps the input, and a move is out of place. Give it a buffer of its "
             "own.");
     }
+    check_arrays(arrays);
     fence.enter(stream);
   });
   fence.cross(stream, outcome, facts);
@@ -170,13 +214,13 @@ View Executor::run(Storage input, Storage output, Stream stream) {
     void* const own = is_in_workspace(index + 1) ? block->own.get() : output.data;
     std::vector<char*> bases = bases_of(block, has_workspace(index + 1) ? block->own.get() : own);
     bases[group_->ranks.rank()] = static_cast<char*>(own);
-    exchanges_[index].run(source, bases, stream, {scratch_.get(), scratch_bytes_}, outcome,
+    exchanges_[index].run(source, bases, arrays, stream, {scratch_.get(), scratch_bytes_}, outcome,
                           traffic_);
     fence.cross(stream, outcome);
     source = own;
   }
   outcome.attempt([&] {
-    run_last_stage(source, output.data, stream);
+    run_last_stage(source, output.data, arrays, stream);
     fence.leave(stream);
   });
   group_->ranks.agree(outcome);

@@ -19,8 +19,8 @@ class Executor {
   std::size_t workspace_bytes() const;
   std::string explain() const { return describe(job_, route_); }
 
-  /// Collective. The two are the same unless the job is a move.
-  View run(Storage input, Storage output, Stream stream);
+  /// Collective. The two are the same unless the job is a move. `arrays` has all of the job's.
+  View run(Storage input, Storage output, const Arrays& arrays, Stream stream);
 
  private:
   /// Whether stage `index` reads a workspace, and which.
@@ -30,14 +30,17 @@ class Executor {
   /// Of what a stage reads, on one rank.
   View layout_of(std::size_t index, int rank) const;
   View workspace_layout(std::size_t index, int rank) const;
+  LocalStage local_stage(std::size_t index) const;
+  void check_broadcasts() const;
   void plan_stages(bool is_mapped);
 
   /// Returns the block that a GPU's storage lies in.
   std::shared_ptr<Block> check_storage(Storage storage, const View& layout, const char* name,
                                        Facts& facts) const;
   std::vector<char*> bases_of(const Block* block, void* own) const;
+  void check_arrays(const Arrays& arrays) const;
   void collect(void* output) const;
-  void run_last_stage(void* source, void* output, Stream stream) const;
+  void run_last_stage(void* source, void* output, const Arrays& arrays, Stream stream) const;
 
   std::shared_ptr<Group::State> group_;
   Job job_;
@@ -49,7 +52,8 @@ class Executor {
   bool collects_ = false;
   std::array<std::shared_ptr<Block>, 2> workspaces_;
   std::vector<Exchange> exchanges_;
-  std::optional<tilefft::Plan> last_plan_;
+  std::optional<LocalStage> last_stage_;
+  StagePlans last_plan_;
   std::size_t scratch_bytes_ = 0;
   std::shared_ptr<char> scratch_;
   Traffic traffic_;

@@ -104,7 +104,7 @@ class FusedScatter final : public Scatter {
     }
     table_ = Memory(most * sizeof(long_index), stage_.source.device);
     for (const Round& round : rounds) {
-      if (!round.targets.empty()) plan_for(round, ScatterTable(round).cut_axes);
+      if (!round.targets.empty()) add_plan(round, ScatterTable(round).cut_axes);
     }
   }
 
@@ -119,8 +119,8 @@ class FusedScatter final : public Scatter {
                {table_.data(), DType::float64, count, {}, table_.device()}, context.stream);
       loaded_ = std::move(table.entries);
     }
-    plan_for(round, table.cut_axes)(stage_.source_of(round.results, source), sink_of(round),
-                                    context.stream, context.scratch);
+    plans_.run(stage_, round.results, source, sink_of(round), context.arrays, context.stream,
+               context.scratch, table.cut_axes);
   }
 
  private:
@@ -128,15 +128,15 @@ class FusedScatter final : public Scatter {
     return {nullptr, stage_.result_type, round.results.shape(), {}, stage_.source.device};
   }
 
-  const tilefft::Plan& plan_for(const Round& round, int cut_axes) {
-    tilefft::Options options = stage_.options;
-    options.store = {
-        scattering_store(stage_.result_type, stage_.source.shape.size(), cut_axes, table_.data())};
-    return plans_.get(stage_.source_of(round.results, nullptr), sink_of(round), options, cut_axes);
+  void add_plan(const Round& round, int cut_axes) {
+    plans_.add(
+        stage_, round.results, sink_of(round),
+        scattering_store(stage_.result_type, stage_.source.shape.size(), cut_axes, table_.data()),
+        cut_axes);
   }
 
   LocalStage stage_;
-  PlanSet plans_;
+  StagePlans plans_;
   Memory table_;
   /// What it holds once the work that is queued has run.
   std::vector<long_index> loaded_;

@@ -3,11 +3,22 @@
 #include <fmt/format.h>
 
 #include "problem/problem.hpp"
+#include "tilefft/functions.hpp"
 
 namespace tilefft::distributed {
 namespace {
 
 using tilefft::to_string;
+
+/// After the store steps. A number stands in for each array, which is only this rank's part.
+DType stored_type(const Job& job) {
+  tilefft::Options options = job.transform;
+  for (Step& step : options.store) {
+    if (step.type == Step::Type::multiply)
+      step = steps::scale({1, is_complex(step.array.dtype) ? 1.0 : 0.0});
+  }
+  return output_type({nullptr, job.input.dtype, job.input.shape}, options);
+}
 
 /// Sets the transform, and the output's type and shape. `given` is the shape of the output boxes.
 void add_transform(Job& job, const Options& options, const Dims* given) {
@@ -20,6 +31,9 @@ void add_transform(Job& job, const Options& options, const Dims* given) {
                    .crop = options.crop,
                    .fft_order = options.fft_order,
                    .norm = options.norm.value_or(is_forward ? Norm::backward : Norm::forward),
+                   .load = options.load,
+                   .store = options.store,
+                   .filter = options.filter,
                    .direction = options.direction,
                    .kind = kind,
                    .effort = options.effort,
@@ -36,8 +50,13 @@ void add_transform(Job& job, const Options& options, const Dims* given) {
   size = {};
   for (const TransformAxis& axis : axes) size.push_back(axis.length);
   job.output.shape = result_shape(job.input.shape, axes);
-  job.output.dtype =
-      kind == Kind::c2r ? real_type_of(job.input.dtype) : complex_type_of(job.input.dtype);
+  job.output.dtype = stored_type(job);
+  if (job.has_filter()) {
+    job.spectrum = {complex_type_of(job.input.dtype), job.input.shape, {}, {}};
+    for (const TransformAxis& axis : axes) job.spectrum.shape[axis.axis] = axis.length;
+    if (kind == Kind::r2c) job.spectrum.shape[axes.back().axis] = axes.back().length / 2 + 1;
+    checked_layout({nullptr, job.spectrum.dtype, job.spectrum.shape}, "size");
+  }
   checked_layout({nullptr, job.output.dtype, job.output.shape}, "size");
 }
 
@@ -48,14 +67,14 @@ void check_has_elements(const Spread& input) {
                   to_string(input.shape)));
 }
 
-Spread in_slabs(Spread spread, Slab slab, int ranks, const Job& job) {
+/// `type` is that of its values before any step.
+Spread in_slabs(Spread spread, DType type, Slab slab, int ranks, const Job& job) {
   const int last = spread.shape.size() - 1;
   spread.boxes.clear();
   for (int rank = 0; rank < ranks; ++rank)
     spread.boxes.push_back(slab.box(rank, ranks, spread.shape));
   spread.origin = spread.boxes[0].lower;
-  spread.pads_rows =
-      !is_complex(spread.dtype) && job.transform.axes.back() == last && slab.axis != last;
+  spread.pads_rows = !is_complex(type) && job.transform.axes.back() == last && slab.axis != last;
   return spread;
 }
 
@@ -111,7 +130,24 @@ std::size_t buffer_for(std::size_t bytes, const Job& job) {
   return (bytes + element - 1) / element * element;
 }
 
+void check_steps(const std::vector<Step>& steps, const char* side) {
+  for (const Step& step : steps) {
+    const char* refusal = step.type == Step::Type::callback  ? "callback. Use multiply"
+                          : step.type == Step::Type::detrend ? "detrend. Subtract the trend first"
+                          : step.type == Step::Type::add_to_output
+                              ? "add_to_output, since it is in place. Add afterwards"
+                              : nullptr;
+    if (refusal != nullptr)
+      throw InvalidArgument(fmt::format("{}: a distributed transform takes no {}.", side, refusal));
+  }
+}
+
 }  // namespace
+
+DType Job::result_type() const {
+  const bool is_real = transform.kind == (has_filter() ? Kind::r2c : Kind::c2r);
+  return is_real ? real_type_of(input.dtype) : complex_type_of(input.dtype);
+}
 
 View Spread::view_of(int rank, Device device) const {
   Dims room = boxes[rank].shape();
@@ -144,6 +180,13 @@ Options resolved_options(DType type, int rank, Options options) {
   options.kind = kind;
   options.direction =
       options.direction.value_or(kind == Kind::c2r ? Direction::inverse : Direction::forward);
+  check_steps(options.load, "load");
+  check_steps(options.store, "store");
+  if (options.filter && options.direction == Direction::inverse) {
+    throw InvalidArgument(
+        "filter: it goes between a forward transform and its inverse, so the job cannot start with "
+        "an inverse. Use the forward direction.");
+  }
   options.axes = listed_axes(rank, {.axes = options.axes, .size = options.size});
   if (options.axes.size() > max_transform_axes) {
     throw InvalidArgument(
@@ -159,14 +202,17 @@ Job slab_job(DType type, const Dims& global_shape, Device device, Slab slab, int
   check_has_elements(job.input);
   add_transform(job, options, nullptr);
   const Slab other = complement_of(slab, options.axes, global_shape.size());
-  std::size_t bytes = 0;
-  for (const Slab each : {slab, other}) {
-    bytes = std::max({bytes, most_bytes(in_slabs(job.input, each, ranks, job)),
-                      most_bytes(in_slabs(job.output, each, ranks, job))});
-  }
-  job.buffer_bytes = buffer_for(bytes, job);
-  job.input = in_slabs(job.input, slab, ranks, job);
-  job.output = in_slabs(job.output, options.reshape ? slab : other, ranks, job);
+  const auto input = [&](Slab each) { return in_slabs(job.input, type, each, ranks, job); };
+  const auto output = [&](Slab each) {
+    return in_slabs(job.output, job.result_type(), each, ranks, job);
+  };
+  job.buffer_bytes = buffer_for(std::max({most_bytes(input(slab)), most_bytes(input(other)),
+                                          most_bytes(output(slab)), most_bytes(output(other))}),
+                                job);
+  job.input = input(slab);
+  job.output = output(options.reshape || job.has_filter() ? slab : other);
+  if (job.has_filter())
+    job.spectrum = in_slabs(job.spectrum, job.spectrum.dtype, other, ranks, job);
   return job;
 }
 

@@ -25,12 +25,18 @@ struct Job {
   Spread output;
   Device device;
   /// Of the whole transform, with `axes`, `size`, `kind` and `direction` set. No axes mean a move,
-  /// which is out of place.
+  /// which is out of place. Its arrays are this rank's.
   tilefft::Options transform;
   std::size_t buffer_bytes = 0;
   std::size_t round_bytes = 0;
+  /// With a filter. Its boxes are those that it should have if it can, and none where any will do.
+  Spread spectrum{};
 
   bool is_move() const { return transform.axes.empty(); }
+  bool has_filter() const { return transform.filter.has_value(); }
+  /// Of the results, before any step makes them real.
+  DType result_type() const;
+  /// Without the spectrum, which is the route's to choose.
   Placement placement(int rank) const {
     return {input.local(rank, device), output.local(rank, device), buffer_bytes};
   }

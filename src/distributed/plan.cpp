@@ -30,15 +30,27 @@ void Placement::check_room(std::size_t bytes) const {
 
 Placement placement_of(const Group& group, const View& input, const Distribution& distribution,
                        const Options& options) {
-  return gather_job(*group.state(), "allocate_operand", input, distribution, options)
-      .placement(group.rank());
+  const Job job = gather_job(*group.state(), "allocate_operand", input, distribution, options);
+  return placement_on(job, job.has_filter() ? choose_route(job) : Route{}, group.rank());
 }
 
 Plan::Plan(const Group& group, const View& input, const Distribution& distribution,
            const Options& options) {
   Job job = gather_job(*group.state(), "Plan", input, distribution, options);
   group.state()->ranks.together([&] { job.placement(group.rank()).check_strides(input.strides); });
+  arrays_ = arrays_of(job.transform);
   executor_ = std::make_shared<Executor>(group.state(), std::move(job));
+}
+
+Plan Plan::with(const Arrays& arrays) const {
+  Plan plan = *this;
+  if (!arrays.load.empty())
+    std::tie(plan.arrays_.load, plan.owners_[0]) = std::tie(arrays.load, arrays.owner);
+  if (!arrays.store.empty())
+    std::tie(plan.arrays_.store, plan.owners_[1]) = std::tie(arrays.store, arrays.owner);
+  if (arrays.filter)
+    std::tie(plan.arrays_.filter, plan.owners_[2]) = std::tie(arrays.filter, arrays.owner);
+  return plan;
 }
 
 const Placement& Plan::placement() const { return executor_->placement(); }
@@ -47,7 +59,7 @@ Traffic Plan::traffic() const { return executor_->traffic(); }
 std::string Plan::explain() const { return executor_->explain(); }
 
 View Plan::operator()(Storage operand, Stream stream) const {
-  return executor_->run(operand, operand, stream);
+  return executor_->run(operand, operand, arrays_, stream);
 }
 
 Redistribution::Redistribution(const Group& group, DType type, const BoxPair& boxes, Device device)
@@ -58,7 +70,7 @@ const Placement& Redistribution::placement() const { return executor_->placement
 Traffic Redistribution::traffic() const { return executor_->traffic(); }
 
 View Redistribution::operator()(Storage input, Storage output, Stream stream) const {
-  return executor_->run(input, output, stream);
+  return executor_->run(input, output, {}, stream);
 }
 
 }  // namespace tilefft::distributed

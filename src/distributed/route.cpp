@@ -16,6 +16,16 @@ constexpr double peer_cost = 8 << 10;
 
 bool has(unsigned set, int member) { return (set >> member & 1) != 0; }
 
+/// Whether each element stays with its rank.
+bool are_alike(const Tiling& from, const Tiling& to) {
+  return std::ranges::equal(from, to,
+                            [](const Box& a, const Box& b) { return a == b || is_empty(a); });
+}
+
+bool is_shift(const Step& step) {
+  return step.type == Step::Type::fftshift || step.type == Step::Type::ifftshift;
+}
+
 class RouteSearch {
  public:
   explicit RouteSearch(const Job& job)
@@ -25,28 +35,28 @@ class RouteSearch {
         real_(1U << (axes_.size() - 1)) {}
 
   Route best() {
-    for (unsigned now = 0; now <= all_; ++now) {
-      if (is_allowed(0, now) && holds(job_.input, now)) {
-        Node node{stage_from(job_.input.boxes, 0, now), now};
-        node.cost = pass_cost(node.stage);
-        nodes_.push_back(std::move(node));
-      }
-    }
+    add_first_stages();
     if (runs_in_place()) return {nodes_.back().stage};
-    // Sets of axes only grow, so counting up meets every stage after all that can come before it.
-    for (unsigned done = 0; done < all_; ++done) add_middle_stages(done);
-    Node last;
-    for (unsigned done = 0; done <= all_; ++done) {
-      const unsigned now = all_ & ~done;
-      if (!is_allowed(done, now) || !holds(job_.output, now)) continue;
-      Node node =
-          reached(stage_from(resized(job_.output.boxes, now, job_.input.shape), done, now), done);
-      if (node.cost < last.cost) last = std::move(node);
-    }
-    Route route{last.stage};
-    for (int at = last.previous; at >= 0; at = nodes_[at].previous)
-      route.insert(route.begin(), nodes_[at].stage);
-    return route;
+    return route_to(ending_in_output(0));
+  }
+
+  /// The same, from a first stage of these axes.
+  Route best_from(unsigned first) {
+    add_first_stages();
+    std::erase_if(nodes_, [&](const Node& node) { return node.done != first; });
+    return route_to(ending_in_output(0));
+  }
+
+  /// One that ends as soon as all axes are transformed: in the output's boxes, if it has some and
+  /// that can be.
+  Route best_to_spectrum() {
+    add_first_stages();
+    const Node& whole = nodes_.back();
+    if (whole.done == all_ && (job_.output.boxes.empty() || keeps_boxes(whole.stage)))
+      return {whole.stage};
+    if (const Node last = ending_in_output(1); last.previous >= 0) return route_to(last);
+    return route_to(std::ranges::min(
+        nodes_, {}, [&](const Node& node) { return node.done == all_ ? node.cost : HUGE_VAL; }));
   }
 
  private:
@@ -57,6 +67,40 @@ class RouteSearch {
     double cost = HUGE_VAL;
     int previous = -1;
   };
+
+  void add_first_stages() {
+    for (unsigned now = 0; now <= all_; ++now) {
+      if (is_allowed(0, now) && holds(job_.input, now)) {
+        Node node{stage_from(job_.input.boxes, 0, now), now};
+        node.cost = pass_cost(node.stage);
+        nodes_.push_back(std::move(node));
+      }
+    }
+  }
+
+  /// The cheapest last stage whose set of axes is at least `least`. It adds all middle stages.
+  Node ending_in_output(unsigned least) {
+    // Sets of axes only grow, so counting up meets every stage after all that can come before it.
+    for (unsigned done = 0; done < all_; ++done) add_middle_stages(done);
+    Node last;
+    for (unsigned done = 0; done <= all_ && !job_.output.boxes.empty(); ++done) {
+      const unsigned now = all_ & ~done;
+      if (now < least || !is_allowed(done, now) || !holds(job_.output, now)) continue;
+      Node node =
+          reached(stage_from(resized(job_.output.boxes, now, job_.input.shape), done, now), done);
+      if (node.cost < last.cost) last = std::move(node);
+    }
+    return last;
+  }
+
+  Route route_to(const Node& last) const {
+    Route route{last.stage};
+    for (int at = last.previous; at >= 0; at = nodes_[at].previous)
+      route.insert(route.begin(), nodes_[at].stage);
+    return route;
+  }
+
+  bool keeps_boxes(const Stage& stage) const { return are_alike(stage.after, job_.output.boxes); }
 
   /// The real axis is the first of an R2C, and the last of a C2R.
   bool is_allowed(unsigned done, unsigned now) const {
@@ -77,11 +121,8 @@ class RouteSearch {
   /// Whether no element changes its rank, and the layouts are those of a plain plan in place.
   bool runs_in_place() const {
     const Node& node = nodes_.back();
-    if (node.done != all_) return false;
-    for (std::size_t rank = 0; rank < node.stage.after.size(); ++rank) {
-      const Box& box = node.stage.after[rank];
-      if (box != job_.output.boxes[rank] && !is_empty(box)) return false;
-    }
+    if (node.done != all_ || !keeps_boxes(node.stage) || job_.output.dtype != job_.result_type())
+      return false;
     if (job_.transform.kind == Kind::c2c) return job_.input.shape == job_.output.shape;
     const bool is_r2c = job_.transform.kind == Kind::r2c;
     const Spread& reals = is_r2c ? job_.input : job_.output;
@@ -91,7 +132,7 @@ class RouteSearch {
   }
 
   DType type_after(unsigned done) const {
-    return (done & real_) != 0 ? job_.output.dtype : job_.input.dtype;
+    return (done & real_) != 0 ? job_.result_type() : job_.input.dtype;
   }
 
   Tiling resized(Tiling tiling, unsigned set, const Dims& shape) const {
@@ -208,22 +249,67 @@ class RouteSearch {
   std::vector<Node> nodes_;
 };
 
+/// A forward and an inverse route, which share the stage where they meet.
+Route filtered_route(const Job& job) {
+  Job there = job;
+  there.transform.filter.reset();
+  there.output = job.spectrum;
+  Route route = RouteSearch(there).best_to_spectrum();
+
+  Job back = there;
+  back.input = job.spectrum;
+  back.input.boxes = route.back().after;
+  back.output = job.output;
+  if (job.transform.kind == Kind::r2c) back.transform.kind = Kind::c2r;
+  Route rest = RouteSearch(back).best_from(route.back().axes);
+  for (Stage& stage : rest) stage.way = Stage::Way::back;
+  Stage& middle = route.back();
+  middle = {middle.axes, middle.from, rest[0].to, middle.before, rest[0].after, Stage::Way::middle};
+  const bool is_in_place = route.size() == 1 && are_alike(middle.after, job.output.boxes) &&
+                           job.input.shape == job.output.shape &&
+                           job.input.dtype == job.output.dtype;
+  if (!is_in_place) route.insert(route.end(), rest.begin() + 1, rest.end());
+  return route;
+}
+
 }  // namespace
 
 Route choose_route(const Job& job) {
-  if (!job.is_move()) return RouteSearch(job).best();
   const auto copy = [](const Spread& side) {
     return Stage{0, side.dtype, side.dtype, side.boxes, side.boxes};
   };
-  return {copy(job.input), copy(job.output)};
+  if (job.is_move()) return {copy(job.input), copy(job.output)};
+  Route route = job.has_filter() ? filtered_route(job) : RouteSearch(job).best();
+  route.back().to = job.output.dtype;
+  return route;
 }
 
 bool ends_with_exchange(const Job& job, const Route& route) {
-  return route.back().axes == 0 && (route.size() > 2 || job.is_move());
+  return route.back().axes == 0 && (route.size() > 2 || job.is_move()) &&
+         std::ranges::all_of(job.transform.store, is_shift);
 }
 
-tilefft::Options options_of(const Job& job, const Stage& stage) {
+Placement placement_on(const Job& job, const Route& route, int rank) {
+  Placement placement = job.placement(rank);
+  const auto middle = std::ranges::find(route, Stage::Way::middle, &Stage::way);
+  if (middle == route.end()) return placement;
+  Box box = middle->before[rank];
+  for (int i = 0; i < job.transform.axes.size(); ++i) {
+    const std::int64_t axis = job.transform.axes[i];
+    if (has(middle->axes, i))
+      std::tie(box.lower[axis], box.upper[axis]) = std::pair{0, job.spectrum.shape[axis]};
+  }
+  if (is_empty(middle->before[rank]) && !is_empty(box)) box.upper[0] = box.lower[0];
+  placement.spectrum = {
+      {nullptr, job.spectrum.dtype, box.shape(), {}, job.device}, box, job.spectrum.shape};
+  return placement;
+}
+
+tilefft::Options options_of(const Job& job, const Route& route, std::size_t index) {
   const tilefft::Options& whole = job.transform;
+  const Stage& stage = route[index];
+  const bool pads = stage.way != Stage::Way::back;
+  const bool crops = stage.way != Stage::Way::there || !job.has_filter();
   tilefft::Options options = whole;
   options.axes = options.size = options.offset = {};
   options.crop.clear();
@@ -231,10 +317,23 @@ tilefft::Options options_of(const Job& job, const Stage& stage) {
     if (!has(stage.axes, i)) continue;
     options.axes.push_back(whole.axes[i]);
     options.size.push_back(whole.size[i]);
-    if (!whole.offset.empty()) options.offset.push_back(whole.offset[i]);
-    if (!whole.crop.empty()) options.crop.push_back(whole.crop[i]);
+    if (pads && !whole.offset.empty()) options.offset.push_back(whole.offset[i]);
+    if (crops && !whole.crop.empty()) options.crop.push_back(whole.crop[i]);
   }
-  if (stage.from == stage.to) options.kind = Kind::c2c;
+  // A shift only says where the values of an axis lie, so it goes wherever that is transformed.
+  std::erase_if(options.load, [&](const Step& step) {
+    return is_shift(step) ? !pads || stage.axes == 0 : index > 0;
+  });
+  std::erase_if(options.store, [&](const Step& step) {
+    return is_shift(step) ? !crops || stage.axes == 0 : index + 1 < route.size();
+  });
+  if (job.has_filter()) options.norm = Norm::backward;
+  if (stage.way != Stage::Way::middle) options.filter.reset();
+  if (stage.way == Stage::Way::back) {
+    options.direction = Direction::inverse;
+    if (whole.kind == Kind::r2c) options.kind = Kind::c2r;
+  }
+  if (stage.axes == 0 || !has(stage.axes, whole.axes.size() - 1)) options.kind = Kind::c2c;
   return options;
 }
 
@@ -258,8 +357,9 @@ std::string describe(const Job& job, const Route& route) {
                           largest(stage.before));
     }
     if (stage.axes == 0) continue;
-    text += fmt::format("transform axes {} of up to {} {}, to {} {}\n",
-                        tilefft::to_string(options_of(job, stage).axes), name_of(stage.from),
+    text += fmt::format("{} axes {} of up to {} {}, to {} {}\n",
+                        stage.way == Stage::Way::middle ? "filter along" : "transform",
+                        tilefft::to_string(options_of(job, route, i).axes), name_of(stage.from),
                         largest(stage.before), name_of(stage.to), largest(stage.after));
   }
   return text;

@@ -1,7 +1,8 @@
 // Chooses where each axis is transformed, and how the array is tiled on the way.
 //
 // An axis is transformed where no box cuts it. The route that sends and moves the least wins, which
-// puts a pad after the exchanges and a crop before them. Every rank finds the same one.
+// puts a pad after the exchanges and a crop before them. Every rank finds the same one. A filter
+// is applied wherever the last axes are transformed, so its spectrum is never exchanged.
 #pragma once
 
 #include "distributed/job.hpp"
@@ -16,6 +17,9 @@ struct Stage {
   DType to = DType::complex64;
   Tiling before;
   Tiling after;
+  /// A filter's route goes there, multiplies between two transforms of the same axes, and comes
+  /// back.
+  enum class Way { there, middle, back } way = Way::there;
 };
 
 /// The first stage has the input's boxes and the last the output's. One stage alone is in place.
@@ -27,7 +31,12 @@ Route choose_route(const Job& job);
 /// That must not be where it comes from.
 bool ends_with_exchange(const Job& job, const Route& route);
 
-tilefft::Options options_of(const Job& job, const Stage& stage);
+/// With the spectrum's box, if the route has a filter.
+Placement placement_on(const Job& job, const Route& route, int rank);
+
+/// Of stage `index`, with the steps that fall to it. The first has the load steps, and the last the
+/// store steps.
+tilefft::Options options_of(const Job& job, const Route& route, std::size_t index);
 
 /// By one rank to the others, in the exchange between two stages.
 std::int64_t bytes_sent(const Stage& from, const Stage& to, int rank);

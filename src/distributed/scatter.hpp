@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "distributed/route.hpp"
+#include "distributed/local_stage.hpp"
 
 namespace tilefft::distributed {
 
@@ -21,25 +21,12 @@ struct Round {
   std::vector<Target> targets;
 };
 
-/// This rank's part of a stage.
-struct LocalStage {
-  /// With no axes if it only copies.
-  tilefft::Options options;
-  /// With no pointer. It holds `before`.
-  View source;
-  Box before;
-  DType result_type;
-
-  bool is_batch(int axis) const;
-  /// What the results in a box are made from, which has the transformed axes whole.
-  View source_of(const Box& results, void* data) const;
-};
-
 struct RunContext {
   Stream stream;
   Scratch scratch;
   /// To call now and then while the CPU computes.
   const std::function<void()>& poll;
+  const Arrays& arrays;
 };
 
 class Scatter {
@@ -64,24 +51,5 @@ std::unique_ptr<Scatter> make_cached_scatter(const LocalStage& stage,
 std::unique_ptr<Scatter> make_fused_scatter(const LocalStage& stage, std::span<const Round> rounds);
 /// Its store step. `cut_axes` has a bit for each axis along which the targets differ.
 Step scattering_store(DType type, int rank, int cut_axes, void* table);
-
-/// Plans by their two layouts, of which a stage has few.
-class PlanSet {
- public:
-  /// The first call for a pair of layouts and a `variant` of the options makes its plan.
-  const tilefft::Plan& get(const View& from, const View& to, const tilefft::Options& options,
-                           int variant = 0);
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
-
- private:
-  struct Entry {
-    View from;
-    View to;
-    int variant;
-    tilefft::Plan plan;
-  };
-  std::vector<Entry> entries_;
-  std::size_t scratch_bytes_ = 0;
-};
 
 }  // namespace tilefft::distributed

@@ -208,6 +208,8 @@ struct LineFilter {
 
  private:
   TILEFFT_INLINE Complex at(long_index k) const {
+    if (form.filter_map.real)
+      return {tile::load_table(reinterpret_cast<const Real*>(first + k * stride)), 0};
     return tile::load_table(reinterpret_cast<const Complex*>(first + k * stride));
   }
 };

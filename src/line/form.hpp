@@ -81,6 +81,8 @@ struct FilterMap {
   long_index step = 0;
   /// If the filter is half a spectrum: the length of the whole.
   long_index mirror = 0;
+  /// Whether the filter's elements are, in any line.
+  bool real = false;
 };
 
 /// How one side of a line lies in memory.

@@ -199,6 +199,9 @@ class PassBuilder {
         sums() ? summation(problem_, sink_side(leg, value_type_, problem_.around_sum.before_sum),
                            placement_.sums_twins && is_first(), pass_.terms)
                : Summation{};
+    FilterMap filter_map = bare.filter_map;
+    filter_map.real = bare.filtered && !filters_by_chirp() &&
+                      !is_complex(problem_.operands[Operand::filter].layout.dtype);
     const bool calls_back = source.chain.rank + sink.chain.rank + sum.term.chain.rank > 0;
     return {bare.length,
             source,
@@ -207,7 +210,7 @@ class PassBuilder {
             bare.real_result,
             calls_back ? leg.axis : 0,
             sum,
-            bare.filter_map,
+            filter_map,
             false,
             is_last() ? problem_.finish : Finish{}};
   }

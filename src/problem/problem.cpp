@@ -107,11 +107,6 @@ void add_fusion(Problem& problem, const Options& options, Device device) {
   for (const TransformAxis& axis : problem.axes) spectrum[axis.axis] = axis.length;
   if (real_result) spectrum[problem.axes.back().axis] = problem.axes.back().length / 2 + 1;
   problem.operands[Operand::filter] = broadcast_array(*options.filter, "filter", spectrum, context);
-  if (!is_complex(options.filter->dtype)) {
-    throw InvalidArgument(fmt::format("filter: its type is {}. Make it {}.",
-                                      name_of(options.filter->dtype),
-                                      name_of(complex_type_of(options.filter->dtype))));
-  }
 }
 
 Layout checked_second(const View& second, const View& input, const Options& options) {

@@ -2,7 +2,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/variant.h>
 
-#include "python/bindings.hpp"
+#include "python/placed_plan.hpp"
 #include "tilefft/distributed/operand.hpp"
 
 namespace tilefft::python {
@@ -123,7 +123,13 @@ void bind_distributed_values(nb::module_& module) {
       .def_rw("last_axis_parity", &dist::Options::last_axis_parity)
       .def_rw("round_bytes", &dist::Options::round_bytes)
       .def_rw("effort", &dist::Options::effort)
-      .def_rw("workers", &dist::Options::workers);
+      .def_rw("workers", &dist::Options::workers)
+      .def_rw("load", &dist::Options::load)
+      .def_rw("store", &dist::Options::store)
+      .def(
+          "set_filter",
+          [](dist::Options& options, const HeldView& array) { options.filter = array.view; },
+          "array"_a);
   nb::class_<dist::Local>(module, "Local")
       .def_prop_ro("view", [](const dist::Local& local) { return HeldView{local.view}; })
       .def_prop_ro("box", [](const dist::Local& local) { return corners_of(local.box); })
@@ -131,6 +137,7 @@ void bind_distributed_values(nb::module_& module) {
   nb::class_<dist::Placement>(module, "Placement")
       .def_ro("input", &dist::Placement::input)
       .def_ro("output", &dist::Placement::output)
+      .def_ro("spectrum", &dist::Placement::spectrum)
       .def_ro("buffer_bytes", &dist::Placement::buffer_bytes)
       .def("check_strides", &dist::Placement::check_strides)
       .def("check_room", &dist::Placement::check_room);
@@ -196,6 +203,14 @@ void bind_distributed(nb::module_& module) {
           released)
       .def_prop_ro("bytes_sent", [](const dist::Plan& self) { return self.traffic().bytes(); })
       .def("explain", &dist::Plan::explain)
+      .def(
+          "with_arrays",
+          [](const dist::Plan& self, const dist::Options& options,
+             const std::vector<std::uintptr_t>& addresses) {
+            std::span<const std::uintptr_t> rest = addresses;
+            return self.with(placed_arrays(options.load, options.store, options.filter, rest));
+          },
+          "options"_a, "addresses"_a)
       .def(
           "run",
           [](const dist::Plan& self, const GivenStorage& operand, std::uintptr_t stream) {

@@ -1,5 +1,7 @@
 #include "python/placed_plan.hpp"
 
+#include <utility>
+
 namespace tilefft::python {
 
 namespace {
@@ -10,7 +12,25 @@ std::variant<Plan, FramePlan> plan_of(const JobLayouts& job) {
   return Plan(job.input, job.output, job.options);
 }
 
+/// 0 once there are none.
+std::uintptr_t take(std::span<const std::uintptr_t>& addresses) {
+  return addresses.empty() ? 0 : std::exchange(addresses, addresses.subspan(1))[0];
+}
+
 }  // namespace
+
+Arrays placed_arrays(const std::vector<Step>& load, const std::vector<Step>& store,
+                     const std::optional<View>& filter,
+                     std::span<const std::uintptr_t>& addresses) {
+  Arrays arrays;
+  for (const auto& [steps, views] : {std::pair{&load, &arrays.load}, {&store, &arrays.store}}) {
+    for (const Step& step : *steps) {
+      if (step.type == Step::Type::multiply) views->push_back(placed(step.array, take(addresses)));
+    }
+  }
+  if (filter) arrays.filter = placed(*filter, take(addresses));
+  return arrays;
+}
 
 PlacedPlan::PlacedPlan(JobLayouts job) : job_(std::move(job)), plan_(plan_of(job_)) {}
 
@@ -22,26 +42,17 @@ void PlacedPlan::run(std::uintptr_t source, std::uintptr_t sink, std::uintptr_t 
   if (addresses.empty() && !job_.frames)
     return plan()(input, output, to_pointer<Stream>(stream), room);
 
-  std::size_t taken = 0;
-  const auto take = [&] { return taken < addresses.size() ? addresses[taken++] : 0; };
-  Arrays arrays;
   const Options& options = job_.options;
-  for (const auto& [steps, views] :
-       {std::pair{&options.load, &arrays.load}, {&options.store, &arrays.store}}) {
-    for (const Step& step : *steps) {
-      if (step.type == Step::Type::multiply) views->push_back(placed(step.array, take()));
-    }
-  }
-  if (options.filter) arrays.filter = placed(*options.filter, take());
+  Arrays arrays = placed_arrays(options.load, options.store, options.filter, addresses);
   if (job_.frames) {
-    if (job_.frames->weights) arrays.filter = placed(*job_.frames->weights, take());
+    if (job_.frames->weights) arrays.filter = placed(*job_.frames->weights, take(addresses));
     return std::get<FramePlan>(plan_)(input, output, to_pointer<Stream>(stream), room, arrays);
   }
-  const std::uintptr_t second = job_.second ? take() : 0;
+  const std::uintptr_t second = job_.second ? take(addresses) : 0;
   for (const auto& [steps, user] :
        {std::pair{&options.load, &arrays.load_user}, {&options.store, &arrays.store_user}}) {
     for (const Step& step : *steps) {
-      if (step.type == Step::Type::callback) *user = to_pointer(take());
+      if (step.type == Step::Type::callback) *user = to_pointer(take(addresses));
     }
   }
   const Plan bound = plan().with(arrays);

@@ -16,6 +16,11 @@ struct JobLayouts {
   std::optional<Frames> frames;
 };
 
+/// Takes an address from the front of `addresses` for each step that multiplies, and then one for
+/// the filter.
+Arrays placed_arrays(const std::vector<Step>& load, const std::vector<Step>& store,
+                     const std::optional<View>& filter, std::span<const std::uintptr_t>& addresses);
+
 class PlacedPlan {
  public:
   explicit PlacedPlan(JobLayouts job);

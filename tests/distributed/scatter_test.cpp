@@ -31,7 +31,7 @@ TEST(FusedScatter, PutsEachResultInItsTargetAndNowhereElse) {
     }
     const distributed::LocalStage stage{job.options, job.input, round.results, DType::complex128};
     distributed::make_fused_scatter(stage, {&round, 1})
-        ->run(round, input.view(job.input).data, {nullptr, {}, [] {}});
+        ->run(round, input.view(job.input).data, {nullptr, {}, [] {}, {}});
 
     const Values expected = reference(job, values).values;
     auto buffer = buffers.begin();

@@ -1,4 +1,6 @@
 // Distributed results against those of one rank.
+#include <list>
+
 #include <fmt/format.h>
 
 #include "distributed/box_copy.hpp"
@@ -57,6 +59,9 @@ Options one_rank_options(const Case& drawn) {
           .fft_order = given.fft_order,
           .norm = given.norm.value_or(given.direction == Direction::forward ? Norm::backward
                                                                             : Norm::forward),
+          .load = given.load,
+          .store = given.store,
+          .filter = given.filter,
           .direction = given.direction,
           .kind = given.kind};
 }
@@ -100,6 +105,58 @@ Case random_case(Random& random) {
   return drawn;
 }
 
+/// The arrays of its steps and filter are left for the run to make.
+void add_steps(Random& random, Case& drawn) {
+  dist::Options& options = drawn.options;
+  const auto some_of = [&](const std::vector<Step>& all) {
+    std::vector<Step> picked;
+    std::ranges::copy_if(all, std::back_inserter(picked),
+                         [&](const Step&) { return random.one_in(3); });
+    return picked;
+  };
+  if (options.kind != Kind::c2r && random.one_in(2)) {
+    options.filter = View{};
+    options.direction = Direction::forward;
+  }
+  options.fft_order = false;
+  const DType real = real_type_of(drawn.type);
+  const bool ends_real = options.kind == (options.filter ? Kind::r2c : Kind::c2r);
+  const DType factors = !ends_real && random.one_in(2) ? complex_type_of(real) : real;
+  options.load = some_of(
+      {steps::multiply({nullptr, drawn.type, {1}}), steps::ifftshift(), steps::conjugate()});
+  options.store = some_of({steps::scale(0.5), steps::fftshift(),
+                           steps::multiply({nullptr, factors, {1}}), steps::magnitude()});
+}
+
+/// A whole array for one rank, and this rank's part of it. Some axes may be broadcast.
+class SharedOut {
+ public:
+  SharedOut(Random& random, DType type, const dist::Local& local, const dist::Box& box)
+      : shape_(broadcast(random, local.global_shape)),
+        box_(part(box)),
+        whole(type, shape_, cpu(), random_values({nullptr, type, shape_}, 7)),
+        own(type, box_.shape(), local.view.device, values_in(box_, whole.read(), shape_)) {}
+
+ private:
+  static Dims broadcast(Random& random, Dims shape) {
+    for (std::int64_t& length : shape) length = random.one_in(4) ? 1 : length;
+    return shape;
+  }
+  dist::Box part(dist::Box box) const {
+    for (int axis = 0; axis < shape_.size(); ++axis) {
+      if (shape_[axis] == 1) std::tie(box.lower[axis], box.upper[axis]) = std::pair{0, 1};
+    }
+    return box;
+  }
+
+  Dims shape_;
+  dist::Box box_;
+
+ public:
+  Array whole;
+  Array own;
+};
+
 dist::Box shifted(dist::Box box, std::int64_t by) {
   for (Dims* corner : {&box.lower, &box.upper}) {
     for (std::int64_t& coordinate : *corner) coordinate += by;
@@ -108,9 +165,8 @@ dist::Box shifted(dist::Box box, std::int64_t by) {
 }
 
 /// Runs it twice, on different values.
-void expect_one_ranks_result(const dist::Group& group, const Case& drawn, Device device,
-                             Random& random) {
-  const Options whole = one_rank_options(drawn);
+void expect_one_ranks_result(const dist::Group& group, Case drawn, Device device, Random& random) {
+  Options whole = one_rank_options(drawn);
   const Dims result_shape = output_shape(drawn.shape, whole);
   const std::int64_t origin = drawn.slab ? 0 : random.between(-3, 3);
   const auto own_box = [&](const Dims& shape) {
@@ -121,6 +177,26 @@ void expect_one_ranks_result(const dist::Group& group, const Case& drawn, Device
   const dist::Distribution distribution = drawn.slab ? dist::Distribution(*drawn.slab) : boxes;
   dist::AnyOperand operand(group, {nullptr, drawn.type, boxes.input.shape(), {}, device},
                            distribution, drawn.options);
+  const dist::Placement& placement = operand.placement();
+  std::list<SharedOut> arrays;
+  const auto share_out = [&](View& all, View& own, DType type, const dist::Local& local,
+                             std::int64_t first) {
+    const SharedOut& array = arrays.emplace_back(random, type, local, shifted(local.box, -first));
+    std::tie(all, own) = std::pair{array.whole.view, array.own.view};
+  };
+  const DType real = real_type_of(drawn.type);
+  for (std::size_t i = 0; i < whole.load.size(); ++i) {
+    if (whole.load[i].type == Step::Type::multiply)
+      share_out(whole.load[i].array, drawn.options.load[i].array, drawn.type, placement.input,
+                origin);
+  }
+  for (std::size_t i = 0; i < whole.store.size(); ++i) {
+    if (whole.store[i].type == Step::Type::multiply)
+      share_out(whole.store[i].array, drawn.options.store[i].array, whole.store[i].array.dtype,
+                placement.output, origin);
+  }
+  if (whole.filter)
+    share_out(*whole.filter, *drawn.options.filter, complex_type_of(real), *placement.spectrum, 0);
   const dist::Plan plan(group, operand.view(), distribution, drawn.options);
   SCOPED_TRACE(plan.explain());
 
@@ -160,6 +236,53 @@ TEST_P(Spread, RandomJobsGiveTheResultOfOneRank) {
   }
 }
 
+TEST_P(Spread, RandomJobsWithStepsAndFiltersGiveTheResultOfOneRank) {
+  const std::vector<dist::Group> groups = every_topology();
+  for (int trial = 0; trial < (device() == cpu() ? 300 : 18); ++trial) {
+    Random random(trial);
+    Case drawn = random_case(random);
+    add_steps(random, drawn);
+    SCOPED_TRACE(
+        fmt::format("trial {}: {} {}", trial, name_of(drawn.type), to_string(drawn.shape)));
+    expect_one_ranks_result(groups[trial % 3], drawn, device(), random);
+  }
+}
+
+TEST_P(Spread, AFilterSendsWhatItsTwoTransformsWouldAndTakesOtherArrays) {
+  const std::int64_t n = 2 * world().size();
+  dist::Options options{.filter = View{}};
+  const auto operand = dist::allocate_operand<double>(world(), slab_shape({n, n, n}), dist::Slab::X,
+                                                      options, device());
+  EXPECT_EQ(operand.placement().spectrum->box,
+            dist::Slab::Y.box(world().rank(), world().size(), {n, n, n / 2 + 1}));
+  const Array two(DType::complex128, {1}, device(), {2});
+  const Array three(DType::complex128, {1}, device(), {3});
+  const Array longer(DType::complex128, {n / 2 + 1}, device());
+  options.filter = two.view;
+  const dist::Plan plan(world(), operand.view(), dist::Slab::X, options);
+  const Values values = random_values(operand.view(), world().rank());
+  write_values(operand.view(), values);
+
+  plan(operand);
+  const Values actual = read_values(plan.with({.filter = three.view})(operand));
+
+  Values expected = values;
+  for (Exact& value : expected) value = 6 * value.real();
+  expect_values(actual, expected);
+  EXPECT_EQ(plan.traffic().bytes(), 2 * 2 * 16 * 2 * (n - 2) * (n / 2 + 1));
+  const View wrong = world().rank() == 0 ? longer.view : two.view;
+  EXPECT_THAT([&] { plan.with({.filter = wrong})(operand); }, refuses("filter: its arrays differ"));
+  const Array odd(DType::complex128, {n + 1, 1, 1}, device());
+  options.filter = world().rank() == 0 ? odd.view : two.view;
+  EXPECT_THAT([&] { dist::Plan(world(), operand.view(), dist::Slab::X, options); },
+              refuses("filter: shape", "does not broadcast"));
+  EXPECT_THAT(
+      [&] {
+        dist::Plan(world(), operand.view(), dist::Slab::X, {.store = {steps::add_to_output()}});
+      },
+      refuses("store", "add_to_output"));
+}
+
 /// With several pieces in a round, and on two threads.
 TEST_P(Spread, ArraysThatOutgrowTheCacheGiveTheResultOfOneRank) {
   Random random(1);
@@ -171,6 +294,12 @@ TEST_P(Spread, ArraysThatOutgrowTheCacheGiveTheResultOfOneRank) {
                             device(), random);
     expect_one_ranks_result(group, {DType::float64, {300, 400}, real, dist::Slab::X}, device(),
                             random);
+    dist::Options fused = real;
+    fused.load = fused.store = {steps::multiply({nullptr, DType::float64, {1}})};
+    fused.filter = View{};
+    expect_one_ranks_result(group, {DType::float64, {60, 70, 80}, fused, dist::Slab::X}, device(),
+                            random);
+    expect_one_ranks_result(group, {DType::float64, {60, 70, 80}, fused, {}}, device(), random);
   }
 }
 

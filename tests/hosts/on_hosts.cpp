@@ -68,9 +68,13 @@ void run(const std::string& name, int runs) {
     whole[i] = std::polar(1.0, static_cast<double>(i * i % 1009));
   tilefft::fft({whole.data(), job.shape}, {expected.data(), result}, {.size = job.options.size});
 
+  double least_seconds = HUGE_VAL;
   for (int i = 0; i < runs; ++i) {
     for_each(placement.input, operand.data(), [&](Value& value, auto at) { value = whole[at]; });
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
     plan(operand);
+    least_seconds = std::min(least_seconds, MPI_Wtime() - start);
     if (i == 0 && group.rank() == 0) std::fputs("running\n", stderr);
   }
   std::array sums{0.0, 0.0, static_cast<double>(plan.traffic().direct_bytes),
@@ -81,8 +85,8 @@ void run(const std::string& name, int runs) {
   });
   MPI_Allreduce(MPI_IN_PLACE, sums.data(), sums.size(), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   if (group.rank() != 0) return;
-  std::printf("{\"error\": %g, \"direct_bytes\": %.0f, \"message_bytes\": %.0f}\n",
-              std::sqrt(sums[0] / sums[1]), sums[2], sums[3]);
+  std::printf("{\"error\": %g, \"direct_bytes\": %.0f, \"message_bytes\": %.0f, \"ms\": %g}\n",
+              std::sqrt(sums[0] / sums[1]), sums[2], sums[3], 1000 * least_seconds);
   std::fflush(stdout);
 }
 

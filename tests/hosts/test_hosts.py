@@ -1,32 +1,12 @@
 """Distributed transforms on three hosts of two ranks each, under Open MPI and under MPICH."""
 
-import json
-import os
-import pathlib
-import shlex
+import functools
 import shutil
 import subprocess
 
 import pytest
+from launch import MPIS, RANKS, build, checked_report, launch
 from network import Network
-
-HERE = pathlib.Path(__file__).parent
-LIBRARY = pathlib.Path(os.environ.get("TILEFFT_BUILD", HERE.parents[1] / "build")) / "lib"
-RANKS = 6
-
-#: The compiler, and the launcher up to its list of hosts.
-MPIS = {
-    "Open MPI": (
-        "mpicxx.openmpi",
-        "mpirun.openmpi --allow-run-as-root --bind-to none --mca mpi_yield_when_idle 1 --mca pml "
-        "ob1 --mca btl self,vader,tcp --mca plm_rsh_no_tree_spawn 1 --mca plm_rsh_agent {} --host",
-    ),
-    "MPICH": (
-        "mpicxx.mpich",
-        # UCX would see that the hosts are one machine, and go around the network.
-        "mpirun.mpich -genv UCX_TLS tcp,self -iface eth0 -launcher ssh -launcher-exec {} -hosts",
-    ),
-}
 
 
 @pytest.fixture
@@ -40,40 +20,14 @@ def network(tmp_path):
 
 @pytest.fixture(scope="module", params=MPIS)
 def mpi(request, tmp_path_factory):
-    compiler, launcher = MPIS[request.param]
-    if not shutil.which(compiler):
+    if not shutil.which(MPIS[request.param][0]):
         pytest.skip(f"no {request.param}")
-    program = tmp_path_factory.mktemp("hosts") / "on_hosts"
-    options = ["-std=c++20", "-O1", f"-I{HERE.parents[1] / 'include'}", "-o", program]
-    library = [f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-ltilefft"]
-    subprocess.run([compiler, *options, HERE / "on_hosts.cpp", *library], check=True)
-    return launcher, program
+    return request.param, build(request.param, tmp_path_factory.mktemp("hosts"))
 
 
 @pytest.fixture
 def start(network, mpi):
-    def start(*arguments):
-        launcher, program = mpi
-        hosts = ",".join(f"{host}:2" for host in network.hosts)
-        words = [*launcher.format(network.shell).split(), hosts, "-n", RANKS, program, *arguments]
-        return subprocess.Popen(
-            [network.shell, network.hosts[0], f"timeout 60 {shlex.join(map(str, words))}"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-
-    return start
-
-
-def checked_report(job):
-    # Its end is not awaited, since MPICH 4.0 hangs in MPI_Finalize over UCX's TCP.
-    line = next((line for line in job.stdout if line.startswith("{")), None)
-    assert line is not None, job.stderr.read()
-    report = json.loads(line)
-    assert report["error"] < 1e-14
-    return report
+    return functools.partial(launch, network, *mpi)
 
 
 def test_uneven_boxes_cross_by_shared_memory_and_by_messages(start):

@@ -121,6 +121,11 @@ def test_filter_is_a_circular_convolution():
     assert_same(tilefft.fft(COMPLEX, filter=gains), np.fft.ifft(np.fft.fft(COMPLEX) * gains))
 
 
+def test_a_filter_of_real_gains_needs_no_imaginary_parts():
+    gains = np.linspace(0, 1, COMPLEX.shape[-1])
+    assert_same(tilefft.fft(COMPLEX, filter=gains), np.fft.ifft(np.fft.fft(COMPLEX) * gains))
+
+
 def test_a_real_filter_pads_and_crops():
     line = REAL[0, 0]
     result = tilefft.rfft(line, 24, filter=np.fft.rfft(WINDOW, 24), crop=slice(-1))

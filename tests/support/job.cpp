@@ -126,7 +126,8 @@ void add_fusion(Random& random, Job& job, Dims lengths) {
   if (options.filter) {
     if (has_real_result(options))
       lengths[options.axes.back()] = lengths[options.axes.back()] / 2 + 1;
-    options.filter = random_array(random, complex, lengths);
+    options.filter =
+        random_array(random, job.seed % 3 == 1 ? real_type_of(complex) : complex, lengths);
   }
   if (!options.store.empty() && turns_real({options.store.back()}) && options.kind == Kind::c2c) {
     job.output.dtype = real_type_of(complex);

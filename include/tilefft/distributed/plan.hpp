@@ -1,6 +1,8 @@
 // Transforms of an array that is spread over a group, in place, and moves of one.
 #pragma once
 
+#include <array>
+
 #include "tilefft/distributed/box.hpp"
 #include "tilefft/distributed/group.hpp"
 #include "tilefft/plan.hpp"
@@ -13,7 +15,7 @@ inline constexpr int max_transform_axes = 3;
 
 enum class Parity { even, odd };
 
-/// All ranks give the same, but for `effort` and `workers`.
+/// All ranks give the same, but for `effort`, `workers` and their own parts of arrays.
 struct Options {
   /// As in `tilefft::Options`, for the global array.
   Dims axes{};
@@ -35,6 +37,14 @@ struct Options {
   std::size_t round_bytes = 0;
   Effort effort = Effort::automatic;
   int workers = 1;
+  /// As in `tilefft::Options`, but for callbacks, `detrend` and `add_to_output`. An array
+  /// broadcasts to this rank's box of the input, or of the output.
+  std::vector<Step> load{};
+  std::vector<Step> store{};
+  /// Multiplies the spectrum, and the inverse follows, scaled by 1/N. The output has the input's
+  /// slab. It broadcasts to `Placement::spectrum`, for which `placement_of` needs only that there
+  /// is a filter, such as `View{}`.
+  std::optional<View> filter{};
 };
 
 /// One side of a job, on this rank.
@@ -51,6 +61,9 @@ struct TILEFFT_API Placement {
   Local output;
   /// Enough for either side on any rank, whatever `reshape` is.
   std::size_t buffer_bytes = 0;
+  /// With a filter: the part of the spectrum that this rank multiplies. From a slab on one of
+  /// several transformed axes, that is the complementary slab.
+  std::optional<Local> spectrum{};
 
   /// What a `Plan` asks of this rank's operand, to ask it sooner. Both are local. They throw unless
   /// the input has these strides, and unless a buffer of `bytes` holds either side.
@@ -86,6 +99,10 @@ class TILEFFT_API Plan {
   Plan(const Group& group, const View& input, const Distribution& distribution,
        const Options& options = {});
 
+  /// The same job on other arrays of the planned layouts. It is local, and plans nothing: a wrong
+  /// array is refused by the run.
+  [[nodiscard]] Plan with(const Arrays& arrays) const;
+
   const Placement& placement() const;
   /// Of this rank's buffers. The plans of a group share most of them.
   std::size_t workspace_bytes() const;
@@ -98,6 +115,9 @@ class TILEFFT_API Plan {
 
  private:
   std::shared_ptr<Executor> executor_;
+  Arrays arrays_;
+  /// Of its load arrays, its store arrays and its filter.
+  std::array<std::shared_ptr<const void>, 3> owners_;
 };
 
 /// Moves packed arrays from one tiling to another, bit for bit and out of place.

@@ -133,7 +133,7 @@ def crop_windows(
     return windows
 
 
-def _engine_step(step: PlacedStep) -> _core.Step:
+def engine_step(step: PlacedStep) -> _core.Step:
     arguments = step.arguments if step.array is None else (step.array,)
     if step.name == "detrend":
         arguments = (_core.Detrend[arguments[0]],)
@@ -162,8 +162,8 @@ def _options(request: Request, source: View, fusion: PlacedFusion) -> _core.Opti
 def _fuse(options: _core.Options, request: Request, rank: int, fusion: PlacedFusion) -> None:
     options.crop = [_core.Crop(*window) for window in crop_windows(request, options.size, fusion)]
     options.offset, options.fft_order = fusion.offset, fusion.fft_order
-    options.load = [_engine_step(step) for step in fusion.load]
-    options.store = [_engine_step(step) for step in fusion.store]
+    options.load = [engine_step(step) for step in fusion.load]
+    options.store = [engine_step(step) for step in fusion.store]
     if fusion.filter is not None:
         options.set_filter(fusion.filter)
         options.taps = request.taps

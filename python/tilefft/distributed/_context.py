@@ -6,7 +6,7 @@ import atexit
 import contextlib
 import contextvars
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tilefft import _core
@@ -22,6 +22,7 @@ from tilefft.distributed.process_group import (
 )
 
 _BACKENDS = ("nvshmem", "nccl")
+_KEPT_PLANS = 8
 _OMITTED: Any = object()
 
 _entered: contextvars.ContextVar[tuple[DistributedContext, ...]] = contextvars.ContextVar(
@@ -84,6 +85,9 @@ class DistributedContext:
         self._group: _core.Group | None = _core.Group(self._transport, bool(direct), number)
         #: By address, until each is freed by hand.
         self._allocations: dict[int, _core.SymmetricMemory] = {}
+        #: Those of the one-call functions, the latest last. Every rank has the same ones in the
+        #: same places, each under a key of its own.
+        self._plans: list[tuple[Any, _core.DistributedPlan]] = []
 
     def __enter__(self) -> DistributedContext:
         _entered.set((*_entered.get(), self))
@@ -98,9 +102,32 @@ class DistributedContext:
             with self._agreement("finalize"):
                 pass
             self._allocations.clear()
+            self._plans.clear()
             self._group.release_unused()
             self._group = None
             self._transport.close()
+
+    def _kept_plan(
+        self, key: Any, make: Callable[[], _core.DistributedPlan]
+    ) -> _core.DistributedPlan:
+        """Collective. Two jobs may differ on other ranks alone, so all must find the same one."""
+        own = {place for place, (kept, _) in enumerate(self._plans) if kept == key}
+        if shared := set.intersection(*self._transport.gather_objects(own)):
+            self._plans.append(self._plans.pop(max(shared)))
+            return self._plans[-1][1]
+        if len(self._plans) == _KEPT_PLANS:
+            self._drop_plans(keep=_KEPT_PLANS - 1)
+        try:
+            plan = make()
+        except MemoryError:
+            self._drop_plans(keep=0)
+            plan = make()
+        self._plans.append((key, plan))
+        return plan
+
+    def _drop_plans(self, keep: int) -> None:
+        del self._plans[: len(self._plans) - keep]
+        self._release_unused("clear_plan_cache")
 
     def _release_unused(self, call: str) -> None:
         # Every call starts with Python's agreement: the engine's has other kinds of error.

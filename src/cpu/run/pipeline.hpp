@@ -38,7 +38,7 @@ class Pipeline {
  protected:
   Pipeline(const Pass& pass, bool across)
       : is_across_(across), tasks_(tasks_of(pass)), reader_(pass, tasks_.first, across) {
-    if (tasks_.second) filter_.emplace(tasks_.first);
+    if (tasks_.second) filter_.emplace(tasks_.first, pass.legs[0].form.filter_map.real);
   }
 
   const LineTasks& tasks() const { return tasks_; }

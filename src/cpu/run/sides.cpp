@@ -16,9 +16,9 @@ Chain without_first_step(const Chain& chain) {
   return rest;
 }
 
-Chain filter_chain() {
+Chain filter_chain(bool real) {
   Chain chain;
-  chain.steps.push_back({Operation::multiply, false, Operand::filter});
+  chain.steps.push_back({Operation::multiply, real, Operand::filter});
   return chain;
 }
 
@@ -105,9 +105,9 @@ void SinkWriter<Real>::write(const Lines& lines, const Grid& from, int workers) 
 }
 
 template <class Real>
-FilterProduct<Real>::FilterProduct(const LineTask& forward)
+FilterProduct<Real>::FilterProduct(const LineTask& forward, bool is_real)
     : bins_(forward.results()),
-      product_(Role::store, own_format<Real>(2), filter_chain(), own_format<Real>(2)) {}
+      product_(Role::store, own_format<Real>(2), filter_chain(is_real), own_format<Real>(2)) {}
 
 template class SourceReader<float>;
 template class SourceReader<double>;

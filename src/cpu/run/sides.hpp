@@ -60,7 +60,7 @@ class SinkWriter {
 template <class Real>
 class FilterProduct {
  public:
-  explicit FilterProduct(const LineTask& forward);
+  FilterProduct(const LineTask& forward, bool is_real);
 
   void run(const Lines& lines, const Grid& spectra, int workers) const {
     product_.run(lines, lines.in_planes(spectra), lines.in_planes(spectra), 0, bins_, workers);

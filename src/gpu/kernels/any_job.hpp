@@ -40,6 +40,7 @@ struct CopiedLines {
 
   TILEFFT_INLINE static LineForm form_of(const LineForm& given) {
     LineForm form{given.length, {}, {}, !IsTrig && given.filtered, given.real_result};
+    form.filter_map.real = given.filter_map.real;
     const auto describe = [&](LineSide& copy, const LineSide& side) {
       copy.arc.head.count = given.length;
       copy.packing = side.packing;

@@ -84,8 +84,8 @@ struct Speller {
                            : braces();
   }
   std::string operator()(const FilterMap& value) const {
-    const auto& [step, mirror] = value;
-    return braces(step, mirror);
+    const auto& [step, mirror, real] = value;
+    return braces(step, mirror, real);
   }
   std::string operator()(const LineSide& value) const {
     const auto& [arc, packing, scalar, real, contiguous, paired, on_chip, chain, map, roots,

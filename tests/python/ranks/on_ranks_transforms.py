@@ -4,6 +4,7 @@ from spread import (
     RANK,
     RANKS,
     WORLD,
+    assert_all_raise,
     assert_close,
     everywhere,
     on_gpu,
@@ -168,3 +169,49 @@ def test_work_follows_the_current_stream(arrays):
                 f.execute(direction=direction)
             assert_close(arrays.read(a), -part(x, Slab.X), 10 * x)
     arrays.free(a)
+
+
+@everywhere
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+def test_a_padded_convolution_with_steps_is_one_call(arrays, dtype):
+    x, window = sample((9, 6, 5), dtype), np.hanning(9)[:, None, None]
+    s, crop = (12, 8, 7), [slice(1, 10), slice(0, 6), slice(2, 7)]
+    forward, inverse = (
+        (np.fft.rfftn, np.fft.irfftn) if x.dtype.kind == "f" else (np.fft.fftn, np.fft.ifftn)
+    )
+    spectrum = forward(sample((3, 3, 3), dtype), s, (0, 1, 2))
+    expected = 2 * inverse(forward(x * window, s, (0, 1, 2)) * spectrum, s, (0, 1, 2))[tuple(crop)]
+    fused = {"s": s, "crop": crop, "filter": lambda box: spectrum[box.slices]}
+    a = arrays.operand(part(x, Slab.X), Slab.X, **fused)
+    options = {"load": part(window, Slab.X), "store": 2, **fused}
+    b = (fft.rfft if x.dtype.kind == "f" else fft.fft)(a, distribution=Slab.X, options=options)
+    assert_close(arrays.read(b), part(expected, Slab.X), expected)
+    arrays.free(b)
+
+
+@using("numpy-cpu")
+def test_the_functions_keep_their_plans_and_take_new_arrays(arrays, context):
+    def scaled(rows, factor):
+        x = sample((rows, 6), "complex128")
+        options = {"filter": np.full(1, factor, complex)}
+        b = fft.fft(arrays.operand(part(x, Slab.X), Slab.X), distribution=Slab.X, options=options)
+        assert_close(b, factor * part(x, Slab.X), factor * x)
+        return [id(plan) for _, plan in context._plans]
+
+    assert scaled(2 * RANKS, 2) == scaled(2 * RANKS, 3)
+    # Only rank 0 has another shape than before.
+    assert len(scaled(2 * RANKS + 1, 4)) == 2
+    assert [len(scaled(rows, 5)) for rows in range(30, 38)][-1] == 8
+    fft.clear_plan_cache()
+    assert not context._plans
+
+
+@using("numpy-cpu")
+def test_a_filter_that_fails_on_one_rank_fails_on_all(arrays):
+    a = arrays.operand(part(sample((8, 6), "complex128"), Slab.X), Slab.X)
+    for kind, pattern, wrong in [
+        (ValueError, "does not broadcast", np.ones((7, 1))),
+        (TypeError, "returned None", None),
+    ]:
+        options = {"filter": lambda box, wrong=wrong: wrong if RANK == 0 else np.ones(1)}
+        assert_all_raise(kind, pattern, fft.fft, a, distribution=Slab.X, options=options)

@@ -4,7 +4,7 @@ from tilefft.distributed._agreement import InvalidFFTState
 from tilefft.distributed._boxes import Slab
 from tilefft.distributed.fft._operand import allocate_operand
 from tilefft.distributed.fft._options import FFTDirection, FFTOptions
-from tilefft.distributed.fft._transform import FFT, fft, ifft, irfft, rfft
+from tilefft.distributed.fft._transform import FFT, clear_plan_cache, fft, ifft, irfft, rfft
 
 __all__ = [
     "FFT",
@@ -13,6 +13,7 @@ __all__ = [
     "InvalidFFTState",
     "Slab",
     "allocate_operand",
+    "clear_plan_cache",
     "fft",
     "ifft",
     "irfft",

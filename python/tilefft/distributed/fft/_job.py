@@ -8,8 +8,9 @@ from typing import Any
 
 from tilefft import _core
 from tilefft._engine.arguments import bounded, integers
-from tilefft._engine.fusion import PlacedFusion, crop_bounds
-from tilefft._engine.job import Request, axes_and_size, crop_windows
+from tilefft._engine.fusion import PLAIN, Fusion, PlacedFusion, crop_bounds, place
+from tilefft._engine.job import Request, axes_and_size, crop_windows, engine_step
+from tilefft._engine.library import library_of
 from tilefft._engine.workers import count_workers
 from tilefft.distributed._boxes import Box, Slab, as_distribution
 from tilefft.distributed._context import DistributedContext
@@ -67,7 +68,43 @@ class Job:
             options.norm = _core.Norm[given.norm]
         is_slab = isinstance(self.distribution, Slab)
         facts["distribution"] = self.distribution if is_slab else "boxes"
-        facts.update(fft_type=self.fft_type, crop=self._crop)
+        facts.update(fft_type=self.fft_type, crop=self._crop, filter=given.filter is not None)
+        if given.filter is not None:
+            options.set_filter(self._layout)  # Until the spectrum's box is known.
+        #: The layouts of the steps' arrays, their addresses, and the arrays themselves.
+        self._fusion = PLAIN
+        self._addresses: list[int] = []
+        self._held: list[Any] = []
+        self._has_filter = given.filter is not None
+        self._plain_key = (
+            *(self._layout, self.distribution, self._crop, options.axes, options.size),
+            *(options.offset, options.fft_order, options.kind, options.reshape),
+            *(options.round_bytes, options.effort, options.workers, options.norm),
+        )
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """All that this rank knows of the plans that it makes."""
+        return (*self._plain_key, self._options.last_axis_parity, self._fusion)
+
+    @property
+    def is_fused(self) -> bool:
+        return self._has_filter or bool(self._fusion.load or self._fusion.store)
+
+    def take_steps(self, operand: Any, given: FFTOptions, spectrum: Any = None) -> None:
+        """It is local. The filter can be given once the job is placed."""
+        fusion: Fusion = {"load": given.load, "store": given.store, "filter": spectrum}
+        if any(value is not None for value in fusion.values()):
+            placed = place(fusion, library_of(operand), operand, self._layout)
+            self._fusion, self._addresses, self._held = placed
+        self._options.load = [engine_step(step) for step in self._fusion.load]
+        self._options.store = [engine_step(step) for step in self._fusion.store]
+        if self._fusion.filter is not None:
+            self._options.set_filter(self._fusion.filter)
+
+    def bound(self, plan: _core.DistributedPlan) -> _core.DistributedPlan:
+        """The plan, on this job's arrays."""
+        return plan.with_arrays(self._options, self._addresses) if self._addresses else plan
 
     @property
     def _engine_distribution(self) -> Any:
@@ -112,7 +149,8 @@ class Job:
         axes, size = axes_and_size(request, global_shape)
         if family == "irfft" and (request.s or (-1,))[-1] == -1:
             size = (*size[:-1], 2 * global_shape[axes[-1]] - (1 if parity == "odd" else 2))
-        return [_core.Crop(*ends) for ends in crop_windows(request, size, PlacedFusion(self._crop))]
+        fusion = PlacedFusion(self._crop, filter=self._layout if self._has_filter else None)
+        return [_core.Crop(*ends) for ends in crop_windows(request, size, fusion)]
 
     def plan(self, context: DistributedContext, direction: FFTDirection) -> _core.DistributedPlan:
         self._options.direction = _core.Direction[direction.name.lower()]

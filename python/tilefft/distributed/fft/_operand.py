@@ -37,13 +37,14 @@ def allocate_operand(
     axes: Sequence[int] | None = None,
     s: Sequence[int] | None = None,
     crop: Sequence[slice | None] | None = None,
+    filter: Any = None,
 ) -> Any:
     """An uninitialised input, at the start of a buffer that also fits the output.
 
     `shape` is this rank's, and `package` is numpy, cupy or torch. The default dtype is real, so the
     default transform is R2C. A real slab has padded rows. On a GPU the buffer is symmetric memory,
     which `free_symmetric_memory` must free. Give `axes`, `s` and `crop` as in the transform's
-    options.
+    options, and with a `crop` the `filter` too.
     """
     context = current_context()
     with context._agreement("allocate_operand") as facts:
@@ -52,7 +53,7 @@ def allocate_operand(
         dtype = own.dtype(input_dtype, "input_dtype")
         facts.update(package=own.name, memory_space=space, input_dtype=own.dtype_name(dtype))
         facts["shape"] = f"{len(lengths)} axes"
-        options = FFTOptions(fft_type, axes=axes, s=s, crop=crop)
+        options = FFTOptions(fft_type, axes=axes, s=s, crop=crop, filter=filter)
         device = -1 if space == "cpu" else gpu_of(context)
         job = Job(lengths, own.dtype_name(dtype), device, distribution, options, facts)
     placement = job.place(context, None)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from tilefft._core import Effort, Norm
+from tilefft._engine import hints
 from tilefft.distributed._operation import check_choice
 
 
@@ -47,11 +48,17 @@ class FFTOptions:
     crop: Sequence[slice | None] | None = None
     fft_order: bool = False
     workers: int | None = None
-    effort: Literal["automatic", "quick", "compile", "measure"] = "automatic"
+    effort: hints.Effort = "automatic"
     #: About how much a rank computes before it sends that and goes on. 0 chooses.
     round_bytes: int = 0
     #: The name of `reshape` since nvmath 1.0. Either one may be False.
     redistribute: bool = True
+    #: Steps, whose arrays broadcast to this rank's part of the input, or of the result.
+    load: Any = None
+    store: Any = None
+    #: Multiplies the spectrum, and the inverse follows, scaled by 1/N. It is this rank's part, or
+    #: a function that makes that from its `Box` of the spectrum.
+    filter: Any = None
 
     @property
     def keeps_slab(self) -> bool:

@@ -1,4 +1,4 @@
-"""The class FFT, and the functions that use one once."""
+"""The class FFT, and the functions that keep their plans."""
 
 from __future__ import annotations
 
@@ -60,9 +60,16 @@ class FFT(Operation):
             self.options = copy_of_options(FFTOptions, options)
             first = self._take(operand, facts)
             job = self._job_for(first, distribution, facts)
+            job.take_steps(operand, self.options)
         job.place(self._context, self.options.last_axis_parity)
         with self._agreement("__init__"):
             _check_fits(first, job.placement)
+            if (spectrum := job.placement.spectrum) is not None:
+                given = self.options.filter
+                own = given(Box(*spectrum.box)) if callable(given) else given
+                if own is None:
+                    raise TypeError("filter: its function returned None. Return an array.")
+                job.take_steps(operand, self.options, own)
         self._operand, self._job = first, job
         #: The job that starts from the other distribution, once there is one.
         self._other: Job | None = None
@@ -91,9 +98,12 @@ class FFT(Operation):
     def _engine_plan(self, direction: FFTDirection) -> Any:
         key = (self._job, direction)
         if key not in self._plans:
-            self._plans[key] = self._job.plan(self._context, direction)
+            self._plans[key] = self._job.bound(self._new_plan(direction))
             self._logger.debug("planned:\n%s", self._plans[key].explain())
         return self._plans[key]
+
+    def _new_plan(self, direction: FFTDirection) -> _core.DistributedPlan:
+        return self._job.plan(self._context, direction)
 
     def plan(self, *, stream: Any = None, direction: Any = None) -> None:
         """Plans one direction. The other is planned if it is executed."""
@@ -161,10 +171,11 @@ class FFT(Operation):
                 is_allowed = isinstance(wanted, Slab) and not self.options.keeps_slab
             else:
                 is_allowed = wanted == now[::-1]
-            if not is_allowed or self._job.fft_type != "C2C":
+            if not is_allowed or self._job.fft_type != "C2C" or self._job.is_fused:
                 raise ValueError(
-                    f"distribution: it cannot change from {now} to {wanted}. Only a C2C can go "
-                    "back: from the other slab if reshape is False, or from its swapped boxes."
+                    f"distribution: it cannot change from {now} to {wanted}. Only a C2C with no "
+                    "steps can go back: from the other slab if reshape is False, or from its "
+                    "swapped boxes."
                 )
             is_known = self._other is not None and self._other.distribution == wanted
             job = self._other if is_known and self._other else self._job_for(operand, wanted, facts)
@@ -177,6 +188,19 @@ class FFT(Operation):
                     "Keep that, or make a new FFT."
                 )
         return job
+
+
+class _OneCall(FFT):
+    """Its plan stays with the context, for the next call of the same job."""
+
+    def _new_plan(self, direction: FFTDirection) -> _core.DistributedPlan:
+        make = super()._new_plan
+        return self._context._kept_plan((self._job.key, direction), lambda: make(direction))
+
+
+def clear_plan_cache() -> None:
+    """Frees the plans that the functions have kept, and their workspaces. It is collective."""
+    current_context()._drop_plans(keep=0)
 
 
 def _once(
@@ -192,9 +216,9 @@ def _once(
         if name == "irfft":
             own.fft_type = "C2R"
     direction = FFTDirection.INVERSE if name.startswith("i") else FFTDirection.FORWARD
-    with FFT(operand, distribution=distribution, options=own) as transform:
-        transform.plan(direction=direction)
-        return transform.execute(direction=direction, stream=stream)
+    transform = _OneCall(operand, distribution=distribution, options=own)
+    transform.plan(direction=direction)
+    return transform.execute(direction=direction, stream=stream)
 
 
 def fft(
