@@ -23,6 +23,7 @@ tilefft_test(library_tests
   api/convolution_test.cpp
   api/errors_test.cpp
   api/field_cases_test.cpp
+  api/helpers_test.cpp
   api/lifetimes_test.cpp
   api/plan_test.cpp
   api/property_test.cpp

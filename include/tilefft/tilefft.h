@@ -170,6 +170,20 @@ TILEFFT_API tilefft_status tilefft_output_shape(const tilefft_dims* input_shape,
 TILEFFT_API tilefft_status tilefft_output_type(const tilefft_view* input,
                                                const tilefft_options* options, int32_t* dtype);
 
+// ---- Fast lengths, frequencies and shifts, as in <tilefft/helpers.hpp>
+
+TILEFFT_API tilefft_status tilefft_next_fast_len(int64_t target, int32_t real, int64_t* length);
+TILEFFT_API tilefft_status tilefft_prev_fast_len(int64_t target, int32_t real, int64_t* length);
+
+/// `frequencies` has room for n values, or n / 2 + 1 for the second.
+TILEFFT_API tilefft_status tilefft_fftfreq(int64_t n, double spacing, double* frequencies);
+TILEFFT_API tilefft_status tilefft_rfftfreq(int64_t n, double spacing, double* frequencies);
+
+/// `axes` may be NULL, for all.
+typedef tilefft_status tilefft_shift(const tilefft_view* input, const tilefft_view* output,
+                                     const tilefft_dims* axes, void* stream);
+TILEFFT_API tilefft_shift tilefft_fftshift, tilefft_ifftshift;
+
 // ---- Convolution
 
 enum {

@@ -7,6 +7,7 @@
 #include "tilefft/error.hpp"
 #include "tilefft/frames.hpp"
 #include "tilefft/functions.hpp"
+#include "tilefft/helpers.hpp"
 #include "tilefft/memory.hpp"
 #include "tilefft/options.hpp"
 #include "tilefft/plan.hpp"

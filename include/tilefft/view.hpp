@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 
 #include "tilefft/dims.hpp"
@@ -88,6 +89,29 @@ constexpr int number_bytes() {
   return 0;
 }
 
+template <class T>
+concept element = std::same_as<T, std::int8_t> ||
+    (number_bytes<T>() > 0 && !std::same_as<T, long double>);
+
+/// It holds its elements side by side, and they outlive the expression that names it.
+template <class Range>
+concept contiguous =
+    !std::is_array_v<std::remove_reference_t<Range>> && std::ranges::contiguous_range<Range> &&
+    std::ranges::sized_range<Range> && std::ranges::borrowed_range<Range> &&
+    element<std::ranges::range_value_t<Range>>;
+
+/// It has what std::mdspan has, and reads its elements as they are stored.
+template <class Array>
+concept strided = requires(const Array& array) {
+  requires element<std::remove_cvref_t<decltype(*array.data_handle())>>;
+  requires std::is_pointer_v<std::remove_cvref_t<decltype(array.data_handle())>>;
+  array.rank();
+  array.extent(0);
+  array.stride(0);
+  requires !requires { typename Array::reference; }
+  || std::is_reference_v<typename Array::reference>;
+};
+
 /// Throws unless numbers of that size, or of any for 0, are those of `type`.
 TILEFFT_API void check_pointer_type(const char* name, int number_bytes, DType type);
 
@@ -151,7 +175,35 @@ struct TILEFFT_API View {
   template <class T, std::same_as<Device> Where>
   View(T* first, const Dims& lengths, Where where) : View(first, lengths, Dims{}, where) {}
 
+  /// All of a `std::vector`, `std::array` or `std::span`, as one axis.
+  template <detail::contiguous Range, std::same_as<Device> Where = Device>
+  View(Range&& values, Where where = {})  // NOLINT(bugprone-forwarding-reference-overload)
+      : View(std::ranges::data(values), Dims{std::ranges::size(values)}, where) {}
+
+  /// The same with a shape, which must fit in it.
+  template <detail::contiguous Range>
+  View(Range&& values, const Dims& lengths, const Dims& steps = {}, Device where = {})
+      : View(std::ranges::data(values), lengths, steps, where) {
+    check_fits(std::ranges::size(values));
+  }
+
+  template <detail::contiguous Range, std::same_as<Device> Where>
+  View(Range&& values, const Dims& lengths, Where where)
+      : View(std::forward<Range>(values), lengths, Dims{}, where) {}
+
+  /// A `std::mdspan`, or anything else with its `data_handle`, `rank`, `extent` and `stride`.
+  template <detail::strided Array>
+  View(const Array& array, Device where = {}) : View(array.data_handle(), Dims{}, where) {
+    for (decltype(array.rank()) axis = 0; axis < array.rank(); ++axis) {
+      shape.push_back(static_cast<std::int64_t>(array.extent(axis)));
+      strides.push_back(static_cast<std::int64_t>(array.stride(axis)));
+    }
+  }
+
   bool operator==(const View&) const = default;
+
+ private:
+  void check_fits(std::size_t count) const;
 };
 
 }  // namespace tilefft

@@ -78,6 +78,17 @@ View::View(void* first, DType type, const Dims& lengths, const Dims& steps, Devi
   }
 }
 
+void View::check_fits(std::size_t count) const {
+  const Layout layout = checked_layout(*this, "view");
+  const auto bytes = static_cast<std::int64_t>(count) * size_of(dtype);
+  if (layout.elements == 0 || (layout.lowest >= 0 && layout.end <= bytes)) return;
+  throw InvalidArgument(fmt::format(
+      "view: {} reaches elements {} to {}, but its container has {}. Resize that, or change the "
+      "shape or the strides.",
+      describe(dtype, shape, strides), layout.lowest / size_of(dtype),
+      layout.end / size_of(dtype) - 1, count));
+}
+
 bool Layout::describes(const View& view) const {
   if (view.dtype != dtype || view.shape != shape || view.strides.size() != shape.size()) {
     return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace tilefft {
 namespace {
@@ -30,11 +31,24 @@ std::int64_t least_multiple(std::int64_t product, std::int64_t least, int count)
     return product;
   }
   std::int64_t best = least_multiple(product, least, count - 1);
-  while (product < least) {
+  while (product < least && product <= best / primes[count - 1]) {
     product *= primes[count - 1];
     best = std::min(best, least_multiple(product, least, count - 1));
   }
   return best;
+}
+
+/// The greatest number up to `most` that has only the first `count` primes.
+std::int64_t greatest_product(std::int64_t most, int count) {
+  if (count == 1)
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
+  const std::int64_t without = greatest_product(most, count - 1);
+  const int prime = primes[count - 1];
+  return most < prime ? without : std::max(without, prime * greatest_product(most / prime, count));
+}
+
+int count_of_primes(int largest) {
+  return static_cast<int>(std::ranges::upper_bound(primes, largest) - primes.begin());
 }
 
 }  // namespace
@@ -82,8 +96,11 @@ std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_par
 }
 
 std::int64_t next_smooth(std::int64_t least, int largest_prime) {
-  const auto count = std::upper_bound(primes.begin(), primes.end(), largest_prime) - primes.begin();
-  return least_multiple(1, least, static_cast<int>(count));
+  return least_multiple(1, least, count_of_primes(largest_prime));
+}
+
+std::int64_t previous_smooth(std::int64_t most, int largest_prime) {
+  return greatest_product(most, count_of_primes(largest_prime));
 }
 
 std::vector<std::vector<int>> radix_choices(int length, int max_radix, int extra_stages) {

@@ -28,6 +28,8 @@ std::vector<std::int64_t> padded_lengths(std::int64_t least, int largest_odd_par
 
 /// The smallest length from `least` up with no prime factor above `largest_prime`.
 std::int64_t next_smooth(std::int64_t least, int largest_prime);
+/// The greatest such length up to `most`.
+std::int64_t previous_smooth(std::int64_t most, int largest_prime);
 
 /// Every way to write a smooth `length` as falling radices of at most `max_radix`, in the fewest
 /// stages or up to `extra_stages` more.
