@@ -6,8 +6,10 @@ PyTorch and JAX with any number of batch axes. PyTorch and JAX can differentiate
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
+from tilefft._engine import hints
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
 from tilefft._signal.short_time import Prepared, call, forward, framing_of, inverse
@@ -17,20 +19,20 @@ __all__ = ["istft", "mel_spectrogram", "stft"]
 
 @traceable
 def stft(
-    x: Any,
+    x: ArrayLike[Array],
     n_fft: int,
     hop_length: int | None = None,
     win_length: int | None = None,
     window: Any = None,
     center: bool = True,
-    pad_mode: str = "reflect",
+    pad_mode: hints.PadMode = "reflect",
     normalized: bool = False,
     onesided: bool | None = None,
     return_complex: bool | None = None,
     align_to_window: bool | None = None,
     *,
     power: float | None = None,
-) -> Any:
+) -> Array:
     """The spectra of a signal's frames, which end in (bins, frames), as `torch.stft`.
 
     Parameters
@@ -77,13 +79,13 @@ def stft(
 
     result = call([x, window], ("stft", *options, align_to_window), prepare)
     if return_complex is None or return_complex or power is not None:
-        return result
-    return library_of(result).xp.stack([result.real, result.imag], -1)
+        return cast(Array, result)
+    return cast(Array, library_of(result).xp.stack([result.real, result.imag], -1))
 
 
 @traceable
 def istft(
-    x: Any,
+    x: ArrayLike[Array],
     n_fft: int,
     hop_length: int | None = None,
     win_length: int | None = None,
@@ -93,7 +95,7 @@ def istft(
     onesided: bool | None = None,
     length: int | None = None,
     return_complex: bool = False,
-) -> Any:
+) -> Array:
     """The signal whose `stft` is nearest to `x`, as `torch.istft`.
 
     It is cut to `length`, or ends in zeros. `return_complex` is for a complex signal.
@@ -110,25 +112,25 @@ def istft(
         framing = framing_of(n_fft, hop_length, win_length, taper, center, normalized)
         return inverse(arrays, framing, onesided, length, return_complex)
 
-    return call([x, window], ("istft", *options), prepare)
+    return cast(Array, call([x, window], ("istft", *options), prepare))
 
 
 @traceable
 def mel_spectrogram(
-    x: Any,
+    x: ArrayLike[Array],
     filters: Any,
     n_fft: int,
     hop_length: int | None = None,
     win_length: int | None = None,
     window: Any = None,
     center: bool = True,
-    pad_mode: str = "reflect",
+    pad_mode: hints.PadMode = "reflect",
     normalized: bool = False,
     onesided: bool | None = None,
     *,
     power: float = 2,
     log_floor: float | None = None,
-) -> Any:
+) -> Array:
     """``filters @ stft(x, ..., power=power)``, which ends in (bands, frames).
 
     `filters` is any real matrix (bands, bins). It is quick where each band is a short run of bins,
@@ -144,4 +146,4 @@ def mel_spectrogram(
         framing = framing_of(n_fft, hop_length, win_length, taper, center, normalized)
         return forward(arrays, framing, taper is not None, pad_mode, onesided, power, log_floor)
 
-    return call([x, window, filters], ("mel", *options, log_floor), prepare)
+    return cast(Array, call([x, window, filters], ("mel", *options, log_floor), prepare))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tilefft._engine.arguments import Integers, integer, integers
 from tilefft._engine.execute import execute
-from tilefft._engine.fusion import Fusion
+from tilefft._engine.fusion import Fusion, fused_keywords
+from tilefft._engine.hints import Array, ArrayLike, Norm
 from tilefft._engine.job import Request, make_request
 from tilefft._engine.tracing import enter_graph, is_dynamo_tracing
 from tilefft._engine.workers import count_workers
@@ -17,31 +18,24 @@ from tilefft._engine.workers import count_workers
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_Arguments = ParamSpec("_Arguments")
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-def _for_each_family(
-    body: Callable[Concatenate[str, _Arguments], Any],
-) -> Callable[[str, str], Callable[_Arguments, Any]]:
-    """Gives a function that makes the transform of a name: `body`, with its family filled in."""
-    signature = inspect.signature(body)
-    signature = signature.replace(parameters=list(signature.parameters.values())[1:])
+def public(name: str, method: _Method, summary: str) -> _Method:
+    """The function `tilefft.NAME`, from a bound method of a `Family`."""
 
-    def make(name: str, summary: str) -> Callable[_Arguments, Any]:
-        family = name.rstrip("2n")
+    def transform(*arguments: Any, **keywords: Any) -> Any:
+        if is_dynamo_tracing():
+            return enter_graph(transform, "tilefft", name, arguments, keywords)
+        return method(*arguments, **keywords)
 
-        def transform(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Any:
-            if is_dynamo_tracing():
-                return enter_graph(transform, "tilefft", name, arguments, keywords)
-            return body(family, *arguments, **keywords)
-
-        transform.__name__ = transform.__qualname__ = name
-        transform.__doc__ = f"{summary}\n\nAs `scipy.fft.{name}`, with the keywords of `fftn`."
-        transform.__module__ = "tilefft"
-        transform.__dict__["__signature__"] = signature
-        return transform
-
-    return make
+    transform.__name__ = transform.__qualname__ = name
+    transform.__doc__ = f"{summary}\n\nAs `scipy.fft.{name}`, with the keywords of `fftn`."
+    transform.__module__ = "tilefft"
+    *own, _ = inspect.signature(method).parameters.values()
+    fused = inspect.signature(fused_keywords).parameters.values()
+    transform.__dict__["__signature__"] = inspect.Signature([*own, *fused])
+    return cast(_Method, transform)
 
 
 def _refuse_plan() -> None:
@@ -90,101 +84,123 @@ def _axes_request(
     return make_request(family, size, listed, norm, False, type, orthogonalize, workers)
 
 
-@_for_each_family
-def on_line(
-    family: str,
-    /,
-    x: Any,
-    n: int | None = None,
-    axis: int = -1,
-    norm: str | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-    out: Any = None,
-    **fusion: Unpack[Fusion],
-) -> Any:
-    if plan is not None:
-        _refuse_plan()
-    return execute(_line_request(family, n, axis, norm, count_workers(workers, x)), x, out, fusion)
+class Family:
+    """The transforms of one name, such as "rfft". Each method is one of SciPy's signatures."""
 
+    def __init__(self, name: str) -> None:
+        self.name = name
 
-@_for_each_family
-def on_plane(
-    family: str,
-    /,
-    x: Any,
-    s: Integers = None,
-    axes: Integers = (-2, -1),
-    norm: str | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-    out: Any = None,
-    **fusion: Unpack[Fusion],
-) -> Any:
-    if plan is not None:
-        _refuse_plan()
-    return execute(_axes_request(family, s, axes, norm, count_workers(workers, x)), x, out, fusion)
+    def on_line(
+        self,
+        x: ArrayLike[Array],
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Any = None,
+        **fusion: Unpack[Fusion],
+    ) -> Array:
+        """As SciPy's function, with the keywords of `tilefft.fftn`."""
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
+        if plan is not None:
+            _refuse_plan()
+        result: Array = execute(
+            _line_request(self.name, n, axis, norm, count_workers(workers, x)), x, out, fusion
+        )
+        return result
 
+    def on_plane(
+        self,
+        x: ArrayLike[Array],
+        s: Integers = None,
+        axes: Integers = (-2, -1),
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Any = None,
+        **fusion: Unpack[Fusion],
+    ) -> Array:
+        """As SciPy's function, with the keywords of `tilefft.fftn`."""
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
+        if plan is not None:
+            _refuse_plan()
+        result: Array = execute(
+            _axes_request(self.name, s, axes, norm, count_workers(workers, x)), x, out, fusion
+        )
+        return result
 
-@_for_each_family
-def on_axes(
-    family: str,
-    /,
-    x: Any,
-    s: Integers = None,
-    axes: Integers = None,
-    norm: str | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-    out: Any = None,
-    **fusion: Unpack[Fusion],
-) -> Any:
-    if plan is not None:
-        _refuse_plan()
-    return execute(_axes_request(family, s, axes, norm, count_workers(workers, x)), x, out, fusion)
+    def on_axes(
+        self,
+        x: ArrayLike[Array],
+        s: Integers = None,
+        axes: Integers = None,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Any = None,
+        **fusion: Unpack[Fusion],
+    ) -> Array:
+        """As SciPy's function, with the keywords of `tilefft.fftn`."""
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
+        if plan is not None:
+            _refuse_plan()
+        result: Array = execute(
+            _axes_request(self.name, s, axes, norm, count_workers(workers, x)), x, out, fusion
+        )
+        return result
 
+    def trig_on_line(
+        self,
+        x: ArrayLike[Array],
+        type: int = 2,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
+        *,
+        out: Any = None,
+        **fusion: Unpack[Fusion],
+    ) -> Array:
+        """As SciPy's function, with the keywords of `tilefft.fftn`."""
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
+        request = _line_request(
+            self.name, n, axis, norm, count_workers(workers, x), type, orthogonalize
+        )
+        result: Array = execute(request, x, out, fusion)
+        return result
 
-@_for_each_family
-def trig_on_line(
-    family: str,
-    /,
-    x: Any,
-    type: int = 2,
-    n: int | None = None,
-    axis: int = -1,
-    norm: str | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    orthogonalize: bool | None = None,
-    *,
-    out: Any = None,
-    **fusion: Unpack[Fusion],
-) -> Any:
-    request = _line_request(family, n, axis, norm, count_workers(workers, x), type, orthogonalize)
-    return execute(request, x, out, fusion)
-
-
-@_for_each_family
-def trig_on_axes(
-    family: str,
-    /,
-    x: Any,
-    type: int = 2,
-    s: Integers = None,
-    axes: Integers = None,
-    norm: str | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    orthogonalize: bool | None = None,
-    *,
-    out: Any = None,
-    **fusion: Unpack[Fusion],
-) -> Any:
-    request = _axes_request(family, s, axes, norm, count_workers(workers, x), type, orthogonalize)
-    return execute(request, x, out, fusion)
+    def trig_on_axes(
+        self,
+        x: ArrayLike[Array],
+        type: int = 2,
+        s: Integers = None,
+        axes: Integers = None,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        orthogonalize: bool | None = None,
+        *,
+        out: Any = None,
+        **fusion: Unpack[Fusion],
+    ) -> Array:
+        """As SciPy's function, with the keywords of `tilefft.fftn`."""
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
+        request = _axes_request(
+            self.name, s, axes, norm, count_workers(workers, x), type, orthogonalize
+        )
+        result: Array = execute(request, x, out, fusion)
+        return result

@@ -9,12 +9,14 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from tilefft import steps
 from tilefft._core import Effort, Reduction, View
+from tilefft._engine import hints
 from tilefft._engine.arguments import bounded, choice, integers, is_symbolic
 from tilefft._engine.library import Library, library_of
 from tilefft._engine.types import complex_type, is_complex, precision_of, result_type_name
 from tilefft.steps import Step
 
-EffortName = Literal["automatic", "quick", "compile", "measure", "shared"]
+#: A step, its name, CUDA source, a factor or an array to multiply by.
+StepLike = Step | str | complex | hints.Shaped
 
 
 class Fusion(TypedDict, total=False):
@@ -23,14 +25,34 @@ class Fusion(TypedDict, total=False):
     crop: slice | Sequence[slice | None] | None
     offset: int | Sequence[int] | None
     fft_order: bool
-    load: Any
-    store: Any
+    load: StepLike | Sequence[StepLike] | None
+    store: StepLike | Sequence[StepLike] | None
     filter: Any
     reduce: int | Sequence[int] | None
     reduction: Literal["sum", "mean"]
     scratch_limit: int | None
-    effort: EffortName
+    effort: hints.Effort
     dtype: Any
+
+
+def fused_keywords(
+    *,
+    crop: Any = None,
+    offset: Any = None,
+    fft_order: bool = False,
+    load: Any = None,
+    store: Any = None,
+    filter: Any = None,
+    reduce: Any = None,
+    reduction: str = "sum",
+    scratch_limit: int | None = None,
+    effort: str = "automatic",
+    dtype: Any = None,
+) -> None:
+    """`Fusion` as a signature, for `help` and for editors that use Jedi.
+
+    Jedi reads no TypedDict, but it does follow ``**fusion`` into a call, even one that never runs.
+    """
 
 
 class PlacedStep(NamedTuple):
@@ -164,7 +186,7 @@ def parse(fusion: Fusion, source: View, operand: Callable[[Any, str, str], View]
         bool(fusion.get("fft_order")),
         side("load"),
         side("store"),
-        None if spectrum is None else operand(spectrum, "filter", complex_type(precision)),
+        None if spectrum is None else operand(spectrum, "filter", precision),
         integers(fusion.get("reduce"), "reduce") or (),
         choice(Reduction, fusion.get("reduction", "sum"), "reduction").name,
         None if limit is None else bounded(limit, "scratch_limit", 0, sys.maxsize),

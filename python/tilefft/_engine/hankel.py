@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import math
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tilefft._engine.arguments import checked_axis, real_number
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
 from tilefft._engine.transforms import rfft
@@ -77,19 +78,23 @@ def _hankel(x: Any, dln: float, mu: float, offset: float, bias: float, inverse: 
 
 
 @traceable
-def fht(a: Any, dln: float, mu: float, offset: float = 0.0, bias: float = 0.0) -> Any:
+def fht(
+    a: ArrayLike[Array], dln: float, mu: float, offset: float = 0.0, bias: float = 0.0
+) -> Array:
     """The Hankel transform of order `mu` along the last axis, as `scipy.fft.fht`. It needs SciPy.
 
     `a` is real, and its points are `dln` apart in log r. `offset` is log(k r) at the middle of the
     two grids. With a `bias`, it is ``a / r**bias`` that is taken as periodic.
     """
-    return _hankel(a, dln, mu, offset, bias, inverse=False)
+    return cast(Array, _hankel(a, dln, mu, offset, bias, inverse=False))
 
 
 @traceable
-def ifht(A: Any, dln: float, mu: float, offset: float = 0.0, bias: float = 0.0) -> Any:
+def ifht(
+    A: ArrayLike[Array], dln: float, mu: float, offset: float = 0.0, bias: float = 0.0
+) -> Array:
     """The inverse of `fht` with the same arguments, as `scipy.fft.ifht`."""
-    return _hankel(A, dln, mu, offset, bias, inverse=True)
+    return cast(Array, _hankel(A, dln, mu, offset, bias, inverse=True))
 
 
 def fhtoffset(dln: float, mu: float, initial: float = 0.0, bias: float = 0.0) -> float:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tilefft._engine.arguments import Integers, checked_axis, integer, integers
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
 
@@ -21,18 +22,18 @@ def _shift(name: str, x: Any, axes: Integers) -> Any:
 
 
 @traceable
-def fftshift(x: Any, axes: Integers = None) -> Any:
+def fftshift(x: ArrayLike[Array], axes: Integers = None) -> Array:
     """Moves index 0 to the middle of `axes`, by default all, in a copy by the array's library.
 
     ``store="fftshift"`` does the same inside a transform, with no copy.
     """
-    return _shift("fftshift", x, axes)
+    return cast(Array, _shift("fftshift", x, axes))
 
 
 @traceable
-def ifftshift(x: Any, axes: Integers = None) -> Any:
+def ifftshift(x: ArrayLike[Array], axes: Integers = None) -> Array:
     """Undoes `fftshift`, which for an odd length is not its own inverse."""
-    return _shift("ifftshift", x, axes)
+    return cast(Array, _shift("ifftshift", x, axes))
 
 
 def _frequencies(name: str, n: int, d: float, xp: Any, device: Any) -> Any:
@@ -65,6 +66,7 @@ def _odd_parts(limit: int, real: bool) -> list[int]:
 
 @functools.lru_cache(maxsize=256)
 def _fast_neighbours(target: int, real: bool) -> tuple[int, int]:
+    """The engine has these too, but torch.compile can only trace Python."""
     if not 0 <= target < 2**61:
         raise ValueError(f"target: {target} is not a length. Pass one from 0 to 2^61.")
     if target == 0:

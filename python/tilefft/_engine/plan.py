@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
 from tilefft import _core
+from tilefft._engine import hints
 from tilefft._engine.arguments import Integers, bounded, device_name, integers
 from tilefft._engine.cache import with_room
 from tilefft._engine.execute import (
@@ -19,7 +20,8 @@ from tilefft._engine.execute import (
     take_output,
 )
 from tilefft._engine.explanation import Explanation, explanation_of
-from tilefft._engine.fusion import Fusion, as_steps, place
+from tilefft._engine.fusion import Fusion, as_steps, fused_keywords, place
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.job import FAMILIES, Request, make_job, make_request
 from tilefft._engine.library import library_named, library_of
 from tilefft._engine.stored import (
@@ -83,14 +85,16 @@ class Plan:
         s: Integers = None,
         *,
         out: Any = None,
-        kind: str = "fft",
-        norm: str | None = None,
+        kind: hints.Kind = "fft",
+        norm: hints.Norm | None = None,
         type: int = 2,
         orthogonalize: bool | None = None,
         workers: int | None = None,
         **fusion: Unpack[Fusion],
     ) -> None:
         self._fusion, self._library = fusion, library_of(x).name
+        if TYPE_CHECKING:
+            fused_keywords(**fusion)
         self._prepare(_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion, workers))
 
     def _prepare(self, key: Key) -> None:
@@ -140,8 +144,14 @@ class Plan:
         return explanation_of(self._runner.plan.explanation())
 
     def __call__(
-        self, x: Any, out: Any = None, *, load: Any = None, store: Any = None, filter: Any = None
-    ) -> Any:
+        self,
+        x: ArrayLike[Array],
+        out: Any = None,
+        *,
+        load: Any = None,
+        store: Any = None,
+        filter: Any = None,
+    ) -> Array:
         """`x` has the planned type, shape and device. Other strides are planned when they come.
 
         `load`, `store` and `filter` are other arrays for this run, of the planned shapes. A side
@@ -149,7 +159,9 @@ class Plan:
         """
         others = load, store, filter
         if is_dynamo_tracing():
-            return _run_as_a_call(x, out, self._request, self._input, self._fusion, others)
+            return cast(
+                Array, _run_as_a_call(x, out, self._request, self._input, self._fusion, others)
+            )
         request, planned, placed, sink, _ = self._key
         library, fusion = library_of(x), _with_arrays(self._fusion, *others)
         if out is None and sink is None and not operating_library(x, fusion):
@@ -159,8 +171,10 @@ class Plan:
                     place(fusion, library, taken, source) if fusion else (placed, [], None)
                 )
                 if now == placed:
-                    return with_room(self._runner.run)(library, source.address, addresses)
-        return _run_as_a_call(x, out, self._request, self._input, self._fusion, others)
+                    return cast(
+                        Array, with_room(self._runner.run)(library, source.address, addresses)
+                    )
+        return cast(Array, _run_as_a_call(x, out, self._request, self._input, self._fusion, others))
 
 
 def _outline(view: _core.View) -> tuple[str, tuple[int, ...], int]:
@@ -251,6 +265,8 @@ def explain(
 
     With an `architecture` (90 for sm_90) the passes are that GPU's, and no GPU is needed.
     """
+    if TYPE_CHECKING:
+        fused_keywords(**fusion)
     job = make_job(*_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion))
     return explanation_of(
         _core.explain(job.source, job.sink, job.options, _architecture(architecture))
@@ -264,8 +280,8 @@ def precompile(
     *,
     architecture: int,
     out: Any = None,
-    kind: str = "fft",
-    norm: str | None = None,
+    kind: hints.Kind = "fft",
+    norm: hints.Norm | None = None,
     type: int = 2,
     orthogonalize: bool | None = None,
     **fusion: Unpack[Fusion],
@@ -274,5 +290,7 @@ def precompile(
 
     It needs NVRTC but no GPU, and `x` may lie on the CPU.
     """
+    if TYPE_CHECKING:
+        fused_keywords(**fusion)
     job = make_job(*_key(x, axes, s, out, kind, norm, type, orthogonalize, fusion))
     _core.precompile(job.source, job.sink, job.options, _architecture(architecture))

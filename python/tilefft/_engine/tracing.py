@@ -9,10 +9,9 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
 
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def is_dynamo_tracing() -> bool:
@@ -29,15 +28,14 @@ def enter_graph(
     return call(function, module, name, arguments, keywords)
 
 
-def traceable(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def traceable(function: _Function) -> _Function:
     """A call whose arguments a graph cannot hold, as a method's, breaks the graph."""
     module, name = function.__module__, function.__name__
 
     @functools.wraps(function)
-    def checking(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+    def checking(*arguments: Any, **keywords: Any) -> Any:
         if is_dynamo_tracing():
-            result: _Result = enter_graph(function, module, name, arguments, keywords)
-            return result
+            return enter_graph(function, module, name, arguments, keywords)
         return function(*arguments, **keywords)
 
-    return checking
+    return cast(_Function, checking)

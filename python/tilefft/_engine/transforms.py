@@ -1,37 +1,69 @@
 """The transforms of scipy.fft."""
 
-from tilefft._engine.calls import on_axes, on_line, on_plane, trig_on_axes, trig_on_line
+from tilefft._engine.calls import Family, public
 
-fft = on_line("fft", "The discrete Fourier transform, along one axis.")
-fft2 = on_plane("fft2", "The discrete Fourier transform, by default over the last two axes.")
-fftn = on_axes("fftn", "The discrete Fourier transform over any axes.")
-ifft = on_line("ifft", "The inverse of `fft`.")
-ifft2 = on_plane("ifft2", "The inverse of `fft2`.")
-ifftn = on_axes("ifftn", "The inverse of `fftn`.")
+fft = public("fft", Family("fft").on_line, "The discrete Fourier transform, along one axis.")
+fft2 = public(
+    "fft2",
+    Family("fft").on_plane,
+    "The discrete Fourier transform, by default over the last two axes.",
+)
+fftn = public("fftn", Family("fft").on_axes, "The discrete Fourier transform over any axes.")
+ifft = public("ifft", Family("ifft").on_line, "The inverse of `fft`.")
+ifft2 = public("ifft2", Family("ifft").on_plane, "The inverse of `fft2`.")
+ifftn = public("ifftn", Family("ifft").on_axes, "The inverse of `fftn`.")
 
-rfft = on_line("rfft", "The transform of real input, halved on `axis`.")
-rfft2 = on_plane("rfft2", "The transform of real input, halved on the last of `axes`.")
-rfftn = on_axes("rfftn", "The transform of real input, halved on the last of `axes`.")
-irfft = on_line("irfft", "The inverse of `rfft`, with a real result.")
-irfft2 = on_plane("irfft2", "The inverse of `rfft2`, with a real result.")
-irfftn = on_axes("irfftn", "The inverse of `rfftn`, with a real result.")
+rfft = public("rfft", Family("rfft").on_line, "The transform of real input, halved on `axis`.")
+rfft2 = public(
+    "rfft2", Family("rfft").on_plane, "The transform of real input, halved on the last of `axes`."
+)
+rfftn = public(
+    "rfftn", Family("rfft").on_axes, "The transform of real input, halved on the last of `axes`."
+)
+irfft = public("irfft", Family("irfft").on_line, "The inverse of `rfft`, with a real result.")
+irfft2 = public("irfft2", Family("irfft").on_plane, "The inverse of `rfft2`, with a real result.")
+irfftn = public("irfftn", Family("irfft").on_axes, "The inverse of `rfftn`, with a real result.")
 
-hfft = on_line("hfft", "The real spectrum of half a Hermitian signal, along one axis.")
-hfft2 = on_plane("hfft2", "The real spectrum of half a Hermitian signal, by default in 2-D.")
-hfftn = on_axes("hfftn", "The real spectrum of half a Hermitian signal, over any axes.")
-ihfft = on_line("ihfft", "The inverse of `hfft`, of real input.")
-ihfft2 = on_plane("ihfft2", "The inverse of `hfft2`, of real input.")
-ihfftn = on_axes("ihfftn", "The inverse of `hfftn`, of real input.")
+hfft = public(
+    "hfft", Family("hfft").on_line, "The real spectrum of half a Hermitian signal, along one axis."
+)
+hfft2 = public(
+    "hfft2",
+    Family("hfft").on_plane,
+    "The real spectrum of half a Hermitian signal, by default in 2-D.",
+)
+hfftn = public(
+    "hfftn", Family("hfft").on_axes, "The real spectrum of half a Hermitian signal, over any axes."
+)
+ihfft = public("ihfft", Family("ihfft").on_line, "The inverse of `hfft`, of real input.")
+ihfft2 = public("ihfft2", Family("ihfft").on_plane, "The inverse of `hfft2`, of real input.")
+ihfftn = public("ihfftn", Family("ihfft").on_axes, "The inverse of `hfftn`, of real input.")
 
-dct = trig_on_line("dct", "The discrete cosine transform of `type` 1 to 4, along one axis.")
-dctn = trig_on_axes("dctn", "The discrete cosine transform of `type` 1 to 4, over any axes.")
-idct = trig_on_line("idct", "The inverse of `dct` of that `type`.")
-idctn = trig_on_axes("idctn", "The inverse of `dctn` of that `type`.")
+dct = public(
+    "dct",
+    Family("dct").trig_on_line,
+    "The discrete cosine transform of `type` 1 to 4, along one axis.",
+)
+dctn = public(
+    "dctn",
+    Family("dct").trig_on_axes,
+    "The discrete cosine transform of `type` 1 to 4, over any axes.",
+)
+idct = public("idct", Family("idct").trig_on_line, "The inverse of `dct` of that `type`.")
+idctn = public("idctn", Family("idct").trig_on_axes, "The inverse of `dctn` of that `type`.")
 
-dst = trig_on_line("dst", "The discrete sine transform of `type` 1 to 4, along one axis.")
-dstn = trig_on_axes("dstn", "The discrete sine transform of `type` 1 to 4, over any axes.")
-idst = trig_on_line("idst", "The inverse of `dst` of that `type`.")
-idstn = trig_on_axes("idstn", "The inverse of `dstn` of that `type`.")
+dst = public(
+    "dst",
+    Family("dst").trig_on_line,
+    "The discrete sine transform of `type` 1 to 4, along one axis.",
+)
+dstn = public(
+    "dstn",
+    Family("dst").trig_on_axes,
+    "The discrete sine transform of `type` 1 to 4, over any axes.",
+)
+idst = public("idst", Family("idst").trig_on_line, "The inverse of `dst` of that `type`.")
+idstn = public("idstn", Family("idst").trig_on_axes, "The inverse of `dstn` of that `type`.")
 
 fftn.__doc__ = """The discrete Fourier transform over any axes, as `scipy.fft.fftn`.
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from tilefft import _core
 from tilefft._core import View
+from tilefft._engine import hints
 from tilefft._engine.library import NUMPY, Library, library_named, library_of
 from tilefft._engine.stored import VERSION, check_version, plain_layout
 from tilefft._engine.tracing import traceable
@@ -35,9 +36,9 @@ class SpectrumAccumulator:
         nperseg: int | None = None,
         noverlap: int | None = None,
         nfft: int | None = None,
-        detrend: str | bool | None = "constant",
+        detrend: hints.Trend | None = "constant",
         return_onesided: bool = True,
-        scaling: str = "density",
+        scaling: hints.Scaling = "density",
         axis: int = -1,
     ) -> None:
         trend: Any = detrend
@@ -92,7 +93,7 @@ class SpectrumAccumulator:
         segment: int = 1024,
         hop: int | None = None,
         window: Any = None,
-        of: str = "power",
+        of: hints.Of = "power",
         axis: int = -1,
     ) -> SpectrumAccumulator:
         """One that gives what `mean_spectrum` would, with frequencies in cycles per sample."""

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilefft import _core
+from tilefft._engine import hints
 from tilefft._engine.arguments import bounded, checked_axis, integer, real_number
 from tilefft._engine.helpers import next_fast_len
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
 from tilefft._engine.transforms import fft, ifft, irfft, rfft
@@ -42,7 +44,7 @@ def _table(x: Any, axis: int, dtype: str, key: Hashable, make: Callable[[], Any]
 
 
 @traceable
-def hilbert(x: Any, N: int | None = None, axis: int = -1) -> Any:
+def hilbert(x: ArrayLike[Array], N: int | None = None, axis: int = -1) -> Array:
     """The analytic signal of a real one, at `N` points, as `scipy.signal.hilbert`."""
     x, axis, n = _lines(x, axis)
     if is_complex(type_name(x)):
@@ -55,14 +57,38 @@ def hilbert(x: Any, N: int | None = None, axis: int = -1) -> Any:
         twice = 2 * np.arange(n)
         return np.where(twice % n == 0, 1, 2 * (twice < n))
 
-    return fft(
-        x, n, axis, filter=_table(x, axis, complex_type(type_name(x)), ("hilbert", n), gains)
+    return cast(
+        Array,
+        fft(x, n, axis, filter=_table(x, axis, complex_type(type_name(x)), ("hilbert", n), gains)),
     )
 
 
+@overload
+def resample(
+    x: ArrayLike[Array],
+    num: int,
+    t: None = None,
+    axis: int = 0,
+    window: Any = None,
+    domain: Literal["time", "freq"] = "time",
+) -> Array: ...
+@overload
+def resample(
+    x: ArrayLike[Array],
+    num: int,
+    t: hints.Shaped | Sequence[float],
+    axis: int = 0,
+    window: Any = None,
+    domain: Literal["time", "freq"] = "time",
+) -> tuple[Array, Any]: ...
 @traceable
 def resample(
-    x: Any, num: int, t: Any = None, axis: int = 0, window: Any = None, domain: str = "time"
+    x: Any,
+    num: int,
+    t: Any = None,
+    axis: int = 0,
+    window: Any = None,
+    domain: Literal["time", "freq"] = "time",
 ) -> Any:
     """A periodic signal at `num` points, as `scipy.signal.resample`.
 
@@ -94,7 +120,8 @@ def resample(
             store.append(along(kept, axis))
         if domain == "time":
             crop = slice(first, first + count)
-            spectrum = (rfft if is_real else fft)(x, axis=axis, crop=crop, store=store)
+            forward: Any = rfft if is_real else fft
+            spectrum = forward(x, axis=axis, crop=crop, store=store)
         else:
             spectrum = math.prod(
                 store, start=part(library.xp.roll(x, -first, axis), axis, 0, count)
@@ -105,7 +132,8 @@ def resample(
             if num < n:
                 parts = [low + part(spectrum, axis, num, count), part(spectrum, axis, 1, num)]
             spectrum = library.xp.concatenate(parts, axis)
-        result = (irfft if is_real else ifft)(spectrum, num, axis, offset=first)
+        inverse: Any = irfft if is_real else ifft
+        result = inverse(spectrum, num, axis, offset=first)
     if t is None:
         return result
     t = library_of(t).as_array(t)
@@ -133,14 +161,14 @@ def _spectral_window(x: Any, window: Any, n: int) -> Any:
 
 @traceable
 def czt(
-    x: Any,
+    x: ArrayLike[Array],
     m: int | None = None,
     w: complex | None = None,
     a: complex = 1 + 0j,
     *,
     axis: int = -1,
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """The z-transform at ``a * w**-k`` for k below `m`, as `scipy.signal.czt`.
 
     As in SciPy it works in double precision, unless `dtype` is complex64.
@@ -153,12 +181,12 @@ def czt(
     def chirp(k: NDArray[Any]) -> Any:
         return np.exp(-1j * np.pi * (k * k % (2 * m)) / m) if w is None else w ** (k * k / 2)
 
-    return _chirp_z(x, axis, n, m, ("czt", w, a), chirp, lambda k: a**-k, dtype)
+    return cast(Array, _chirp_z(x, axis, n, m, ("czt", w, a), chirp, lambda k: a**-k, dtype))
 
 
 @traceable
 def zoom_fft(
-    x: Any,
+    x: ArrayLike[Array],
     fn: Any,
     m: int | None = None,
     *,
@@ -166,7 +194,7 @@ def zoom_fft(
     endpoint: bool = False,
     axis: int = -1,
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """The spectrum at `m` frequencies in the range `fn`, or up to it, as `scipy.signal.zoom_fft`.
 
     `dtype` is as in `czt`.
@@ -179,15 +207,18 @@ def zoom_fft(
     if rate == 0 or (endpoint and m == 1):
         raise ValueError(f"fs is {fs} and m is {m}, so the frequencies have no spacing. Raise one.")
     first, step = low / rate, (high - low) / rate / (m - bool(endpoint))
-    return _chirp_z(
-        x,
-        axis,
-        n,
-        m,
-        ("zoom", first, step),
-        lambda k: np.exp(-1j * np.pi * step * (k * k)),
-        lambda k: np.exp(-2j * np.pi * first * k),
-        dtype,
+    return cast(
+        Array,
+        _chirp_z(
+            x,
+            axis,
+            n,
+            m,
+            ("zoom", first, step),
+            lambda k: np.exp(-1j * np.pi * step * (k * k)),
+            lambda k: np.exp(-2j * np.pi * first * k),
+            dtype,
+        ),
     )
 
 

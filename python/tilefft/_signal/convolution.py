@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tilefft._core import Effort, Method, Mode
+from tilefft._engine import hints
 from tilefft._engine.arguments import Integers, checked_axis, choice, integers
 from tilefft._engine.cache import shortcuts, with_room
-from tilefft._engine.fusion import EffortName
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import NUMPY, Library
 from tilefft._engine.signature import arrays_signature
 from tilefft._engine.tracing import traceable
@@ -23,14 +24,14 @@ from tilefft._signal.integers import exact_convolution, integer_type
 
 @traceable
 def fftconvolve(
-    in1: Any,
-    in2: Any,
-    mode: str = "full",
+    in1: ArrayLike[Array],
+    in2: ArrayLike[Array],
+    mode: hints.Mode = "full",
     axes: Integers = None,
     *,
-    effort: EffortName = "automatic",
+    effort: hints.Effort = "automatic",
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """The convolution of two arrays, as `scipy.signal.fftconvolve`, by the quickest method.
 
     That is one transform, overlapping blocks, or a direct sum of a few taps. No padded copy is
@@ -50,54 +51,54 @@ def fftconvolve(
     effort, dtype
         As in `fftn`.
     """
-    return _convolve(in1, in2, mode, "auto", axes, effort, dtype, False)
+    return cast(Array, _convolve(in1, in2, mode, "auto", axes, effort, dtype, False))
 
 
 @traceable
 def oaconvolve(
-    in1: Any,
-    in2: Any,
-    mode: str = "full",
+    in1: ArrayLike[Array],
+    in2: ArrayLike[Array],
+    mode: hints.Mode = "full",
     axes: Integers = None,
     *,
-    effort: EffortName = "automatic",
+    effort: hints.Effort = "automatic",
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """As `scipy.signal.oaconvolve`. It is `fftconvolve`, which takes blocks where they gain."""
     return fftconvolve(in1, in2, mode, axes, effort=effort, dtype=dtype)
 
 
 @traceable
 def convolve(
-    in1: Any,
-    in2: Any,
-    mode: str = "full",
-    method: str = "auto",
+    in1: ArrayLike[Array],
+    in2: ArrayLike[Array],
+    mode: hints.Mode = "full",
+    method: hints.Method = "auto",
     *,
     axes: Integers = None,
-    effort: EffortName = "automatic",
+    effort: hints.Effort = "automatic",
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """The convolution of two arrays, as `scipy.signal.convolve`.
 
     `method="direct"` sums the products, which keeps a NaN or a huge value to the results that it is
     a term of. "fft" spreads it further. "auto" is direct wherever SciPy's is. Two arrays of
     integers give exact integers by any method. The other arguments are those of `fftconvolve`.
     """
-    return _convolve(in1, in2, mode, method, axes, effort, dtype, True)
+    return cast(Array, _convolve(in1, in2, mode, method, axes, effort, dtype, True))
 
 
 @traceable
 def correlate(
-    in1: Any,
-    in2: Any,
-    mode: str = "full",
-    method: str = "auto",
+    in1: ArrayLike[Array],
+    in2: ArrayLike[Array],
+    mode: hints.Mode = "full",
+    method: hints.Method = "auto",
     *,
     axes: Integers = None,
-    effort: EffortName = "automatic",
+    effort: hints.Effort = "automatic",
     dtype: Any = None,
-) -> Any:
+) -> Array:
     """`convolve` of `in1` with `in2` reversed and conjugated, as `scipy.signal.correlate`.
 
     A circular correlation starts at lag 0.
@@ -110,8 +111,10 @@ def correlate(
             kernel = kernel.conj()
         result = _convolve(in1, kernel, mode, method, axes, effort, dtype, True)
         if mode != "circular" or 0 in result.shape or not listed:
-            return result
-        return library.xp.roll(result, [1 - in2.shape[axis] for axis in listed], listed)
+            return cast(Array, result)
+        return cast(
+            Array, library.xp.roll(result, [1 - in2.shape[axis] for axis in listed], listed)
+        )
 
 
 _repeat = with_room(lambda function, arrays: function(arrays))

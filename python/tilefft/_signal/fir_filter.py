@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tilefft._core import Effort, Method, Mode
+from tilefft._engine import hints
 from tilefft._engine.arguments import checked_axis, choice, integer
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import NUMPY, Library, library_of
 from tilefft._engine.tracing import traceable
 from tilefft._signal.arrays import in_one_library
@@ -36,7 +38,7 @@ class FirFilter:
 
     __module__ = "tilefft"
 
-    def __init__(self, taps: Any, axis: int = -1, *, method: str = "auto") -> None:
+    def __init__(self, taps: Any, axis: int = -1, *, method: hints.Method = "auto") -> None:
         library = library_of(taps)
         taps = library.as_array(taps)
         if taps.ndim != 1 or taps.shape[0] == 0:
@@ -54,7 +56,7 @@ class FirFilter:
         self._kernel = self._past = None
 
     @traceable
-    def __call__(self, piece: Any) -> Any:
+    def __call__(self, piece: ArrayLike[Array]) -> Array:
         """The results for the next piece, in its shape."""
         library, piece, kernel = self._operands(piece)
         axis, xp = checked_axis(self._axis, piece.ndim), library.xp
@@ -69,7 +71,7 @@ class FirFilter:
 
         with library.on_device_of(piece):
             if 0 in piece.shape:
-                return piece * part(kernel, 0, 1) * 1.0
+                return cast(Array, piece * part(kernel, 0, 1) * 1.0)
             past = self._past_of(xp, piece, axis, kept)
             is_changeable = not (
                 library.is_immutable or library.is_tracked(piece) or library.is_tracked(kernel)
@@ -85,7 +87,7 @@ class FirFilter:
             # A copy, since the caller may fill the piece's memory again.
             self._past = xp.concatenate([part(recent, recent.shape[axis] - kept)], axis)
             self._kernel = kernel
-        return result
+        return cast(Array, result)
 
     def _operands(self, piece: Any) -> tuple[Library, Any, Any]:
         """The taps lie along the axis, in floating point, where the stream does."""

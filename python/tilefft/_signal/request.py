@@ -11,11 +11,12 @@ import numpy as np
 
 from tilefft import _core
 from tilefft._engine.arguments import checked_axis, choice
+from tilefft._engine.hints import Trend
 from tilefft._engine.library import library_of
 from tilefft._engine.types import is_complex, type_name
 from tilefft._engine.workers import count_workers
 
-Detrend = str | Literal[False] | Callable[[Any], Any] | None
+Detrend = Trend | Callable[[Any], Any] | None
 
 #: A name with its parameters, or the bytes of the values in double precision. A window that
 #: `is_operand` has ones here.

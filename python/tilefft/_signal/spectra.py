@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
+from tilefft._engine import hints
 from tilefft._engine.arguments import checked_axis
+from tilefft._engine.hints import Array, ArrayLike
 from tilefft._engine.library import library_of
 from tilefft._engine.tracing import traceable
 from tilefft._signal.arrays import in_one_library
@@ -14,28 +16,28 @@ from tilefft._signal.runner import auto_spectrum, cross_spectrum
 
 @traceable
 def mean_spectrum(
-    x: Any,
+    x: ArrayLike[Array],
     segment: int = 1024,
     hop: int | None = None,
     window: Any = None,
-    of: str = "power",
+    of: hints.Of = "power",
     axis: int = -1,
     *,
     nfft: int | None = None,
     detrend: Detrend = False,
-) -> Any:
+) -> Array:
     """The plain mean over segments of |X|^2, |X| or X, with no scaling.
 
     `of` is "power", "magnitude" or "complex". Segments start `hop` apart, by default `segment`.
     A real signal gives half the spectrum. The other arguments are those of `welch`.
     """
     request = plain_request(segment, hop, window, of, axis, nfft, detrend, x)
-    return auto_spectrum(request, window, x)[0]
+    return cast(Array, auto_spectrum(request, window, x)[0])
 
 
 @traceable
 def welch(
-    x: Any,
+    x: ArrayLike[Array],
     fs: float = 1.0,
     window: Any = "hann_periodic",
     nperseg: int | None = None,
@@ -43,10 +45,10 @@ def welch(
     nfft: int | None = None,
     detrend: Detrend = "constant",
     return_onesided: bool = True,
-    scaling: str = "density",
+    scaling: hints.Scaling = "density",
     axis: int = -1,
-    average: str = "mean",
-) -> tuple[Any, Any]:
+    average: hints.Average = "mean",
+) -> tuple[Array, Array]:
     """The frequencies and the power spectrum by Welch's method, as `scipy.signal.welch`.
 
     An array of NumPy, CuPy, PyTorch or JAX is read where it lies, and no segment is stored. Both
@@ -101,7 +103,7 @@ def welch(
 
 @traceable
 def csd(
-    x: Any,
+    x: ArrayLike[Array],
     y: Any,
     fs: float = 1.0,
     window: Any = "hann_periodic",
@@ -110,10 +112,10 @@ def csd(
     nfft: int | None = None,
     detrend: Detrend = "constant",
     return_onesided: bool = True,
-    scaling: str = "density",
+    scaling: hints.Scaling = "density",
     axis: int = -1,
-    average: str = "mean",
-) -> tuple[Any, Any]:
+    average: hints.Average = "mean",
+) -> tuple[Array, Array]:
     """The frequencies and the average of conj(X) Y, as `scipy.signal.csd`.
 
     The channels broadcast, and the shorter signal is padded with zeros. The result is complex,
@@ -141,7 +143,7 @@ def csd(
 
 @traceable
 def spectrogram(
-    x: Any,
+    x: ArrayLike[Array],
     fs: float = 1.0,
     window: Any = ("tukey_periodic", 0.25),
     nperseg: int | None = None,
@@ -149,10 +151,10 @@ def spectrogram(
     nfft: int | None = None,
     detrend: Detrend = "constant",
     return_onesided: bool = True,
-    scaling: str = "density",
+    scaling: hints.Scaling = "density",
     axis: int = -1,
-    mode: str = "psd",
-) -> tuple[Any, Any, Any]:
+    mode: hints.SpectrogramMode = "psd",
+) -> tuple[Array, Array, Array]:
     """The frequencies, the times and each segment's spectrum, as `scipy.signal.spectrogram`.
 
     Frequency replaces `axis`, and time is a new last axis. Segments overlap by an eighth by
@@ -179,15 +181,15 @@ def spectrogram(
 
 @traceable
 def periodogram(
-    x: Any,
+    x: ArrayLike[Array],
     fs: float = 1.0,
     window: Any = "boxcar",
     nfft: int | None = None,
     detrend: Detrend = "constant",
     return_onesided: bool = True,
-    scaling: str = "density",
+    scaling: hints.Scaling = "density",
     axis: int = -1,
-) -> tuple[Any, Any]:
+) -> tuple[Array, Array]:
     """`welch` of one segment, as `scipy.signal.periodogram`: all of `x`, or its first `nfft`."""
     x = library_of(x).as_array(x)
     length = None
@@ -206,7 +208,7 @@ def periodogram(
 
 @traceable
 def coherence(
-    x: Any,
+    x: ArrayLike[Array],
     y: Any,
     fs: float = 1.0,
     window: Any = "hann_periodic",
@@ -215,7 +217,7 @@ def coherence(
     nfft: int | None = None,
     detrend: Detrend = "constant",
     axis: int = -1,
-) -> tuple[Any, Any]:
+) -> tuple[Array, Array]:
     """The frequencies, and |`csd`|^2 over the two `welch`s, as `scipy.signal.coherence`."""
     library, x, y = in_one_library(x, y, "x and y")
     options = fs, window, nperseg, noverlap, nfft, detrend

@@ -7,13 +7,18 @@ unless `dtype` says otherwise.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import torch
 from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
 
 from tilefft._engine import transforms
 from tilefft._engine.arguments import Integers
+from tilefft._engine.fusion import Fusion
+from tilefft._engine.hints import Norm
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 __all__ = [
     "fft",
@@ -41,6 +46,32 @@ __all__ = [
 ]
 
 
+class _Keywords(Fusion, total=False):
+    out: torch.Tensor | None
+
+
+class _OnLine(Protocol):
+    def __call__(
+        self,
+        input: torch.Tensor,
+        n: int | None = ...,
+        dim: int = ...,
+        norm: Norm | None = ...,
+        **keywords: Unpack[_Keywords],
+    ) -> torch.Tensor: ...
+
+
+class _OnAxes(Protocol):
+    def __call__(
+        self,
+        input: torch.Tensor,
+        s: Integers = ...,
+        dim: Integers = ...,
+        norm: Norm | None = ...,
+        **keywords: Unpack[_Keywords],
+    ) -> torch.Tensor: ...
+
+
 def _run(
     function: Callable[..., Any], x: torch.Tensor, size: Any, dim: Any, norm: Any, keywords: Any
 ) -> torch.Tensor:
@@ -56,29 +87,28 @@ def _run(
     return filled
 
 
-def _named(function: Any, name: str) -> Any:
+def _rename(function: Any, name: str) -> None:
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"As `torch.fft.{name}`, with the keywords of `tilefft.fftn`."
-    return function
 
 
-def _on_line(name: str) -> Callable[..., torch.Tensor]:
+def _on_line(name: str) -> _OnLine:
     function = getattr(transforms, name)
 
     def transform(
         input: torch.Tensor,
         n: int | None = None,
         dim: int = -1,
-        norm: str | None = None,
-        **keywords: Any,
+        norm: Norm | None = None,
+        **keywords: Unpack[_Keywords],
     ) -> torch.Tensor:
         return _run(function, input, n, dim, norm, keywords)
 
-    named: Callable[..., torch.Tensor] = _named(transform, name)
-    return named
+    _rename(transform, name)
+    return transform
 
 
-def _on_axes(name: str) -> Callable[..., torch.Tensor]:
+def _on_axes(name: str) -> _OnAxes:
     function = getattr(transforms, name)
     default = (-2, -1) if name.endswith("2") else None
     is_to_real = name.startswith(("irfft", "hfft"))
@@ -87,8 +117,8 @@ def _on_axes(name: str) -> Callable[..., torch.Tensor]:
         input: torch.Tensor,
         s: Integers = None,
         dim: Integers = default,
-        norm: str | None = None,
-        **keywords: Any,
+        norm: Norm | None = None,
+        **keywords: Unpack[_Keywords],
     ) -> torch.Tensor:
         if is_to_real and isinstance(s, (tuple, list)) and s and s[-1] == -1:
             # Here -1 stands for the default, where in SciPy it is the input's length.
@@ -96,8 +126,8 @@ def _on_axes(name: str) -> Callable[..., torch.Tensor]:
             s = (*s[:-1], 2 * (input.shape[last] - 1))
         return _run(function, input, s, dim, norm, keywords)
 
-    named: Callable[..., torch.Tensor] = _named(transform, name)
-    return named
+    _rename(transform, name)
+    return transform
 
 
 fft, fft2, fftn = _on_line("fft"), _on_axes("fft2"), _on_axes("fftn")
