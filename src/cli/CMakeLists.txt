@@ -11,10 +11,13 @@ target_compile_definitions(cli_unoptimised PUBLIC TILEFFT_VERSION="${PROJECT_VER
 target_link_libraries(cli_unoptimised PUBLIC
   tilefft::tilefft tilefft_output_file CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-add_executable(tilefft_cli commands.cpp input_file.cpp npy.cpp sample_type.cpp)
+add_executable(tilefft_cli commands.cpp exec.cpp input_file.cpp npy.cpp sample_type.cpp)
 set_target_properties(tilefft_cli PROPERTIES OUTPUT_NAME tilefft)
 target_link_libraries(tilefft_cli PRIVATE
-  cli_unoptimised tilefft_output_file SndFile::sndfile Threads::Threads)
+  cli_unoptimised tilefft_output_file SndFile::sndfile Threads::Threads ${CMAKE_DL_LIBS})
+if(TILEFFT_COMPAT)
+  add_dependencies(tilefft_cli stand_ins)
+endif()
 
 add_subdirectory(explain)
 add_subdirectory(spectrum)

@@ -84,4 +84,9 @@ void run_info(DeviceChoice device) {
   fmt::print("device: {}\n", device == DeviceChoice::cpu || info.gpus.empty() ? "cpu" : "cuda:0");
 }
 
+void print_prefix() {
+  fmt::print("{}\n",
+             std::filesystem::canonical("/proc/self/exe").parent_path().parent_path().native());
+}
+
 }  // namespace tilefft::cli

@@ -15,4 +15,7 @@ void run_precompile(const View& input, const Options& options, int architecture)
 
 void run_info(DeviceChoice device);
 
+/// The folder above this program's.
+void print_prefix();
+
 }  // namespace tilefft::cli

@@ -7,6 +7,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/exec.hpp"
 #include "support/output_file.hpp"
 
 namespace tilefft::cli {
@@ -38,7 +39,10 @@ int run(int argc, char** argv) {
 
   CLI::App* info = app.add_subcommand("info", "Show the devices, the compiler and the cache");
   add_device(*info, device);
-  info->callback([&] { run_info(device); });
+  bool only_prefix = false;
+  info->add_flag("--prefix", only_prefix,
+                 "Show only the folder that has include and lib, for CMAKE_PREFIX_PATH");
+  info->callback([&] { only_prefix ? print_prefix() : run_info(device); });
 
   InputArguments layout;
   int architecture = 0;
@@ -51,6 +55,19 @@ int run(int argc, char** argv) {
   job.declare(*precompile);
   precompile->callback(
       [&] { run_precompile(layout.layout(job.resolved(), cpu()), job.resolved(), architecture); });
+
+  CLI::App* exec = app.add_subcommand(
+      "exec", "Run PROGRAM [ARGUMENT...] on tilefft, in place of its FFTW or cuFFT");
+
+  // All that follows the program's name is the program's, whatever it looks like.
+  const int program = argc > 2 && std::string_view(argv[1]) == "exec"
+                          ? 2 + (std::string_view(argv[2]) == "--" ? 1 : 0)
+                          : argc;
+  if (program < argc && argv[program][0] != '-')
+    return run_with_stand_ins({argv + program, argv + argc});
+  exec->callback([] {
+    throw InvalidArgument("PROGRAM: there is none. Write tilefft exec PROGRAM ARGUMENTS.");
+  });
 
   CLI11_PARSE(app, argc, argv);
   if (std::fflush(stdout) != 0) {

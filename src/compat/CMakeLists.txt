@@ -1,6 +1,9 @@
+add_custom_target(stand_ins)
+
 # Symbols carry no version: the loader skips a preloaded one whose version differs from the original's.
 function(tilefft_stand_in name)
   add_library(tilefft_${name} SHARED ${ARGN})
+  add_dependencies(stand_ins tilefft_${name})
   add_library(tilefft::${name} ALIAS tilefft_${name})
   set_target_properties(tilefft_${name} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH $ORIGIN)

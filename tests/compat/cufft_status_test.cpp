@@ -94,7 +94,7 @@ void check_settings(const Library& cufft, cufftComplex* data) {
   EXPECT_STATUS(SUCCESS, SetPlanPropertyInt64, plan, patient, 1);
   EXPECT_STATUS(SUCCESS, ResetPlanProperty, plan, patient);
   EXPECT_STATUS(NOT_SUPPORTED, SetPlanPropertyInt64, plan, static_cast<cufftProperty>(2), 1);
-  EXPECT_STATUS(INVALID_VALUE, SetPlanPropertyInt64, plan, static_cast<cufftProperty>(3), 1);
+  EXPECT_STATUS(INVALID_VALUE, SetPlanPropertyInt64, plan, static_cast<cufftProperty>(0), 1);
   EXPECT_STATUS(SUCCESS, SetAutoAllocation, plan, 0);
   EXPECT_STATUS(SUCCESS, MakePlan2d, plan, 2, 100003, CUFFT_C2R, &size);
   EXPECT_STATUS(NOT_SUPPORTED, SetPlanPropertyInt64, plan, patient, 1);
@@ -151,7 +151,7 @@ TEST(CufftAnywhere, HasTheVersionOfItsHeadersAndAnswersAsCufftDoes) {
   const Library real(REAL_CUFFT);
   int version = 0;
   EXPECT_EQ(IN(ours, cufftGetVersion)(&version), CUFFT_SUCCESS);
-  EXPECT_EQ(version, 12000);
+  EXPECT_EQ(version, 12500);
   const auto answers = [](const Library& cufft) {
     cufftHandle plan = -1;
     std::size_t size = 0;

@@ -15,10 +15,10 @@ constexpr int null_plan = -1;
 constexpr int forward = -1;
 constexpr int inverse = 1;
 /// The cuFFT whose interface this is: major, minor and patch.
-constexpr std::array version{12, 0, 0};
+constexpr std::array version{12, 5, 0};
 
 enum WorkAreaPolicy : int { minimal_work_area, limited_work_area, fastest_work_area };
-enum Property : int { patient_jit = 1, host_threads };
+enum Property : int { patient_jit = 1, host_threads, bluestein_only, disable_fma };
 
 template <class Describe>
 Status make_plan(const char* function, int plan, std::size_t* size, const Describe& job) {
@@ -85,9 +85,11 @@ void set_work_area(Handle& handle, void* area) {
 
 Long& property_of(Settings& settings, int property) {
   if (property == patient_jit) return settings.patient_jit;
+  if (property == bluestein_only) return settings.bluestein_only;
+  if (property == disable_fma) return settings.disable_fma;
   if (property == host_threads)
     throw Unsupported("property: host threads are for plans over several GPUs. Leave it unset.");
-  throw Failure(invalid_value, fmt::format("property: there is no {}. Use 1.", property));
+  throw Failure(invalid_value, fmt::format("property: there is no {}. Use 1, 3 or 4.", property));
 }
 
 Status set_property(const char* function, int plan, int property, Long value) {

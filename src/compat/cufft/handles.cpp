@@ -7,6 +7,7 @@
 
 #include "compat/cufft/device.hpp"
 #include "compat/report.hpp"
+#include "support/plan_tally.hpp"
 
 namespace tilefft::compat::cufft {
 namespace {
@@ -50,6 +51,7 @@ std::size_t Handle::plan(const Job& job, const Settings& chosen) {
   work_area = own_work_area.data();
   settings = chosen;
   transform.emplace(std::move(made));
+  tally_plan(Tallied::cufft);
   if (is_logging()) report("cufftPlan", transform->job().describe());
   return transform->work_bytes();
 }

@@ -20,6 +20,9 @@ struct Settings {
   bool allocates = true;
   bool pads_and_crops = false;
   long long patient_jit = 0;
+  /// These choose among cuFFT's own kernels, so they are only kept to be read back.
+  long long bluestein_only = 0;
+  long long disable_fma = 0;
   std::size_t scratch_limit = automatic_scratch;
 };
 

@@ -10,6 +10,9 @@ constexpr const char* several_gpus =
 constexpr const char* callbacks =
     "callbacks arrive as compiled code, which cannot go into tilefft's kernels. Use tilefft's own "
     "load and store steps, or run this program on cuFFT.";
+constexpr const char* device_code =
+    "this asks for cuFFT's own device code, for cuFFTDx. Use tilefft's tile layer, or run this "
+    "program on cuFFT.";
 constexpr const char* undocumented =
     "cuFFT does not document this function, so it is not supported. Use cufftXtMakePlanMany.";
 
@@ -37,6 +40,23 @@ TILEFFT_UNSUPPORTED(cufftXtClearCallback, callbacks)
 TILEFFT_UNSUPPORTED(cufftXtSetCallbackSharedSize, callbacks)
 TILEFFT_UNSUPPORTED(cufftXtSetJITCallback, callbacks)
 TILEFFT_UNSUPPORTED(__cufftXtSetJITCallback_12_7, callbacks)
+TILEFFT_UNSUPPORTED(cufftDescriptionCreate, device_code)
+TILEFFT_UNSUPPORTED(cufftDescriptionDestroy, device_code)
+TILEFFT_UNSUPPORTED(cufftDescriptionGetTraitInt64, device_code)
+TILEFFT_UNSUPPORTED(cufftDescriptionSetTraitInt64, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceCreate, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceDestroy, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetDatabaseStr, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetDatabaseStrSize, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetDeviceFunctionTraitInt64, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetDeviceFunctions, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetLTOIRSizes, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetLTOIRs, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetNumDeviceFunctions, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetNumLTOIRs, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetSemanticVersion, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceGetVersion, device_code)
+TILEFFT_UNSUPPORTED(cufftDeviceIsSupported, device_code)
 TILEFFT_UNSUPPORTED(cufftXtMakePlanGuru64, undocumented)
 TILEFFT_UNSUPPORTED(cufftDebug, undocumented)
 

@@ -7,6 +7,7 @@
 
 #include "compat/report.hpp"
 #include "support/output_file.hpp"
+#include "support/plan_tally.hpp"
 #include "support/printable.hpp"
 
 namespace tilefft::compat::fftw {
@@ -119,6 +120,7 @@ Handle* Planner::plan(Request request, Parts input, Parts output,
       throw Error("flags: FFTW_WISDOM_ONLY, but there is no wisdom for " + request.describe());
     auto transform = std::make_shared<const Transform>(std::move(request), input, output);
     wisdom.remember(transform->request(), in_place);
+    tally_plan(Tallied::fftw);
     if (is_logging()) report("fftw_plan", summary_of(*transform));
     Handle handle{.transform = std::move(transform), .input = input, .output = output};
     return std::make_unique<Handle>(std::move(handle)).release();
