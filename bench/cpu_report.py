@@ -1,4 +1,4 @@
-"""The CPU's parts of docs/performance.md, from bench/results/SUITE.MACHINE.json."""
+"""The CPU's parts of docs/performance, from bench/results/SUITE.MACHINE.json."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from report_parts import (
     COLOURS,
     MARKERS,
-    PAGE,
+    PLOTS,
     RESULTS,
     SINGLE,
     Row,
@@ -229,9 +229,9 @@ def machine_parts(path: Path, entries: list[Entry]) -> list[str]:
     figure = (draw_lengths if topic == "lines" else draw_jobs)(rows, peers)
     handles = [Line2D([], [], label=peer, **style(peer)) for peer in peers]
     figure.legend(handles=handles, loc="outside upper center", ncols=4)
-    plot = f"plots/{path.stem}.svg"
-    figure.savefig(PAGE.parent / plot, metadata={"Date": None})
-    image = f"![Each peer's time over tilefft's]({plot})"
+    plot = f"{path.stem}.svg"
+    figure.savefig(PLOTS / plot, metadata={"Date": None})
+    image = f"![Each peer's time over tilefft's](../plots/{plot})"
     return [*means_tables(grouped(rows, keys), columns), image, every_row(rows, peers)]
 
 

@@ -1,47 +1,84 @@
-"""The README's plot."""
-
-import json
+"""The README's plot and table: whole jobs, each beside the peer that was fastest on it."""
 
 from matplotlib.figure import Figure
-from report_parts import COLOURS, PAGE, RESULTS, Row, read_row, save
+from report_parts import COLOURS, PLOTS, save, table
+from summary_report import ON_GPU, Contest, contests_in
 
-#: A title, and the suite, name and type of its row.
-JOBS = {
+#: A title, and the files, name and type of its row.
+GPU_JOBS = {
+    "Rows of 1024": ("rows", "1024", "complex64"),
     "Middle axis of 512³": ("middle", "(512, 512, 512)", "complex64"),
-    "65536 rows of 1024": ("rows", "1024", "complex64"),
-    "8192 × 128²": ("bricks", "128^2", "complex64"),
+    "512 planes of 512²": ("relays", "512^2", "complex64"),
+    "8 lines of 2²⁴": ("relays", "2^24", "complex64"),
     "64 × (64³ padded to 128³)": ("windows3d", "pad 64^3 to 128^3", "complex64"),
-    "64 × (128³ cropped to 64³)": ("windows3d", "crop 128^3 to 64^3", "complex64"),
     "65536 convolutions of 1024 with 1024": ("convolve1d", "1024", "complex64"),
     "Mean power of 2²⁸ float32 samples": ("welch", "1024, hop 512", "float32"),
 }
-BARS = {"cuFFT": "cuFFT at its best", "tilefft": "tilefft", "copy": "a copy of the same bytes"}
+OTHER_JOBS = {
+    "Log-mel of 128 clips of 30 s, H100": (
+        f"signals{ON_GPU}",
+        "log-mel, 128x480000, 400 by 160",
+        "",
+    ),
+    "Causal convolution of 4 × 256 × 65536 with its backward pass, H100": (
+        f"training{ON_GPU}",
+        "causal convolution, 4x256x65536",
+        "",
+    ),
+    "A plane of 64² in complex64, one Xeon core": ("cpu_grids.*Xeon*", "2-D 64x64", "complex64"),
+    "A cube of 128³ in complex64, one Xeon core": (
+        "cpu_grids.*Xeon*",
+        "3-D 128x128x128",
+        "complex64",
+    ),
+    "64³ padded to 128³ in complex64, one Xeon core": (
+        "cpu_windows.*Xeon*",
+        "pad 64^3 to 128^3",
+        "complex64",
+    ),
+    "Welch's method on 2²⁰ float32 samples, one Xeon core": (
+        "cpu_welch.*Xeon*",
+        "Welch 1024",
+        "float32",
+    ),
+}
+#: The training suite names PyTorch's two ways.
+PEERS = {"eager": "torch.fft", "compiled": "torch.fft, compiled"}
 
 
-def find_row(suite: str, name: str, dtype: str) -> Row | None:
-    for row in json.loads((RESULTS / f"{suite}.json").read_text())["rows"]:
-        if (row["name"], row["dtype"]) == (name, dtype) and "failed" not in row:
-            return read_row(row)
-    return None
+def find_rows(jobs: dict[str, tuple[str, str, str]]) -> dict[str, Contest]:
+    return {
+        title: contest
+        for title, (files, name, dtype) in jobs.items()
+        for contest in contests_in(files)
+        if (contest.name, contest.dtype) == (name, dtype)
+    }
+
+
+def headline_table() -> str:
+    lines = [
+        [title, f"{row.ms:.3g}", PEERS.get(row.peer, row.peer), f"{row.ratio:.2f}×"]
+        for title, row in find_rows(OTHER_JOBS).items()
+    ]
+    return table(["job", "tilefft, ms", "fastest peer", "its time over ours"], lines)
 
 
 def draw_headline() -> None:
     """Leaves the plot as it is after a run that left out one of its bars."""
-    rows = [row for job in JOBS.values() if (row := find_row(*job)) and set(BARS) <= set(row.best)]
-    if len(rows) < len(JOBS):
+    rows = list(find_rows(GPU_JOBS).values())
+    if len(rows) < len(GPU_JOBS):
         return
-    figure = Figure(figsize=(8.5, 4), layout="constrained")
+    figure = Figure(figsize=(8.5, 3.6), layout="constrained")
     axes = figure.subplots()
-    for place, (library, label) in enumerate(BARS.items()):
-        bars = axes.barh(
-            [index + 0.28 * (place - 1) for index in range(len(rows))],
-            [row.best[library].ms for row in rows],
-            0.28,
-            color=COLOURS.get(library, "#bbbbbb"),
-            label=label,
-        )
-        axes.bar_label(bars, fmt="%.2f", padding=2, fontsize=8)
-    axes.set_yticks(range(len(rows)), list(JOBS))
+    bars = {
+        "tilefft": (COLOURS["tilefft"], [(row.ms, "") for row in rows]),
+        "the faster of cuFFT and VkFFT": ("#999999", [(row.peer_ms, row.peer) for row in rows]),
+    }
+    for place, (label, (colour, times)) in enumerate(bars.items()):
+        places = [index + 0.4 * place - 0.2 for index in range(len(rows))]
+        drawn = axes.barh(places, [ms for ms, _ in times], 0.4, color=colour, label=label)
+        axes.bar_label(drawn, [f"{ms:.2f} {peer}" for ms, peer in times], padding=2, fontsize=8)
+    axes.set_yticks(range(len(rows)), list(GPU_JOBS))
     axes.set(xlabel="milliseconds; shorter is faster", ylim=(len(rows) - 0.5, -0.5))
     axes.spines[["top", "right"]].set_visible(False)
-    save(figure, PAGE.parent / "plots" / "headline.svg")
+    save(figure, PLOTS / "headline.svg")

@@ -1,4 +1,4 @@
-"""The distributed parts of docs/performance.md: measurements, and a projection to many GPUs."""
+"""The distributed parts of docs/performance: measurements, and a projection to many GPUs."""
 
 import json
 

@@ -1,6 +1,6 @@
-"""Redraws the tables and plots of docs/performance.md from bench/results/*.json.
+"""Redraws the tables and plots of the README and the performance pages from bench/results/*.json.
 
-A suite's part of the page lies between `<!-- SUITE -->` and `<!-- end -->`. It is left as it is
+A suite's part of a page lies between `<!-- SUITE -->` and `<!-- end -->`. It is left as it is
 if the suite has no results.
 """
 
@@ -12,16 +12,18 @@ from statistics import geometric_mean
 from typing import Any
 
 from cpu_report import cpu_section
-from headline import draw_headline
+from headline import draw_headline, headline_table
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 from ranks_report import ranks_section
 from report_parts import (
     COLOURS,
     MARKERS,
-    PAGE,
+    PLOTS,
     RESULTS,
+    ROOT,
     SINGLE,
+    VERSIONED,
     Row,
     failures,
     machine_line,
@@ -32,6 +34,7 @@ from report_parts import (
     table,
 )
 from suites_report import PARTS, machines_section
+from summary_report import SUMMARIES, summary_table
 
 ARRAYS = {"numpy": "NumPy, CPU", "torch": "PyTorch", "cupy": "CuPy"}
 
@@ -45,7 +48,7 @@ def peer_cell(row: Row, library: str) -> str:
 
 def summary(rows: list[Row], library: str) -> str:
     ratios = [row.ratio(library) for row in rows if library in row.best]
-    subject = library if library in COLOURS else f"A {library}"
+    subject = library if library in VERSIONED else f"A {library}"
     return (
         f"{subject} takes {geometric_mean(ratios):.2f}× as long in geometric mean "
         f"({min(ratios):.2f}× to {max(ratios):.2f}×)."
@@ -246,18 +249,22 @@ def findings(suite: str, entries: list[dict[str, Any]]) -> list[str]:
     rows = [read_row(entry) for entry in entries]
     if suite == "small":
         return [small_text(rows)]
-    if suite == "callbacks":
+    if suite in ("blocks", "callbacks"):
         return [throughput_text(rows)]
-    plot = PAGE.parent / "plots" / f"{suite}.svg"
+    plot = PLOTS / f"{suite}.svg"
     if suite == "sweep":
         draw_sweep(rows, plot)
-        image = "![Bandwidth against length](plots/sweep.svg)"
+        image = "![Bandwidth against length](../plots/sweep.svg)"
         return [image, means_text(rows), throughput_text(rows)]
     draw(rows, plot)
-    return [f"![Speed as a share of a copy's](plots/{suite}.svg)", throughput_text(rows)]
+    return [f"![Speed as a share of a copy's](../plots/{suite}.svg)", throughput_text(rows)]
 
 
 def section(suite: str) -> list[str]:
+    if suite in SUMMARIES:
+        return [summary_table(suite)]
+    if suite == "headline":
+        return [headline_table()]
     if suite.startswith(("cpu_", "threads_")):
         return cpu_section(suite)
     if suite in PARTS:
@@ -282,8 +289,12 @@ def redrawn(match: re.Match[str]) -> str:
 def main() -> None:
     rcParams.update({"svg.hashsalt": "tilefft", "svg.fonttype": "none"})
     pattern = re.compile(r"<!-- (\w+) -->.*?<!-- end -->", re.DOTALL)
-    page = PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(pattern.sub(redrawn, page), encoding="utf-8")
+    for page in (
+        ROOT / "README.md",
+        *ROOT.glob("docs/performance/*.md"),
+        ROOT / "docs/performance.md",
+    ):
+        page.write_text(pattern.sub(redrawn, page.read_text(encoding="utf-8")), encoding="utf-8")
     draw_headline()
 
 

@@ -1,5 +1,6 @@
 """What the GPU's and the CPU's parts of the report share: rows, tables and the look of plots."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "bench" / "results"
-PAGE = ROOT / "docs" / "performance.md"
+PLOTS = ROOT / "docs" / "plots"
 COLOURS = {
     "tilefft": "#0b62c4",
     "cuFFT": "#3f9b0b",
@@ -21,7 +22,7 @@ COLOURS = {
 }
 MARKERS = dict(zip(COLOURS, "osD^vPX", strict=True))
 SINGLE = ("complex64", "float32")
-VERSIONED = (*COLOURS, "Python", "PyTorch", "CuPy")
+VERSIONED = (*COLOURS, "cuFFTDx", "Python", "PyTorch", "CuPy")
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ def read_row(row: dict[str, Any]) -> Row:
         if entry["library"] not in best or result.ms < best[entry["library"]].ms:
             best[entry["library"]] = result
     return Row(row["name"], row["dtype"], row["bytes"], best)
+
+
+def finished_rows(path: Path) -> list[dict[str, Any]]:
+    return [row for row in json.loads(path.read_text())["rows"] if "failed" not in row]
 
 
 def peers_of(rows: list[Row]) -> list[str]:

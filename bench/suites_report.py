@@ -1,4 +1,4 @@
-"""The parts of docs/performance.md for the suites in Python that keep a file for each machine."""
+"""The parts of docs/performance for the suites in Python that keep a file for each machine."""
 
 import json
 from collections.abc import Callable

@@ -74,15 +74,22 @@ TEST_F(Pages, Views) {
   EXPECT_EQ(c.strides, (Dims{1024, 1}));
 }
 
-TEST_F(Pages, Cosines) {
+TEST_F(Pages, Containers) {
 #include "transforms_2.inc"
+  EXPECT_EQ(bins[0].real(), 1024);
+  EXPECT_EQ(hertz.back(), 24000);
+  EXPECT_EQ(rows.strides, (Dims{256, 1}));
+}
+
+TEST_F(Pages, Cosines) {
+#include "transforms_3.inc"
   EXPECT_FLOAT_EQ(first(out), std::sqrt(12.0F));
 }
 
 TEST_F(Pages, PlansAndTheirExplanations) {
   const auto before = std::filesystem::current_path();
   std::filesystem::current_path(::testing::TempDir());
-#include "transforms_3.inc"
+#include "transforms_4.inc"
   EXPECT_FLOAT_EQ(first(out), 1);
 #include "explain_1.inc"
   EXPECT_TRUE(std::filesystem::remove("job.svg"));
@@ -94,14 +101,14 @@ TEST_F(Pages, OtherArrays) {
   const View bins = array<Complex>({3, 5});
   const View window = array<float>({8});
   const View other_window{late_tone<float>(8, 8), {8}};
-#include "transforms_4.inc"
+#include "transforms_5.inc"
   EXPECT_EQ(first(bins), 40);
 }
 
 TEST_F(Pages, InPlace) {
   auto* const reals = ones<float>(32);
   auto* const bins = reinterpret_cast<Complex*>(reals);
-#include "transforms_5.inc"
+#include "transforms_6.inc"
   EXPECT_EQ(reals[0], 24);
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 ARRAYS = """
 import numpy as np, scipy.fft, scipy.signal, tilefft
@@ -16,11 +16,15 @@ a = b = np.ones(5)
 """
 
 
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
 def blocks_of(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=name_of)
 def test_its_python_runs(page, run_python):
     if "mpi4py" in "".join(blocks_of(page)):
         pytest.importorskip("mpi4py")
@@ -33,7 +37,7 @@ def anchors_of(page):
     return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_its_links_lead_somewhere(page):
     prose = re.sub(r"(`+).*?\1", "", page.read_text(), flags=re.DOTALL)
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
