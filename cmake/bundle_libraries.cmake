@@ -6,9 +6,10 @@ file(GET_RUNTIME_DEPENDENCIES
   MODULES ${BINARIES}
   RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\\+\\+|tilefft)\\.so")
+file(MAKE_DIRECTORY ${package}/lib/bundled)
 foreach(library IN LISTS libraries)
   cmake_path(GET library FILENAME name)
-  file(COPY_FILE ${library} ${package}/lib/${name})
+  file(COPY_FILE ${library} ${package}/lib/bundled/${name})
 endforeach()
 
 execute_process(

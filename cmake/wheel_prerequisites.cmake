@@ -1,5 +1,13 @@
 # Finds what a build by pip lacks, without changing the system.
 
+# The package's folder is an installation prefix like any other.
+set(CMAKE_INSTALL_BINDIR tilefft/bin)
+set(CMAKE_INSTALL_DOCDIR tilefft/licenses)
+set(CMAKE_INSTALL_INCLUDEDIR tilefft/include)
+set(CMAKE_INSTALL_LIBDIR tilefft/lib)
+set(without_links NAMELINK_SKIP)
+set(pkg_config_rpath [[ -Wl,-rpath,${libdir}]])
+
 find_package(Python COMPONENTS Interpreter Development.Module)
 if(NOT Python_Development.Module_FOUND)
   message(FATAL_ERROR "The headers of ${Python_EXECUTABLE} are missing. Install python3-dev.")

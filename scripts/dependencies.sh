@@ -34,6 +34,7 @@ programs   mpirun.mpich      libmpich-dev        -
 python     Python.h          python3-dev         python
 clang      clang++           clang               clangxx
 fuzzers    fuzzer/FuzzedDataProvider.h libclang-rt-dev compiler-rt
+reference  doxygen           doxygen             doxygen
 linters    clang-format      clang-format        clang-format=14
 linters    clang-tidy        clang-tidy          clang-tools=14
 "

@@ -15,6 +15,11 @@ add_executable(tilefft_cli commands.cpp exec.cpp input_file.cpp npy.cpp sample_t
 set_target_properties(tilefft_cli PROPERTIES OUTPUT_NAME tilefft)
 target_link_libraries(tilefft_cli PRIVATE
   cli_unoptimised tilefft_output_file SndFile::sndfile Threads::Threads ${CMAKE_DL_LIBS})
+# Where GNU's libiconv is installed, as in conda, its header takes the place of the C library's.
+find_library(ICONV_LIBRARY iconv)
+if(ICONV_LIBRARY)
+  target_link_libraries(tilefft_cli PRIVATE ${ICONV_LIBRARY})
+endif()
 if(TILEFFT_COMPAT)
   add_dependencies(tilefft_cli stand_ins)
 endif()

@@ -1,9 +1,12 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(tilefft_python NOMINSIZE NB_SUPPRESS_WARNINGS
+if(SKBUILD_SABI_COMPONENT)
+  set(abi STABLE_ABI)
+endif()
+nanobind_add_module(tilefft_python ${abi} NOMINSIZE NB_SUPPRESS_WARNINGS
   arrays.cpp distributed.cpp explanation.cpp module.cpp placed_plan.cpp plan.cpp spectra.cpp
   xla.cpp)
 set_target_properties(tilefft_python PROPERTIES OUTPUT_NAME _core)

@@ -7,6 +7,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tilefft/tilefft.hpp"
@@ -38,7 +39,7 @@ using Released = nb::call_guard<WithoutGil>;
 
 /// Runs Python's signal handlers, which only its main thread does, and throws what they raise.
 inline void poll_for_signals() {
-  if (gettid() != getpid()) return;
+  if (syscall(SYS_gettid) != getpid()) return;
   const nb::gil_scoped_acquire acquire;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }

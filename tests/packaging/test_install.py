@@ -63,16 +63,29 @@ def test_libraries_come_from_the_package(installed, binary):
     found = dict(re.findall(r"(\S+) => (\S+)", listing))
     ours = {name: path for name, path in found.items() if not re.match(ON_EVERY_LINUX, name)}
     assert "libtilefft.so.0" in ours
-    assert {Path(path).resolve().parent for path in ours.values()} == {package / "lib"}, listing
+    assert all(Path(path).resolve().is_relative_to(package) for path in ours.values()), listing
 
 
 def test_the_wheel_holds_each_library_once_with_its_notice_and_no_clutter(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
-    libraries = re.findall(r"^tilefft/lib/lib(.+)\.so", "\n".join(names), re.M)
+    libraries = re.findall(r"^tilefft/lib/bundled/lib(.+)\.so", "\n".join(names), re.M)
     assert len(libraries) == len(set(libraries))
-    assert {"tilefft", "sndfile"} <= set(libraries)
-    for name in {*libraries, "fmt", "nanobind", "cli11", "nlohmann_json"} - {"tilefft"}:
+    assert "sndfile" in libraries
+    for name in {*libraries, "fmt", "nanobind", "cli11", "nlohmann_json"}:
         assert f"tilefft/licenses/{name}.txt" in names
     assert {"tilefft/py.typed", "tilefft/_core.pyi"} <= names
     assert [name for name in names if not re.match(r"tilefft(/|-.*\.dist-info/)", name)] == []
-    assert [name for name in names if name.endswith((".h", ".hpp", ".cmake", ".a", ".pyc"))] == []
+    assert [name for name in names if name.endswith((".o", ".pyc"))] == []
+
+
+def test_the_stand_ins_come_with_the_wheel(from_wheel):
+    code = "import ctypes; print(ctypes.CDLL(None).cufftGetVersion(None))"
+    assert from_wheel.run("tilefft", "exec", "python", "-c", code).stdout == "0\n"
+
+
+def test_cmake_and_pkg_config_find_the_library_in_the_wheel(from_wheel, repository, tmp_path):
+    prefix = from_wheel.run("tilefft", "info", "--prefix").stdout.strip()
+    consumer = repository / "tests/install/consumer"
+    from_wheel.run("cmake", "-S", consumer, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    from_wheel.run("cmake", "--build", tmp_path)
+    from_wheel.run("ctest", "--test-dir", tmp_path, "--no-tests=error")
