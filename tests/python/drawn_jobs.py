@@ -79,7 +79,7 @@ def _transform(rng):
     transform, spectrum = getattr(tilefft, f"{family}n"), None
     if family in ("fft", "rfft") and rng.random() < 0.4:
         whole = transform(arrays[0], options["s"], options["axes"])
-        arrays.append(factor_for(rng, whole.shape, True))
+        arrays.append(factor_for(rng, whole.shape, len(shape) != 2))
         spectrum = 1
     unsummed = options | {"reduce": None, "filter": spectrum and arrays[1]}
     result = transform(arrays[0], **unsummed)

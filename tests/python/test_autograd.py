@@ -217,12 +217,13 @@ def test_window_gets_a_gradient_from_samples_of_another_type(dtype):
 
 @pytest.mark.parametrize("norm", [None, "ortho"])
 @pytest.mark.parametrize(("family", "bins"), [("fft", 8), ("rfft", 5)])
-def test_filter_gets_a_gradient(family, bins, norm):
+@pytest.mark.parametrize("dtype", ["complex128", "float64"])
+def test_filter_gets_a_gradient(family, bins, norm, dtype):
     options = {"s": (5, 8), "offset": (1, -2), "crop": (None, slice(-3, 4)), "reduce": 0}
     check(
         lambda x, h: getattr(tilefft, f"{family}2")(x, norm=norm, filter=h, **options),
         input_of(family, 2, 4, 6),
-        random(5, bins, dtype=torch.complex128, seed=1),
+        random(5, bins, dtype=getattr(torch, dtype), seed=1),
     )
 
 

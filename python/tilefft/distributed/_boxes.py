@@ -15,6 +15,8 @@ _Self = TypeVar("_Self", bound="Distribution")
 
 
 class Distribution:
+    """Which part of a global array each rank holds: a `Slab` or a `Box`."""
+
     def copy(self: _Self) -> _Self:
         return copy.copy(self)
 
@@ -53,6 +55,7 @@ class Slab(Distribution):
         return Box(*_core.slab_box(self.partition_dim, own, ranks, shape or ()))
 
     def shape(self, rank: int, global_shape: Sequence[int]) -> tuple[int, ...]:
+        """Of that rank's part of an array of `global_shape`."""
         return self.box(rank, global_shape).shape()
 
 

@@ -187,6 +187,7 @@ def _forget() -> None:
 
 
 def get_context() -> DistributedContext | None:
+    """The context in use: that of the innermost `with`, or else the one from `initialize`."""
     return _entered.get()[-1] if _entered.get() else _initialized
 
 

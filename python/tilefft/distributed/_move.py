@@ -141,6 +141,7 @@ class Redistribute(Operation):
         return self._plans[0]
 
     def plan(self, stream: Any = None) -> None:
+        """Only meets the other ranks, since the move was planned when it was made."""
         with self._agreement("plan"):
             pass
         self._is_planned = True

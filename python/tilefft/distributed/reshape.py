@@ -13,6 +13,8 @@ ReshapeOptions = RedistributeOptions
 
 
 class Reshape(Redistribute):
+    """`Redistribute` between boxes, under the names that it has in nvmath 0.6 to 0.9."""
+
     _names = "input_box", "output_box"
 
     def __init__(

@@ -14,6 +14,8 @@ from tilefft.distributed._operation import check_choice
 
 
 class FFTDirection(enum.IntEnum):
+    """The sign of the exponent."""
+
     FORWARD = -1
     INVERSE = 1
 
