@@ -11,7 +11,7 @@ std::vector<Way> solving_ways(const Cube& cube, const dist::Group& group) {
   const auto grid = std::make_shared<dist::Operand<double>>(
       dist::allocate_operand<double>(group, planes.shape(), dist::Slab::X));
   const auto gains_in = [&](const dist::Box& box) {
-    const auto gains = std::make_shared<std::vector<double>>();
+    auto gains = std::make_shared<std::vector<double>>();
     const auto& [lower, upper] = box;
     for (auto x = lower[0]; x < upper[0]; ++x) {
       for (auto y = lower[1]; y < upper[1]; ++y) {

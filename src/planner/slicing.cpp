@@ -1,7 +1,6 @@
 #include "planner/slicing.hpp"
 
 #include <cstdlib>
-#include <ranges>
 
 #include "planner/batch.hpp"
 #include "problem/layout.hpp"
@@ -77,7 +76,8 @@ std::optional<Batch> sliced_batch(const Pass& pass, const std::vector<SliceAxis>
                                   const PerBuffer<long_index>& pitch) {
   if (pass.item_axes.size() + axes.size() > wide_batch_axes) return std::nullopt;
   Batch batch = one_item;
-  for (const ItemAxis& axis : std::views::reverse(pass.item_axes)) {
+  for (std::size_t place = pass.item_axes.size(); place-- > 0;) {
+    const ItemAxis& axis = pass.item_axes[place];
     const auto shared = std::ranges::find(axes, axis.name, &SliceAxis::name);
     append_slowest(batch, {shared == axes.end() ? axis.length : shared->group, axis.stride});
   }
@@ -108,7 +108,8 @@ std::optional<Slicing> slice_passes(Passes passes, long_index run_bytes, bool ow
       return std::nullopt;
   }
   std::vector<SliceAxis> axes;
-  for (const ItemAxis& axis : std::views::reverse(passes[0].item_axes)) {
+  for (std::size_t place = passes[0].item_axes.size(); place-- > 0;) {
+    const ItemAxis& axis = passes[0].item_axes[place];
     if (const auto shared = shared_axis(passes, axis, run_bytes)) axes.push_back(*shared);
   }
   if (axes.empty()) return std::nullopt;

@@ -23,7 +23,7 @@ struct Speller {
   template <class Range>
   std::string each(const Range& items) const {
     std::vector<std::string> spelled;
-    for (const auto& item : items) spelled.push_back((*this)(item));
+    std::ranges::transform(items, std::back_inserter(spelled), *this);
     return fmt::format("{{{}}}", fmt::join(spelled, ","));
   }
 
