@@ -8,8 +8,8 @@ from summary_report import ON_GPU, Contest, contests_in
 GPU_JOBS = {
     "Rows of 1024": ("rows", "1024", "complex64"),
     "Middle axis of 512³": ("middle", "(512, 512, 512)", "complex64"),
-    "512 planes of 512²": ("relays", "512^2", "complex64"),
-    "8 lines of 2²⁴": ("relays", "2^24", "complex64"),
+    "Middle axis of 700 × 1001 × 96": ("middle", "(700, 1001, 96)", "complex64"),
+    "8192 planes of 128²": ("bricks", "128^2", "complex64"),
     "64 × (64³ padded to 128³)": ("windows3d", "pad 64^3 to 128^3", "complex64"),
     "65536 convolutions of 1024 with 1024": ("convolve1d", "1024", "complex64"),
     "Mean power of 2²⁸ float32 samples": ("welch", "1024, hop 512", "float32"),

@@ -4,6 +4,7 @@
 
 #include "api/devices.hpp"
 #include "distributed/box_copy.hpp"
+#include "problem/axes.hpp"
 #include "problem/fusion.hpp"
 #include "problem/layout.hpp"
 
@@ -21,11 +22,12 @@ Executor::Executor(std::shared_ptr<Group::State> group, Job job)
   group_->fence(job_.device);
   const bool is_mapped = group_->heap.is_mapped(job_.device);
   collects_ = ends_with_exchange(job_, route_) && is_mapped && job_.device == cpu();
+  pads_workspaces_ = is_mapped && job_.device == cpu() && group_->ranks.node_count() == 1;
   std::array<std::size_t, 2> bytes{};
   for (std::size_t index = 1; has_workspace(index); ++index) {
     std::size_t& most = bytes[(index - 1) % 2];
-    most = std::max<std::size_t>(most,
-                                 largest_count(route_[index].before) * size_of(route_[index].from));
+    for (int rank = 0; rank < group_->ranks.size(); ++rank)
+      most = std::max(most, span_bytes(workspace_layout(index, rank)));
   }
   for (int i = 0; i < 2 && bytes[i] > 0; ++i)
     workspaces_[i] = group_->heap.workspace(i, bytes[i], job_.device);
@@ -48,7 +50,19 @@ View Executor::layout_of(std::size_t index, int rank) const {
 }
 
 View Executor::workspace_layout(std::size_t index, int rank) const {
-  return {nullptr, route_[index].from, route_[index].before[rank].shape(), {}, job_.device};
+  const Stage& stage = route_[index];
+  View layout(nullptr, stage.from, stage.before[rank].shape(), {}, job_.device);
+  if (!pads_workspaces_) return layout;
+  // A stride that is rich in twos puts a whole line in a few sets of the cache.
+  const std::int64_t element = size_of(stage.from);
+  const Dims axes = options_of(job_, route_, index).axes;
+  for (int axis = layout.shape.size() - 2; axis >= 0; --axis) {
+    std::int64_t& stride = layout.strides[axis];
+    stride = layout.strides[axis + 1] * layout.shape[axis + 1];
+    if (is_listed(axes, axis) && stride * element >= 4096 && stride * element % 512 == 0)
+      stride += 64 / element;
+  }
+  return layout;
 }
 
 LocalStage Executor::local_stage(std::size_t index) const {

@@ -50,6 +50,8 @@ class Executor {
   /// An operand on the CPU is private memory. So in an exchange that ends there, the neighbours
   /// write to a workspace, from which this rank collects their parts.
   bool collects_ = false;
+  /// Only where no message lands in them, since one can land at once only on packed memory.
+  bool pads_workspaces_ = false;
   std::array<std::shared_ptr<Block>, 2> workspaces_;
   std::vector<Exchange> exchanges_;
   std::optional<LocalStage> last_stage_;

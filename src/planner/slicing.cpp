@@ -114,7 +114,8 @@ std::optional<Slicing> slice_passes(Passes passes, long_index run_bytes, bool ow
   }
   if (axes.empty()) return std::nullopt;
   // Slices that share a filter follow each other, and so find that in cache too.
-  std::ranges::stable_partition(axes, [](const SliceAxis& axis) { return !axis.moves_filter; });
+  std::stable_partition(axes.begin(), axes.end(),
+                        [](const SliceAxis& axis) { return !axis.moves_filter; });
 
   Slicing slicing{{passes.begin(), passes.end()}, 1, {}};
   for (const SliceAxis& axis : axes) slicing.slices *= axis.length / axis.group;

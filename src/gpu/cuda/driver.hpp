@@ -8,6 +8,7 @@
 #include "gpu/cuda/symbols.hpp"
 
 #define TILEFFT_DRIVER_FUNCTIONS(X)     \
+  X(cuCtxGetCurrent)                    \
   X(cuCtxGetDevice)                     \
   X(cuCtxGetId)                         \
   X(cuCtxPopCurrent)                    \

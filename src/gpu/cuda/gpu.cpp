@@ -56,7 +56,7 @@ Hardware query_hardware(CUdevice device) {
           query_size(device)};
 }
 
-/// Null is the current context. Nothing, if there is none or it is destroyed.
+/// Nothing, if it is destroyed.
 std::optional<unsigned long long> id_of(CUcontext context) {
   unsigned long long id = 0;
   const CUresult result = driver().cuCtxGetId(context, &id);
@@ -126,7 +126,10 @@ Gpu::Gpu(int index)
 }
 
 Gpu::Current::Current(const Gpu& gpu) {
-  if (id_of(nullptr) == gpu.context_id_) return;
+  // compute-sanitizer would count a question to no context as an error.
+  CUcontext current = nullptr;
+  driver().cuCtxGetCurrent(&current);
+  if (current != nullptr && id_of(current) == gpu.context_id_) return;
   if (gpu.was_reset()) {
     throw DeviceError(
         fmt::format("plan: cuda:{} has been reset since it was made. Make it again.", gpu.index_));
