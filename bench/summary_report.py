@@ -68,7 +68,9 @@ def contest_of(entry: dict[str, Any]) -> Contest | None:
         theirs = {way: ms for way, ms in entry["ms"].items() if way not in OUR_WAYS}
     else:
         row = read_row(entry)
-        ours, theirs = row.best["tilefft"].ms, {peer: row.best[peer].ms for peer in peers_of([row])}
+        ours = row.best["tilefft"].ms
+        results = {peer: row.best[peer] for peer in peers_of([row])}
+        theirs = {name + ("" if it.agrees else " †"): it.ms for name, it in results.items()}
     if not theirs:
         return None
     peer = min(theirs, key=theirs.__getitem__)

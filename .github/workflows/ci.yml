@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [.ci/run, ./run wheel]
+        script: [.ci/run, ./run test-arm, ./run reference, ./run wheel]
     defaults:
       run:
         shell: bash

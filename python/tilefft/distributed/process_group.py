@@ -8,6 +8,7 @@ import importlib
 import os
 import re
 import sys
+import weakref
 from typing import Any
 
 __all__ = ["MPIProcessGroup", "ProcessGroup", "TorchProcessGroup"]
@@ -111,6 +112,11 @@ class MpiTransport:
             self._comm.Free()
 
 
+#: The Gloo groups of closed transports, by their ranks. A new group would get a destroyed one's
+#: name, and could find its old addresses. PyTorch holds them until its own group is destroyed.
+_idle_groups: dict[tuple[int, ...], list[weakref.ref[Any]]] = {}
+
+
 class TorchTransport:
     """The same on a Gloo group of its own, whose threads move the messages from host memory."""
 
@@ -121,9 +127,15 @@ class TorchTransport:
         self._dist = dist = self._torch.distributed
         self.rank, self.size = group.rank, group.nranks
         self._ranks = dist.get_process_group_ranks(group.torch_process_group or dist.group.WORLD)
-        self._group = dist.new_group(
-            self._ranks, backend="gloo", use_local_synchronization=self.size < dist.get_world_size()
-        )
+        self._idle = _idle_groups.setdefault(tuple(self._ranks), [])
+        self._group: Any = None
+        while self._idle and self._group is None:
+            self._group = self._idle.pop()()
+        if self._group is None:
+            is_part = self.size < dist.get_world_size()
+            self._group = dist.new_group(
+                self._ranks, backend="gloo", use_local_synchronization=is_part
+            )
         self._batches: tuple[list[Any], list[Any]] = ([], [])
         self._counts: collections.Counter[tuple[Any, int]] = collections.Counter()
 
@@ -164,8 +176,8 @@ class TorchTransport:
         self._batches[batch].clear()
 
     def close(self) -> None:
-        if self._dist.is_initialized():
-            self._dist.destroy_process_group(self._group)
+        self._idle.append(weakref.ref(self._group))
+        self._group = None
 
 
 Transport = MpiTransport | TorchTransport

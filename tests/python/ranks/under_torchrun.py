@@ -27,5 +27,16 @@ for members, direct in [(None, True), (None, False), (odd_or_even, False), (odd_
         redistribute(modes, Slab.Y, Slab.Z), expected[Slab.Z.box(group.rank, expected.shape).slices]
     )
     distributed.finalize()
+# A group that is made again must not meet what its last one left in PyTorch's store.
+for _ in range(30):
+    distributed.initialize(None, group)
+    distributed.finalize()
 assert "mpi4py.MPI" not in sys.modules
 dist.destroy_process_group()
+
+# Nor may it outlive the world that it was made in.
+for _ in range(2):
+    dist.init_process_group("gloo", store=dist.HashStore(), rank=0, world_size=1)
+    distributed.initialize(None, distributed.TorchProcessGroup(device_id="cpu"))
+    distributed.finalize()
+    dist.destroy_process_group()
