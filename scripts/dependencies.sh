@@ -60,8 +60,12 @@ find_conda() { type -P micromamba mamba conda | head -n 1 || true; }
 
 install_from_apt() {
   say "installing with apt: $*"
-  apt-get -qq update
-  DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$@" >/dev/null
+  # apt refuses to run twice at once, so one ./run waits for another.
+  (
+    flock 9
+    apt-get -qq update
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$@" >/dev/null
+  ) 9</etc/apt
 }
 
 unpack_from_apt() {

@@ -33,9 +33,8 @@ def test_processes_can_fill_one_cache_together_without_a_gpu(tilefft, tmp_path):
     environment = {**os.environ, "TILEFFT_CACHE_DIR": "cache", "CUDA_VISIBLE_DEVICES": ""}
 
     def fill(_):
-        return tilefft(
-            *"precompile --arch 90 --shape 2,3,4 --axes 1 --real".split(), env=environment
-        )
+        arguments = "precompile --arch 90 --shape 2,3,4 --axes 1 --real --effort compile"
+        return tilefft(*arguments.split(), env=environment)
 
     with ThreadPoolExecutor(16) as pool:
         assert [result.stderr for result in pool.map(fill, range(16))] == [""] * 16
