@@ -26,6 +26,7 @@ from report_parts import (
     VERSIONED,
     Row,
     failures,
+    finished_rows,
     machine_line,
     mean_cells,
     peers_of,
@@ -155,8 +156,8 @@ def latency_text(rows: list[dict[str, Any]]) -> str:
 def cpp_milliseconds(row: dict[str, Any]) -> float | None:
     """Of the C++ row that a Python row repeats."""
     path = RESULTS / f"{row['suite']}.json"
-    for other in json.loads(path.read_text())["rows"] if path.exists() else []:
-        if (other["name"], other["dtype"]) == (row["name"], row["dtype"]) and "failed" not in other:
+    for other in finished_rows(path) if path.exists() else []:
+        if (other["name"], other["dtype"]) == (row["name"], row["dtype"]):
             return read_row(other).best["tilefft"].ms
     return None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
+from types import MethodType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tilefft._engine.arguments import Integers, integer, integers
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
+@functools.cache
+def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Without `self`, and with the fused keywords spelled out."""
+    _, *own, _ = inspect.signature(function).parameters.values()
+    return inspect.Signature([*own, *inspect.signature(fused_keywords).parameters.values()])
+
+
 def public(name: str, method: _Method, summary: str) -> _Method:
     """The function `tilefft.NAME`, from a bound method of a `Family`."""
 
@@ -32,9 +40,7 @@ def public(name: str, method: _Method, summary: str) -> _Method:
     transform.__name__ = transform.__qualname__ = name
     transform.__doc__ = f"{summary}\n\nAs `scipy.fft.{name}`, with the keywords of `fftn`."
     transform.__module__ = "tilefft"
-    *own, _ = inspect.signature(method).parameters.values()
-    fused = inspect.signature(fused_keywords).parameters.values()
-    transform.__dict__["__signature__"] = inspect.Signature([*own, *fused])
+    transform.__dict__["__signature__"] = _signature_of(cast(MethodType, method).__func__)
     return cast(_Method, transform)
 
 
