@@ -87,6 +87,8 @@ std::vector<Case> small_cases() {
     cases.push_back({"one line of 1024", plain_job(type, {1024}, 1)});
     cases.push_back({"32 lines of 1024", plain_job(type, {1024}, 32)});
     cases.push_back(named_by_shape(type, {64, 64, 64}, 1));
+    cases.push_back({"one plane of 1024^2", plain_job(type, {1024, 1024}, 1)});
+    cases.push_back({"one line of 2^20", plain_job(type, {1 << 20}, 1)});
   }
   return cases;
 }

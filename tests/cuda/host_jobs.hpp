@@ -93,6 +93,8 @@ inline std::vector<Job> host_jobs() {
   jobs.push_back(packed_job(DType::complex64, {35 * 41, 3}, {.axes = {0}}));
   jobs.push_back(packed_job(DType::float32, {5, 45 * 37}, {.axes = {1}, .kind = Kind::r2c}));
   jobs.push_back(packed_job(DType::float32, {5, 6 * 41}, {.axes = {1}, .kind = Kind::c2c}));
+  // The same for a prime that has a butterfly too.
+  jobs.push_back(packed_job(DType::float64, {9, 10 * 31}, {.axes = {1}, .kind = Kind::r2c}));
   for (int type = 1; type <= 4; ++type)
     jobs.push_back(
         packed_job(DType::float32, {9, 20 + type},

@@ -56,7 +56,8 @@ TEST_P(ShortPrimes, MatchTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, ShortPrimes,
-                         ::testing::Values(37, 47, 61, 79, 97, 257, 631, 2017, 111, 790, 2077),
+                         ::testing::Values(37, 47, 61, 79, 97, 257, 631, 2017, 111, 790, 2077, 155,
+                                           261),
                          ::testing::PrintToStringParamName());
 
 TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {

@@ -89,6 +89,25 @@ TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
   }
 }
 
+TEST(KernelChoice, ALargeBatchOfLongUnevenLinesTakesNoCluster) {
+  const auto passes = [](std::int64_t batch, std::int64_t length) {
+    const Job job = packed_job(DType::complex64, {batch, length}, {.axes = {1}});
+    return make_schedule(make_problem(job.input, job.output, job.options),
+                         GpuModel(hardware_of(90)))
+        .loops[0]
+        .passes.size();
+  };
+  EXPECT_EQ(passes(2000, 48000), 2);
+  EXPECT_EQ(passes(2, 48000), 1);
+  EXPECT_EQ(passes(2000, 32768), 1);
+}
+
+TEST(KernelChoice, RadersMethodReplacesAButterflyThatWouldLeaveMostThreadsIdle) {
+  for (const std::int64_t length : {5 * 31, 9 * 31})
+    EXPECT_EQ(kernel_for(DType::float64, {4, 2 * length}).lines[0].method, Method::rader) << length;
+  EXPECT_EQ(kernel_for(DType::complex64, {4, 17 * 16}).lines[0].method, Method::butterflies);
+}
+
 TEST(KernelChoice, ANewBatchSizeNeedsNoNewKernel) {
   for (const std::int64_t inner : {1, 3, 500}) {
     const std::string first = to_literal(kernel_for(DType::complex64, {1, 256, inner}));

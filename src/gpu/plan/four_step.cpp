@@ -168,6 +168,17 @@ Mapping outer_mapping(const LineForm& form, const LineSide& side) {
   return {.circle = form.length, .arc = side.arc, .length = form.length};
 }
 
+/// Whether a relay beats a cluster. Lengths other than powers of two fill a large cluster's shares
+/// and warps unevenly, while real lines and small batches gain too little from a relay.
+bool prefers_relay(const Leg& leg, const LegKernels& kernels) {
+  const long_index length = leg.form.length;
+  double bytes = kernels.value_bytes;
+  for (const long_index extent : leg.before) bytes *= static_cast<double>(extent);
+  return !leg.real_in && !std::has_single_bit(static_cast<std::uint64_t>(length)) &&
+         length * kernels.value_bytes > kernels.hardware.block_shared_bytes &&
+         bytes > 2.0 * kernels.hardware.size.l2_bytes;
+}
+
 /// The legs of one line, by the factor that they transform.
 class FourStep {
  public:
@@ -310,7 +321,7 @@ Route four_step_route(const Leg& leg, bool strided, const LegKernels& kernels) {
                     wide_batch_axes + 2 - choice.factors.size()));
   }
   Route route = FourStep(leg, choice.factors, chirp).route();
-  if (route.size() == 2 && !strided && !leg.real_out &&
+  if (route.size() == 2 && !strided && !leg.real_out && !prefers_relay(leg, kernels) &&
       factoring.fits_cluster(choice.factors, real))
     return {{route[0][0], route[1][0]}};
   return route;

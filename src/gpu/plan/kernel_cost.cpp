@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
+#include "line/tables/factorize.hpp"
 #include "planner/summation.hpp"
 
 namespace tilefft {
@@ -139,14 +141,43 @@ double moving_instructions(const LineKernel& line) {
   return 200 + each * line.fft.lines * line.fft.length() / line.fft.thread_count();
 }
 
+/// Of one warp.
+double stage_arithmetic(const tile::fft_shape& fft, int i) {
+  const tile::fft_stage& stage = fft.stages[i];
+  return stage.radix * stage.butterflies * (butterfly_operations(stage.radix) + (i > 0 ? 6 : 4)) /
+         4;
+}
+
+int stage_warps(const tile::fft_shape& fft, int i) {
+  return warps_of(fft.threads_per_line(i) * fft.lines);
+}
+
 double arithmetic_of(const tile::fft_shape& fft) {
   double cycles = 0;
-  for (int i = 0; i < fft.stages.size; ++i) {
-    const tile::fft_stage& stage = fft.stages[i];
-    cycles += warps_of(fft.threads_per_line(i) * fft.lines) * stage.radix * stage.butterflies *
-              (butterfly_operations(stage.radix) + (i > 0 ? 6 : 4)) / 4;
-  }
+  for (int i = 0; i < fft.stages.size; ++i)
+    cycles += stage_warps(fft, i) * stage_arithmetic(fft, i);
   return cycles;
+}
+
+/// Warps are dealt to the four schedulers in turn. So where blocks have an even number of them, a
+/// stage that needs only the first few leaves the same schedulers idle in every block.
+double idle_arithmetic(const tile::fft_shape& fft) {
+  const int period = std::gcd(warps_of(fft.thread_count()), 4);
+  double cycles = 0;
+  for (int i = 0; i < fft.stages.size; ++i)
+    cycles += (period - stage_warps(fft, i) % period) % period * stage_arithmetic(fft, i);
+  return cycles;
+}
+
+/// The values that a thread holds at its fullest. A large prime's butterfly makes its results
+/// while it still needs its inputs.
+int peak_values(const tile::fft_shape& fft) {
+  int values = 0;
+  for (const tile::fft_stage& stage : fft.stages) {
+    const auto results = static_cast<int>(rough_part(stage.radix) / 2);
+    values = std::max(values, stage.radix * stage.butterflies + results);
+  }
+  return values;
 }
 
 }  // namespace
@@ -227,9 +258,13 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   const double arithmetic = cores * arithmetic_of(fft) + operations / 128;
   work.code = work.instructions =
       4 * arithmetic / warps_of(work.threads) + moving_instructions(line);
-  work.arithmetic = arithmetic * (compute == Scalar::float64 ? hardware.double_slowdown : 1);
+  const double slowdown = compute == Scalar::float64 ? hardware.double_slowdown : 1;
+  work.arithmetic = arithmetic * slowdown;
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
+  // A brick's block need not have as many warps as this leg.
+  if (!form.source.on_chip && !form.sink.on_chip)
+    work.arithmetic += cores * idle_arithmetic(fft) * slowdown;
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
   for (const tile::fft_stage& stage : fft.stages) {
     work.data_registers =
@@ -241,7 +276,8 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
   work.registers =
-      work.data_registers + (compute == Scalar::float64 ? 32 : 24) + (plain ? 0 : 8) +
+      std::max(work.data_registers, peak_values(fft) * bytes_of(compute) / 2) +
+      (compute == Scalar::float64 ? 32 : 24) + (plain ? 0 : 8) +
       (form.filtered && form.halves() ? 8 : 0) +
       ((form.source.is_twiddled() && !form.source.on_chip) || form.sink.is_twiddled() ? 4 : 0);
   return work;

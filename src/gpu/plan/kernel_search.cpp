@@ -56,10 +56,10 @@ std::set<int> line_counts(const LegPattern& pattern) {
 
 int rader_prime(long_index length) {
   constexpr long_index longest = 1 << 15;
-  if (length >= longest || has_butterflies(length)) return 0;
-  long_index prime = length;
-  for (int factor = 2; factor <= max_radix; ++factor) {
-    while (prime % factor == 0) prime /= factor;
+  if (length >= longest || rough_part(length) == 1) return 0;
+  long_index prime = rough_part(length);
+  for (int factor = largest_radix_prime; factor <= max_radix; ++factor) {
+    while (prime % factor == 0 && prime > factor) prime /= factor;
   }
   const auto cofactor = static_cast<int>(length / prime);
   const bool suits = tile::is_prime(prime) && has_butterflies(prime - 1) &&

@@ -48,7 +48,7 @@ class Ranking {
 std::vector<tile::fft_shape> line_shapes(int length, tile::thread_order first,
                                          tile::thread_order last);
 
-/// The one prime of `length` that has no butterfly, if Rader's method can take it. Otherwise 0.
+/// The largest prime of `length`, if that is above 13 and Rader's method can take it. Otherwise 0.
 int rader_prime(long_index length);
 
 /// The same for a core, if the rest of the line's work can be done as it moves between global and

@@ -32,6 +32,8 @@ double measured_weight(const LineKernel& line, int resident_blocks) {
   if (line.form.source.map.step > 1 && line.store.used && fft.stages.size > 1) return 1.25;
   if (line.form.source.is_twiddled() && fft.thread_count() == Hardware::max_block_threads)
     return 1.1;
+  // Below 29, a prime's own butterfly is mostly the quicker.
+  if (line.method == Method::rader) return fft.length() < 28 ? 1.15 : 1;
   if (line.method != Method::bluestein) return 1;
   // Odd factors cost more than their arithmetic.
   const auto length = static_cast<unsigned>(fft.length());
@@ -149,12 +151,15 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
     try_length(Method::butterflies, core, pattern.source.order, pattern.filter.order);
   const int prime = rader_prime(line.form);
   if (prime == 0) return;
+  // Twiddles are looked up while all of a thread's values are in flight.
+  const int most_registers =
+      line.form.source.is_twiddled() || line.form.sink.is_twiddled() ? 104 : 160;
   for (const Cofactor& cofactor : cofactors_of(line.form)) {
     line.cofactor = cofactor;
     for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
       try_length(Method::rader, prime - 1, order, order);
     // In one thread, Rader's method needs no exchange and its permutation is constant.
-    if ((prime - 1) * kernel.complex_bytes() / 4 <= 160)
+    if ((prime - 1) * kernel.complex_bytes() / 4 <= most_registers)
       try_shape(Method::rader, {1, {tile::fft_stage{prime - 1}}});
   }
 }
