@@ -61,6 +61,29 @@ def test_python_runs_while_a_transform_is_half_done(output_of):
     assert output_of(program) == "True"
 
 
+def test_the_first_tensors_may_come_from_several_threads_at_once(output_of):
+    pytest.importorskip("torch")
+    program = """
+        import torch
+        x, start = torch.ones(8), threading.Barrier(4)
+        def first_bin(_):
+            start.wait()
+            return tilefft.rfft(x)[0].real.item()
+        with ThreadPoolExecutor(4) as pool:
+            print(*pool.map(first_bin, range(4)))
+    """
+    assert output_of(program) == "8.0 8.0 8.0 8.0"
+
+
+def test_a_framework_that_another_thread_is_still_importing_is_not_asked(output_of):
+    program = """
+        for name in ("torch", "torch.compiler", "cupy"):
+            sys.modules[name] = type(sys)(name)
+        print(tilefft.rfft(np.ones(8))[0].real)
+    """
+    assert output_of(program) == "8.0"
+
+
 def test_two_threads_with_scratch_give_the_bits_of_serial_calls(output_of):
     program = """
         inputs = [random(12, 20, 16, seed=seed) for seed in range(2)]

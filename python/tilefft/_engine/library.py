@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import os
 import sys
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -217,13 +219,25 @@ FRAMEWORKS: list[type[Library]] = []
 
 
 def is_subclass(array_type: type, module: str, name: str) -> bool:
-    """Without importing the module."""
-    return module in sys.modules and issubclass(array_type, getattr(sys.modules[module], name))
+    """Without importing the module, which another thread may have only begun to import."""
+    return issubclass(array_type, getattr(sys.modules.get(module), name, ()))
+
+
+#: A library is made only once, since it registers operators and is compared by identity.
+_making = threading.RLock()
+os.register_at_fork(
+    before=_making.acquire, after_in_parent=_making.release, after_in_child=_making.release
+)
 
 
 @functools.cache
-def library_named(name: str) -> Library:
+def _made(name: str) -> Library:
     return next((kind() for kind in FRAMEWORKS if kind.name == name), NUMPY)
+
+
+def library_named(name: str) -> Library:
+    with _making:
+        return _made(name)
 
 
 def library_of(array: Any) -> Library:

@@ -15,7 +15,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def is_dynamo_tracing() -> bool:
-    return "torch.compiler" in sys.modules and sys.modules["torch.compiler"].is_dynamo_compiling()
+    if "torch.compiler" not in sys.modules:
+        return False
+    # Another thread may have only begun to import it.
+    compiler = sys.modules["torch.compiler"]
+    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
 
 
 def enter_graph(
