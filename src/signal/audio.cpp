@@ -88,17 +88,18 @@ struct WindowedPlan {
                 .size = {options.n_fft},
                 .norm = options.normalized ? Norm::ortho : Norm::backward,
                 .workers = options.workers};
-    (frames.overlaps ? job.store : job.load) = {steps::multiply(window.view)};
     if (frames.overlaps) {
+      job.store.push_back(steps::multiply(window.view));
       job.crop = {{left, left + frames.length}};
       job.kind = is_complex(output.dtype) ? Kind::c2c : Kind::c2r;
       job.direction = Direction::inverse;
       return job;
     }
+    job.load.push_back(steps::multiply(window.view));
     job.offset = {left};
     job.kind = options.onesided && !is_complex(input.dtype) ? Kind::r2c : Kind::c2c;
     if (options.power)
-      job.store = {*options.power == 1 ? steps::magnitude() : steps::squared_magnitude()};
+      job.store.push_back(*options.power == 1 ? steps::magnitude() : steps::squared_magnitude());
     return job;
   }
 };
