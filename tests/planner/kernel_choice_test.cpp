@@ -108,6 +108,15 @@ TEST(KernelChoice, RadersMethodReplacesAButterflyThatWouldLeaveMostThreadsIdle) 
   EXPECT_EQ(kernel_for(DType::complex64, {4, 17 * 16}).lines[0].method, Method::butterflies);
 }
 
+TEST(KernelChoice, APlaneWithALargePrimeStillFillsItsMultiprocessor) {
+  const Job job = packed_job(DType::float64, {9000, 85, 85}, {.axes = {1, 2}, .kind = Kind::r2c});
+  const Hardware hardware = hardware_of(90);
+  const Schedule schedule =
+      make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
+  const PassKernel kernel = choose_kernel(schedule.loops[0].passes[0], hardware);
+  EXPECT_GE(kernel.thread_count() * kernel.resident_blocks, 500);
+}
+
 TEST(KernelChoice, ANewBatchSizeNeedsNoNewKernel) {
   for (const std::int64_t inner : {1, 3, 500}) {
     const std::string first = to_literal(kernel_for(DType::complex64, {1, 256, inner}));

@@ -262,9 +262,10 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   work.arithmetic = arithmetic * slowdown;
   work.latency = (form.source.on_chip ? 200 : load_latency_cycles) + 150 * exchanges;
   work.per_warp = (work.cache + work.arithmetic) / warps_of(work.threads);
-  // A brick's block need not have as many warps as this leg.
-  if (!form.source.on_chip && !form.sink.on_chip)
-    work.arithmetic += cores * idle_arithmetic(fft) * slowdown;
+  // A brick's block need not have as many warps as this leg, and loses more by fewer blocks than
+  // by a few spills.
+  const bool is_in_brick = form.source.on_chip || form.sink.on_chip;
+  if (!is_in_brick) work.arithmetic += cores * idle_arithmetic(fft) * slowdown;
   work.per_spill = 12.0 * cores * fft.stages.size * warps_of(work.threads);
   for (const tile::fft_stage& stage : fft.stages) {
     work.data_registers =
@@ -276,7 +277,7 @@ Work work_of(const LineKernel& line, const LegPattern& pattern, Scalar compute,
   const bool plain = !line.load.used && !line.store.used && !line.uses_mirror() &&
                      !form.source.is_stepped() && !form.sink.is_stepped() && products == 0;
   work.registers =
-      std::max(work.data_registers, peak_values(fft) * bytes_of(compute) / 2) +
+      std::max(work.data_registers, is_in_brick ? 0 : peak_values(fft) * bytes_of(compute) / 2) +
       (compute == Scalar::float64 ? 32 : 24) + (plain ? 0 : 8) +
       (form.filtered && form.halves() ? 8 : 0) +
       ((form.source.is_twiddled() && !form.source.on_chip) || form.sink.is_twiddled() ? 4 : 0);
