@@ -10,6 +10,7 @@ GPU_JOBS = {
     "Middle axis of 512³": ("middle", "(512, 512, 512)", "complex64"),
     "Middle axis of 700 × 1001 × 96": ("middle", "(700, 1001, 96)", "complex64"),
     "8192 planes of 128²": ("bricks", "128^2", "complex64"),
+    "512 planes of 512²": ("relays", "512^2", "complex64"),
     "64 × (64³ padded to 128³)": ("windows3d", "pad 64^3 to 128^3", "complex64"),
     "65536 convolutions of 1024 with 1024": ("convolve1d", "1024", "complex64"),
     "Mean power of 2²⁸ float32 samples": ("welch", "1024, hop 512", "float32"),
@@ -68,7 +69,7 @@ def draw_headline() -> None:
     rows = list(find_rows(GPU_JOBS).values())
     if len(rows) < len(GPU_JOBS):
         return
-    figure = Figure(figsize=(8.5, 3.6), layout="constrained")
+    figure = Figure(figsize=(8.5, 4), layout="constrained")
     axes = figure.subplots()
     bars = {
         "tilefft": (COLOURS["tilefft"], [(row.ms, "") for row in rows]),
