@@ -11,15 +11,17 @@
 namespace tilefft::testing {
 namespace {
 
+std::vector<Pass> passes_of(const Job& job, const Hardware& hardware) {
+  return make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware))
+      .loops[0]
+      .passes;
+}
+
 PassKernel kernel_for(DType type, const Dims& shape, int architecture = 90) {
   const Job job =
       packed_job(type, shape, {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
   const Hardware hardware = hardware_of(architecture);
-  return choose_kernel(
-      make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware))
-          .loops[0]
-          .passes[0],
-      hardware);
+  return choose_kernel(passes_of(job, hardware)[0], hardware);
 }
 
 TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
@@ -34,9 +36,7 @@ TEST(KernelChoice, EveryLengthGetsKernelsWithinEachGpusLimits) {
     const Job job = packed_job(type, {3, length, random.pick({1, 1, 3, 100})},
                                {.axes = {1}, .kind = is_complex(type) ? Kind::c2c : Kind::r2c});
     SCOPED_TRACE(to_string(job) + " on sm_" + std::to_string(hardware.architecture));
-    const Schedule schedule =
-        make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-    for (const Pass& pass : schedule.loops[0].passes) {
+    for (const Pass& pass : passes_of(job, hardware)) {
       const auto kernels = rank_kernels(pass, hardware, 1);
       ASSERT_EQ(kernels.size(), 1);
       const PassKernel& kernel = kernels[0];
@@ -64,9 +64,7 @@ TEST(KernelChoice, EveryPassOfSeveralAxesGetsAKernelWithinTheLimits) {
     }
     const Job job = packed_job(real ? real_type_of(type) : type, shape, options);
     SCOPED_TRACE(to_string(job));
-    const Schedule schedule =
-        make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-    for (const Pass& pass : schedule.loops[0].passes) {
+    for (const Pass& pass : passes_of(job, hardware)) {
       const PassKernel kernel = choose_kernel(pass, hardware);
       ASSERT_LE(kernel.thread_count(), Hardware::max_block_threads);
       ASSERT_LE(kernel.shared_bytes(), hardware.block_shared_bytes);
@@ -81,9 +79,7 @@ TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
     hardware.max_cluster = most;
     for (const int length : {20000, 1 << 15, 50000, 1 << 16}) {
       const Job job = packed_job(DType::complex64, {3, length}, {.axes = {1}});
-      const Schedule schedule =
-          make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-      for (const Pass& pass : schedule.loops[0].passes)
+      for (const Pass& pass : passes_of(job, hardware))
         EXPECT_LE(choose_kernel(pass, hardware).cluster, most) << length;
     }
   }
@@ -92,10 +88,7 @@ TEST(KernelChoice, ASplitLineKeepsToTheClustersThatFit) {
 TEST(KernelChoice, ALargeBatchOfLongUnevenLinesTakesNoCluster) {
   const auto passes = [](std::int64_t batch, std::int64_t length) {
     const Job job = packed_job(DType::complex64, {batch, length}, {.axes = {1}});
-    return make_schedule(make_problem(job.input, job.output, job.options),
-                         GpuModel(hardware_of(90)))
-        .loops[0]
-        .passes.size();
+    return passes_of(job, hardware_of(90)).size();
   };
   EXPECT_EQ(passes(2000, 48000), 2);
   EXPECT_EQ(passes(2, 48000), 1);
@@ -111,9 +104,7 @@ TEST(KernelChoice, RadersMethodReplacesAButterflyThatWouldLeaveMostThreadsIdle) 
 TEST(KernelChoice, APlaneWithALargePrimeStillFillsItsMultiprocessor) {
   const Job job = packed_job(DType::float64, {9000, 85, 85}, {.axes = {1, 2}, .kind = Kind::r2c});
   const Hardware hardware = hardware_of(90);
-  const Schedule schedule =
-      make_schedule(make_problem(job.input, job.output, job.options), GpuModel(hardware));
-  const PassKernel kernel = choose_kernel(schedule.loops[0].passes[0], hardware);
+  const PassKernel kernel = choose_kernel(passes_of(job, hardware)[0], hardware);
   EXPECT_GE(kernel.thread_count() * kernel.resident_blocks, 500);
 }
 

@@ -56,8 +56,9 @@ std::set<int> line_counts(const LegPattern& pattern) {
 
 int rader_prime(long_index length) {
   constexpr long_index longest = 1 << 15;
-  if (length >= longest || rough_part(length) == 1) return 0;
+  if (length >= longest) return 0;
   long_index prime = rough_part(length);
+  if (prime == 1) return 0;
   for (int factor = largest_radix_prime; factor <= max_radix; ++factor) {
     while (prime % factor == 0 && prime > factor) prime /= factor;
   }
