@@ -160,6 +160,10 @@ struct LineForm {
   }
   TILEFFT_INLINE constexpr long_index core_length() const { return halves() ? length / 2 : length; }
 
+  TILEFFT_INLINE constexpr bool is_twiddled() const {
+    return source.is_twiddled() || sink.is_twiddled();
+  }
+
   TILEFFT_INLINE constexpr int halo() const { return finish.halo(sink.arc.count()); }
 
   /// The steps that meet each result, among them any callback.

@@ -175,7 +175,7 @@ struct Pass {
     for (const PassLeg& leg : legs) {
       const LineForm& form = leg.form;
       wide = wide || form.filtered || form.source.map.step > 1 || form.sink.map.step > 1 ||
-             form.source.is_twiddled() || form.sink.is_twiddled();
+             form.is_twiddled();
     }
     return wide;
   }

@@ -148,8 +148,7 @@ struct LineKernel {
         fft.lines == 1 ||
         (fft.stages[0].order == last_fft().stages[last].order &&
          (across || follows_filter() || fft.threads_per_line(0) == fft.threads_per_line(last)));
-    return same_line && cross.size == 0 && method != Method::rader &&
-           (form.source.is_twiddled() || form.sink.is_twiddled());
+    return same_line && cross.size == 0 && method != Method::rader && form.is_twiddled();
   }
 
   /// How many of a line's first threads can add up their values by shuffles within a warp.

@@ -114,8 +114,7 @@ int trend_bytes(const LineForm& form) {
 /// The values of a line's plain copy, or 0 if the kernel for every small job cannot take the line.
 int copy_pitch(const Pass& pass, const AnyLengthShape& shape, const Hardware& hardware) {
   const LineForm& form = pass.legs[0].form;
-  if (form.source.map.step > 1 || form.sink.map.step > 1 || form.source.is_twiddled() ||
-      form.sink.is_twiddled() || form.fits_trend)
+  if (form.source.map.step > 1 || form.sink.map.step > 1 || form.is_twiddled() || form.fits_trend)
     return 0;
   const long_index pitch = (form.source.map.is_used() ? form.source.map.circle : form.length) | 1;
   const long_index bytes =

@@ -152,8 +152,7 @@ void search_lines(const Pass& pass, const Hardware& hardware, Ranking& ranking) 
   const int prime = rader_prime(line.form);
   if (prime == 0) return;
   // Twiddles are looked up while all of a thread's values are in flight.
-  const int most_registers =
-      line.form.source.is_twiddled() || line.form.sink.is_twiddled() ? 104 : 160;
+  const int most_registers = line.form.is_twiddled() ? 104 : 160;
   for (const Cofactor& cofactor : cofactors_of(line.form)) {
     line.cofactor = cofactor;
     for (const auto order : {tile::thread_order::along_lines, tile::thread_order::across_lines})
