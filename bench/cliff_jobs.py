@@ -161,6 +161,9 @@ def transform_job(draw: Draw, family: str) -> Job:
     takes_complex = from_half or (family in ("fft", "ifft") and not draw.one_in(4))
     narrow = ["int8", "int16"] if draw.is_double else ["float16"]
     x, described = draw.samples(tuple(shape), takes_complex, narrow)
+    if from_half and xp is not np and size[-1] > 3:
+        # cuFFT's result is undefined unless the bins of DC and Nyquist are Hermitian.
+        xp.moveaxis(x, axes[-1], 0)[:: size[-1] // 2] = 0
     plain: dict[str, Any] = {"s": size, "axes": axes}
     if is_trig:
         plain["type"] = draw.choice([1, 2, 2, 2, 3, 4] if xp is np else [2, 3])
@@ -259,7 +262,8 @@ def spectrum_job(draw: Draw, family: str) -> Job:
         options["nfft"] = draw.length(3 * segment)
     if family == "spectrogram":
         options["mode"] = draw.choice(MODES)
-    elif draw.one_in(6):
+    # CuPy's median of complex values is not SciPy's, which takes each part's.
+    elif draw.one_in(6) and (family == "welch" or draw.xp is np):
         options["average"] = "median"
     notes = [f"{name} {value}" for name, value in options.items()]
     arrays = [x for x, _ in signals]
