@@ -9,8 +9,12 @@ function(tilefft_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support tilefft_objects)
   target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT TILEFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+  set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                PROPERTIES ENVIRONMENT TILEFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+  # These read how much of the GPU's memory is in use, by every process.
+  set(alone On/Lifetimes.*/cuda)
+  gtest_discover_tests(${name} TEST_FILTER -${alone} ${discovery})
+  gtest_discover_tests(${name} TEST_FILTER ${alone} ${discovery} RUN_SERIAL ON)
 endfunction()
 
 function(tilefft_skipped_test name reason)
