@@ -8,6 +8,7 @@
 
 #include "python/placed_plan.hpp"
 #include "python/xla_abi.hpp"
+#include "support/recent.hpp"
 
 namespace tilefft::python {
 namespace {
@@ -55,45 +56,25 @@ class Registry {
         "tilefft: this program was lowered by another process. Trace the function again here.");
   }
 
-  std::shared_ptr<const PlacedPlan> plan(const std::string& name, const JobLayouts& job,
-                                         Device device) {
-    const Key key{name, device.index};
-    if (const std::lock_guard lock(mutex_); plans_.contains(key)) return plans_[key];
-    auto made = std::make_shared<const PlacedPlan>(on_device(job, device));
-    const std::size_t bytes = made->table_bytes();
-    Plans dropped;
-    const std::lock_guard lock(mutex_);
-    if (table_bytes_ > most_table_bytes) dropped = take_plans();
-    table_bytes_ += bytes;
-    return plans_[key] = std::move(made);
-  }
-
-  void clear_plans() {
-    Plans dropped;
-    const std::lock_guard lock(mutex_);
-    dropped = take_plans();
-  }
-
  private:
-  using Key = std::pair<std::string, int>;
-  using Plans = std::map<Key, std::shared_ptr<const PlacedPlan>>;
-
-  static constexpr std::size_t most_table_bytes = 256 << 20;
-
-  /// They are freed outside the lock, since that waits for the GPU.
-  Plans take_plans() {
-    table_bytes_ = 0;
-    return std::exchange(plans_, {});
-  }
-
   std::mutex mutex_;
   std::map<std::string, Description> descriptions_;
-  Plans plans_;
-  std::size_t table_bytes_ = 0;
 };
 
 /// XLA's threads may outlive the destructors of statics.
 Registry& registry = *new Registry;
+
+using SharedPlan = std::shared_ptr<const PlacedPlan>;
+
+/// One program may hold hundreds of jobs.
+auto& recent_plans = *new Recent<std::pair<int, std::string>, SharedPlan>(
+    1024, 256 << 20, [](const SharedPlan& plan) { return plan->table_bytes(); });
+
+SharedPlan cached_plan(const std::string& name, const JobLayouts& job, Device device) {
+  return recent_plans.find_or_make({device.index, name}, [&] {
+    return std::make_shared<const PlacedPlan>(on_device(job, device));
+  });
+}
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -113,7 +94,7 @@ void run_call(const xla::CallFrame& frame, Device device, void* stream) {
                     placed(on_device(sum->output, device), sink), sum->options,
                     static_cast<Stream>(stream));
   }
-  const auto plan = registry.plan(name, std::get<JobLayouts>(description), device);
+  const auto plan = cached_plan(name, std::get<JobLayouts>(description), device);
   // It was measured for the first GPU, and another may need more. That comes from the pool.
   const xla::Buffer& scratch = *frame.results.items[1];
   const bool fits = static_cast<std::size_t>(scratch.shape[0]) >= plan->scratch_bytes();
@@ -157,7 +138,7 @@ void bind_xla(nb::module_& module) {
       [](const std::string& name, const HeldView& input, const HeldView& output,
          const Options& options, const HeldView* second, const std::optional<Frames>& frames) {
         const JobLayouts job = layouts_of(input, output, options, second, frames);
-        const auto plan = registry.plan(name, job, input.view.device);
+        const auto plan = cached_plan(name, job, input.view.device);
         registry.add(name, job);
         return plan->scratch_bytes();
       },
@@ -168,8 +149,6 @@ void bind_xla(nb::module_& module) {
                 const HeldView& output, const ConvolutionOptions& options) {
                registry.add(name, DirectSumLayouts{signal.view, kernel.view, output.view, options});
              });
-  module.def(
-      "clear_xla_plans", [] { registry.clear_plans(); }, Released());
 }
 
 }  // namespace tilefft::python

@@ -1,5 +1,9 @@
 // Caches that forget what was used longest ago. Each is bounded in entries and in bytes, threads
 // may share it, and the child of a fork finds it whole.
+//
+// A few entries may pass the bound in bytes: the newest, and those that were dropped for their size
+// and then asked for again. So a loop over some large jobs stops planning after its second round,
+// while a walk through ever new ones keeps only the last.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +11,8 @@
 #include <mutex>
 #include <new>
 #include <utility>
+
+#include "tilefft/export.h"
 
 namespace tilefft {
 
@@ -23,7 +29,8 @@ auto with_room(const Allocate& allocate) try {
 }
 
 /// Make one with `new` and never destroy it: at exit a GPU's driver may have gone first.
-class Cache {
+/// It is exported for the Python module's cache.
+class TILEFFT_API Cache {
  public:
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
@@ -43,7 +50,6 @@ class Cache {
 template <class Key, class Value>
 class Recent final : public Cache {
  public:
-  /// The newest entry stays whatever its size, so that repeating a call never makes it again.
   Recent(std::size_t most_entries, std::size_t most_bytes, std::size_t (*bytes_of)(const Value&))
       : most_entries_(most_entries), most_bytes_(most_bytes), bytes_of_(bytes_of) {}
 
@@ -53,39 +59,64 @@ class Recent final : public Cache {
     // Entries are destroyed without the lock too: that can wait for a GPU.
     Entries dropped;
     auto held = lock();
-    const auto found = std::ranges::find(entries_, key, &Entry::first);
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
     if (found != entries_.end()) {
       entries_.splice(entries_.begin(), entries_, found);
-      return found->second;
+      return found->value;
     }
     held.unlock();
-    dropped.emplace_back(key, make());
+    dropped.push_back({key, make()});
     held.lock();
+    dropped.front().is_missed = too_large_.remove(key) > 0;
     entries_.splice(entries_.begin(), dropped);
-    auto end = std::next(entries_.begin());
-    std::size_t bytes = bytes_of_(entries_.front().second);
-    for (std::size_t count = 1; count < most_entries_ && end != entries_.end(); ++count, ++end) {
-      bytes += bytes_of_(end->second);
-      if (bytes > most_bytes_) break;
-    }
-    dropped.splice(dropped.end(), entries_, end, entries_.end());
-    return entries_.front().second;
+    trim(dropped);
+    return entries_.front().value;
   }
 
   void clear() override {
     Entries dropped;
     const auto held = lock();
     dropped.swap(entries_);
+    too_large_.clear();
   }
 
  private:
-  using Entry = std::pair<Key, Value>;
+  struct Entry {
+    Key key;
+    Value value;
+    /// It was dropped for its size, and had to be made again.
+    bool is_missed = false;
+  };
   using Entries = std::list<Entry>;
+
+  static constexpr std::size_t most_missed = 8;
+
+  void trim(Entries& dropped) {
+    std::size_t room = most_bytes_;
+    std::size_t missed = 0;
+    for (auto next = entries_.begin(); next != entries_.end();) {
+      const auto entry = next++;
+      const std::size_t bytes = bytes_of_(entry->value);
+      if (bytes <= room) {
+        room -= bytes;
+      } else if (entry->is_missed && missed < most_missed) {
+        ++missed;
+      } else if (entry != entries_.begin()) {
+        too_large_.push_back(entry->key);
+        dropped.splice(dropped.end(), entries_, entry);
+      }
+    }
+    while (too_large_.size() > most_missed) too_large_.pop_front();
+    if (entries_.size() > most_entries_)
+      dropped.splice(dropped.end(), entries_, std::prev(entries_.end()));
+  }
 
   std::size_t most_entries_;
   std::size_t most_bytes_;
   std::size_t (*bytes_of_)(const Value&);
   Entries entries_;
+  /// The last keys that were dropped for their size.
+  std::list<Key> too_large_;
 };
 
 }  // namespace tilefft

@@ -34,6 +34,20 @@ TEST(Caches, AreBoundedInBytesAndInEntries) {
   EXPECT_FALSE(finds(1));
 }
 
+TEST(Caches, KeepTheLargeEntriesThatALoopComesBackTo) {
+  empty_caches();
+  for (const int bytes : {1000, 2000, 1, 1000, 2000}) EXPECT_FALSE(finds(bytes));
+  EXPECT_FALSE(finds(2));
+  for (const int bytes : {1000, 2000, 1, 2}) EXPECT_TRUE(finds(bytes));
+}
+
+TEST(Caches, KeepOnlyTheLastOfEverNewLargeEntries) {
+  empty_caches();
+  for (const int bytes : {1000, 2000, 3000}) finds(bytes);
+  EXPECT_TRUE(finds(3000));
+  EXPECT_FALSE(finds(2000));
+}
+
 TEST(Caches, AreEmptiedWhenAnAllocationFails) {
   finds(7);
   EXPECT_THAT([] { Memory(std::size_t{1} << 60, cpu()); }, refuses<OutOfMemory>("cannot allocate"));

@@ -9,6 +9,7 @@ import scipy.fft
 from numpy.testing import assert_allclose, assert_array_equal
 
 import tilefft
+from tilefft._engine import cache, execute
 
 X, OTHER = np.random.default_rng(4).standard_normal((2, 4, 6, 10))
 
@@ -47,6 +48,30 @@ def test_a_plan_keeps_its_window_and_outlives_the_cache(dtype):
     gc.collect()
     _reuses_freed_memory = [np.full(10, np.nan) for _ in range(100)]
     assert_allclose(plan(X), np.fft.fft(X * np.arange(10))[..., :3], atol=1e-12)
+
+
+@pytest.fixture
+def plans_made(monkeypatch):
+    """With a cache so small that every plan for a prime is too large for it."""
+    made = []
+    make = execute.make_runner
+    monkeypatch.setattr(cache, "MOST_BYTES", 1000)
+    monkeypatch.setattr(execute, "make_runner", lambda *job: made.append(job) or make(*job))
+    tilefft.clear_plan_cache()
+    return made
+
+
+def test_a_loop_over_large_plans_stops_planning_after_its_second_round(plans_made):
+    x = np.arange(10007.0)
+    for _ in range(5):
+        assert_allclose(tilefft.irfft(tilefft.rfft(x), len(x)), x, atol=1e-8)
+    assert len(plans_made) == 4
+
+
+def test_only_the_last_of_ever_new_large_plans_is_kept(plans_made):
+    for n in (10007, 10009, 10037, 10037, 10009):
+        tilefft.rfft(np.ones(n))
+    assert len(plans_made) == 4
 
 
 @pytest.mark.parametrize("other", [X[1:], X.astype(np.float32)])

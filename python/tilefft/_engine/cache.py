@@ -1,10 +1,12 @@
 """Caches that forget what was used longest ago, each bounded in entries and in bytes.
 
+A few entries may pass the bound in bytes, by the rule of src/support/recent.hpp.
 They take no lock, so the child of a fork finds them whole: each step is one operation on a dict.
 """
 
 from __future__ import annotations
 
+import collections
 import functools
 import itertools
 import operator
@@ -18,6 +20,7 @@ _Value = TypeVar("_Value")
 _Arguments = ParamSpec("_Arguments")
 
 MOST_BYTES = 256 << 20
+_MOST_MISSED = 8
 
 #: Short ways to cached values. It is emptied whenever a cache drops one, and so keeps none alive.
 shortcuts: dict[Hashable, Callable[..., Any]] = {}
@@ -33,6 +36,8 @@ class _Entry(Generic[_Value]):
     value: _Value
     size: int
     used: int
+    #: It was dropped for its size, and had to be made again.
+    is_missed: bool
 
 
 _size_of, _last_use = operator.attrgetter("size"), operator.attrgetter("used")
@@ -42,6 +47,8 @@ class Cache(Generic[_Value]):
     def __init__(self, most_entries: int) -> None:
         self.most_entries = most_entries
         self.entries: dict[Hashable, _Entry[_Value]] = {}
+        #: The hashes of the last keys that were dropped for their size. A key may be large too.
+        self.too_large: collections.deque[int] = collections.deque(maxlen=_MOST_MISSED)
         _caches.append(self)
 
     def get(self, key: Hashable) -> _Value | None:
@@ -52,18 +59,29 @@ class Cache(Generic[_Value]):
         return entry.value
 
     def put(self, key: Hashable, value: _Value, size: int) -> _Value:
-        """The newest entry stays whatever its size, so a repeated call always finds it."""
-        self.entries[key] = _Entry(key, value, size, next(_clock))
+        is_missed = hash(key) in self.too_large.copy()
+        self.entries[key] = _Entry(key, value, size, next(_clock), is_missed)
         held = list(self.entries.values())
-        size = sum(map(_size_of, held))
-        if len(held) > self.most_entries or size > MOST_BYTES:
-            shortcuts.clear()
-            held.sort(key=_last_use, reverse=True)
-            while len(held) > 1 and (len(held) > self.most_entries or size > MOST_BYTES):
-                oldest = held.pop()
-                size -= oldest.size
-                self.entries.pop(oldest.key, None)
+        if len(held) > self.most_entries or sum(map(_size_of, held)) > MOST_BYTES:
+            self._trim(sorted(held, key=_last_use, reverse=True))
         return value
+
+    def _trim(self, newest_first: list[_Entry[_Value]]) -> None:
+        room, missed = MOST_BYTES, 0
+        for entry in newest_first[: self.most_entries]:
+            if entry.size <= room:
+                room -= entry.size
+            elif entry.is_missed and missed < _MOST_MISSED:
+                missed += 1
+            elif entry is not newest_first[0]:
+                self.too_large.append(hash(entry.key))
+                self._drop(entry)
+        for entry in newest_first[self.most_entries :]:
+            self._drop(entry)
+
+    def _drop(self, entry: _Entry[_Value]) -> None:
+        shortcuts.clear()
+        self.entries.pop(entry.key, None)
 
 
 def add_shortcut(key: Hashable, function: Callable[..., Any]) -> None:
@@ -77,8 +95,8 @@ def clear_plan_cache() -> None:
     shortcuts.clear()
     for cache in _caches:
         cache.entries.clear()
+        cache.too_large.clear()
     _core.clear_plan_cache()
-    _core.clear_xla_plans()
 
 
 def is_out_of_memory(error: Exception) -> bool:
