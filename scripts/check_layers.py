@@ -35,7 +35,7 @@ MAY_INCLUDE = {
     "distributed": ENGINE | PUBLIC | {"api", "gpu/kernels"},
     "cli": PUBLIC | {"support"},
     "compat": PUBLIC | {"support"},
-    "python": PUBLIC,
+    "python": PUBLIC | {"support"},
 }
 
 #: A module that is not listed is public, and may import any.
