@@ -43,7 +43,7 @@ struct PlanKey {
 using SharedState = std::shared_ptr<const PlanState>;
 
 auto& recent_plans = *new Recent<PlanKey, SharedState>(
-    32, 256 << 20, [](const SharedState& state) { return state->executor->table_bytes(); });
+    32, most_cached_bytes, [](const SharedState& state) { return state->executor->table_bytes(); });
 
 }  // namespace
 

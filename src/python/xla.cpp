@@ -68,7 +68,7 @@ using SharedPlan = std::shared_ptr<const PlacedPlan>;
 
 /// One program may hold hundreds of jobs.
 auto& recent_plans = *new Recent<std::pair<int, std::string>, SharedPlan>(
-    1024, 256 << 20, [](const SharedPlan& plan) { return plan->table_bytes(); });
+    1024, most_cached_bytes, [](const SharedPlan& plan) { return plan->table_bytes(); });
 
 SharedPlan cached_plan(const std::string& name, const JobLayouts& job, Device device) {
   return recent_plans.find_or_make({device.index, name}, [&] {

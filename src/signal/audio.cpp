@@ -108,7 +108,7 @@ using SharedPlan = std::shared_ptr<const WindowedPlan>;
 
 auto& recent_frame_plans =
     *new Recent<std::tuple<View, View, StftOptions, Frames, const Backend*>, SharedPlan>(
-        16, 256 << 20,
+        16, most_cached_bytes,
         [](const SharedPlan& own) { return own->plan.table_bytes() + own->window.memory.bytes(); });
 
 void run_frames(const View& input, const View& output, const StftOptions& options, Frames frames,

@@ -13,7 +13,7 @@ using Shared = std::shared_ptr<const SpectrumRunner>;
 using RunnerKey = std::tuple<SpectrumJob, View, View, View, const Backend*>;
 
 auto& runners = *new Recent<RunnerKey, Shared>(
-    16, 256 << 20, [](const Shared& runner) { return runner->table_bytes(); });
+    16, most_cached_bytes, [](const Shared& runner) { return runner->table_bytes(); });
 
 }  // namespace
 

@@ -11,7 +11,7 @@ namespace {
 using SharedTable = std::shared_ptr<const DeviceTable>;
 
 auto& recent_tables = *new Recent<std::tuple<std::string, DType, const Backend*>, SharedTable>(
-    32, 256 << 20, [](const SharedTable& table) { return table->memory.bytes(); });
+    32, most_cached_bytes, [](const SharedTable& table) { return table->memory.bytes(); });
 
 }  // namespace
 

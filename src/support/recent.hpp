@@ -16,6 +16,9 @@
 
 namespace tilefft {
 
+/// The bound on each cache of plans or tables.
+inline constexpr std::size_t most_cached_bytes = 256 << 20;
+
 /// Drops every entry of every cache.
 void empty_caches();
 

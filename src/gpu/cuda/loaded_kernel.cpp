@@ -129,7 +129,7 @@ class KernelForAnyLength final : public LoadedKernel {
 
 auto& recent_kernels =
     *new Recent<std::pair<const Gpu*, CompileRequest>, std::shared_ptr<const CachedKernel>>(
-        256, 256 << 20, [](const auto& loaded) { return loaded->bytes(); });
+        256, most_cached_bytes, [](const auto& loaded) { return loaded->bytes(); });
 
 /// Calls `prepare(kernel, request)` for each kernel. Those with different code go in parallel,
 /// since they may have to be compiled.
