@@ -76,6 +76,9 @@ TEST(Host, RefusesAHugeSpectrumBeforeItMakesAnyTable) {
 }
 
 TEST(Forks, LeaveAChildThatWorksWhileOthersPlan) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's allocator can stay locked in the child";
+#endif
   const auto run = [](std::int64_t segment) {
     std::vector<float> samples(1000, 1);
     std::vector<float> power(segment / 2 + 1);
