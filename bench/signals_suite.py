@@ -141,6 +141,7 @@ def rows(device: str) -> Iterator[Row]:
         ("zoom_fft", (lines // 2, 3000), ([0.1, 0.2], 500), {}),
         ("coherence", (samples // 4,), (), {"nperseg": 1024}),
         ("periodogram", (lines, 4096), (), {}),
+        ("periodogram", (samples // 4,), (), {}),
     ]
     for name, shape, arguments, keywords in calls:
         words = [name, "x".join(map(str, shape)), *(f"to {n}" for n in arguments if type(n) is int)]

@@ -10,6 +10,7 @@
 
 #include "line/arguments.hpp"
 #include "line/tables/chirp.hpp"
+#include "line/trend_pieces.hpp"
 #include "tilefft/dims.hpp"
 
 namespace tilefft {
@@ -125,6 +126,8 @@ struct Pass {
   RelayPart relay{};
   IndexFields load_index{};
   IndexFields store_index{};
+  /// If its form `fits_trend`.
+  TrendPieces trend_pieces{};
 
   /// Into how many equal runs the items of this pass and of `next` can be cut, so that a run of
   /// `next` needs only the same run of this. A back end can then finish a plane while it is in
@@ -181,6 +184,7 @@ struct Pass {
   }
 
   double bytes_read() const {
+    if (!trend_pieces.reads_line()) return 0;
     return static_cast<double>(terms.count * (sum().crossed ? 2 : 1)) *
            bytes_of_side(legs.front(), source_side());
   }

@@ -3,7 +3,6 @@
 #include <span>
 #include <utility>
 
-#include "line/trend.hpp"
 #include "planner/batch.hpp"
 #include "planner/summation.hpp"
 
@@ -59,8 +58,8 @@ class PassBuilder {
     return pass_;
   }
 
-  /// The pass that fits the trends which this one subtracts.
-  Pass build_trends() {
+  /// One of the passes that fit the trends which this one subtracts.
+  Pass build_trends(int round) {
     const TransformAxis& axis = problem_.axes[0];
     pass_.sink = Buffer::trends;
     pass_.chirp = {};
@@ -69,6 +68,7 @@ class PassBuilder {
       if (other != axis.axis) lines.push_back({chunk_[other], strides_of(other)});
     }
     pass_.batch = make_batch(lines);
+    pass_.trend_pieces = {TrendPieces::count_for(axis.length, pass_.batch.count), round};
     pass_.slots = {{axis.axis, strides_of(axis.axis)}};
     const Ground input{Operand::source, pass_.source, problem_.input.dtype, axis.axis, false};
     pass_.legs = {{0,
@@ -370,8 +370,10 @@ std::vector<Pass> make_passes(const Problem& problem, const Placement& placement
   std::vector<Pass> passes;
   const std::size_t last = placement.route.size() - 1;
   const auto add = [&](std::size_t index, bool of_second) {
-    if (index == 0 && fits_trend_first(problem, placement.route))
-      passes.push_back(PassBuilder(problem, placement, chunk, 0, of_second).build_trends());
+    if (index == 0 && fits_trend_first(problem, placement.route)) {
+      for (int round = 0; round <= trend_rounds; ++round)
+        passes.push_back(PassBuilder(problem, placement, chunk, 0, of_second).build_trends(round));
+    }
     passes.push_back(PassBuilder(problem, placement, chunk, index, of_second).build());
   };
   for (std::size_t i = 0; i < last; ++i) add(i, false);

@@ -24,8 +24,8 @@ DType stop_type(const Problem& problem);
 /// Whether the last pass reads the parts of a four-step line.
 bool waits_in_parts(const Placement& placement);
 
-/// Whether the first line takes the four-step method and is detrended, so that its trend takes a
-/// pass of its own.
+/// Whether the first line takes the four-step method and is detrended, so that its trend takes
+/// passes of its own.
 bool fits_trend_first(const Problem& problem, const Route& route);
 
 /// Along one axis, in every operand.

@@ -4,7 +4,6 @@
 #include <functional>
 #include <utility>
 
-#include "line/trend.hpp"
 #include "planner/batch.hpp"
 #include "planner/blocks.hpp"
 #include "planner/pass_builder.hpp"
@@ -194,8 +193,8 @@ class Scheduler {
     bytes[Buffer::second_scratch] = problem_.second ? bytes[Buffer::scratch] : 0;
     bytes[Buffer::parts] = parts_bytes();
     bytes[Buffer::second_parts] = problem_.second && waits_in_parts(place_) ? parts_bytes() : 0;
-    bytes[Buffer::trends] =
-        fits_trend_first(problem_, place_.route) ? 2 * trend_rounds * value_bytes_ : 0;
+    if (fits_trend_first(problem_, place_.route))
+      bytes[Buffer::trends] = TrendPieces::scratch_values(problem_.axes[0].length) * value_bytes_;
     std::size_t item_bytes = 0;
     for (const std::size_t region : bytes.values) item_bytes += region;
 

@@ -146,6 +146,19 @@ inline std::vector<Job> host_jobs() {
     job.options.effort = Effort::quick;
     jobs.push_back(job);
   }
+  // Trends that are fitted in pieces: of padded lines, and of lines that lie side by side.
+  for (Job job :
+       {packed_job(DType::float32, {2, 26001},
+                   {.axes = {1},
+                   .size = {36000},
+                   .offset = {20000},
+                   .load = {steps::detrend(Detrend::linear)},
+                   .kind = Kind::r2c}),
+        packed_job(DType::complex128, {25000, 3}, {.axes = {0}, .load = {steps::detrend()}})}) {
+    job.seed = small_chip_seed;
+    job.options.effort = Effort::quick;
+    jobs.push_back(job);
+  }
   // A callback gets such a kernel for a whole line too.
   jobs.push_back(packed_job(DType::float32, {5, 74},
                             {.axes = {1},

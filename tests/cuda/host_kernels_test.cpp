@@ -167,6 +167,9 @@ TEST_P(HostKernels, MatchTheReference) {
   }
   EXPECT_GE(
       count<AnyLengthKernel>([](const auto& kernel) { return kernel.form_class.has_value(); }), 16);
+  EXPECT_GE(count<AnyLengthKernel>(
+                [](const auto& kernel) { return kernel.shape.trend_pieces.blocks() > 2; }),
+            8);
 }
 
 TEST_P(HostKernels, RelaysMatchTheReference) {

@@ -72,6 +72,14 @@ TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {
                   .reduce = {0}}));
 }
 
+TEST_F(OnGpu, OneVeryLongLineIsDetrended) {
+  for (const Detrend trend : {Detrend::constant, Detrend::linear}) {
+    expect_like_the_cpu(
+        packed_job(DType::float32, {6000000},
+                   {.axes = {0}, .load = {steps::detrend(trend)}, .kind = Kind::r2c}));
+  }
+}
+
 TEST_F(OnGpu, TheLastPassOfALongLineSums) {
   expect_like_the_cpu(packed_job(DType::complex64, {3, 2, 1 << 18},
                                  {.axes = {2},

@@ -1,7 +1,7 @@
 // The kernel whose length is a run-time value. A block loads a few lines into shared memory,
 // transforms them there, and stores them. `Knowledge` is from any_length_sides.hpp.
 //
-// It also fits the trends of four-step lines, a line to a block, before their first pass.
+// It also fits the trends of four-step lines, a piece to a block, before their first pass.
 #pragma once
 
 #include "gpu/kernels/any_length_sides.hpp"
@@ -18,6 +18,7 @@ class AnyLengthLines {
   using Complex = tile::complex<Real>;
   using Line = AnyLengthLine<Real, Knowledge>;
   static constexpr int batch = Knowledge::batch;
+  static constexpr int trend_batch = 8;
 
  public:
   /// The line that a thread takes on one side, and its first point there.
@@ -38,6 +39,10 @@ class AnyLengthLines {
         traits_(Line::traits_of(arguments.form, arguments.shape)),
         shared_(static_cast<Complex*>(shared)),
         places_(reinterpret_cast<Offsets*>(shared_ + shape_.offsets_at)) {
+    if (traits_.fits_trend) {
+      piece_ = static_cast<int>(index % shape_.trend_pieces.blocks());
+      index /= shape_.trend_pieces.blocks();
+    }
     const long_index first = long_index{index} << shape_.line_bits;
     const long_index left = arguments.batch.count - first;
     count_ = left < shape_.lines() ? static_cast<int>(left) : shape_.lines();
@@ -50,14 +55,13 @@ class AnyLengthLines {
 
   TILEFFT_INLINE void run() const {
     const Share reading = share_of(shape_.source);
+    if (traits_.fits_trend) return fit_piece(reading);
     TrendRounds<Real> trends;
     if (traits_.detrends) {
-      trends = fit_trends<8>(
+      trends = fit_trends<trend_batch>(
           block_, shape_, reading.own, reading.line.trend(), arguments_.form.core_length(),
-          [&](long_index k) { return reading.line.fetch(k); },
-          reinterpret_cast<Trend<Real>*>(shared_) + reading.line.index);
+          [&](long_index k) { return reading.line.fetch(k); }, trend_sums_of(reading));
     }
-    if (traits_.fits_trend) return store_trends(reading, trends);
     load(reading, trends);
     transform();
     store(share_of(shape_.sink));
@@ -205,10 +209,33 @@ class AnyLengthLines {
       line_of(share)[shape_.place_of(k)] = {};
   }
 
-  TILEFFT_INLINE void store_trends(const Share& share, const TrendRounds<Real>& trends) const {
-    if (share.own > 0 || !share.exists) return;
-    *reinterpret_cast<TrendRounds<Real>*>(arguments_.bases[Operand::sink] +
-                                          share.line.place[Operand::sink]) = trends;
+  TILEFFT_INLINE Trend<Real>* trend_sums_of(const Share& share) const {
+    return reinterpret_cast<Trend<Real>*>(shared_) + share.line.index;
+  }
+
+  /// One pass of `TrendPieces`.
+  TILEFFT_INLINE void fit_piece(const Share& share) const {
+    const TrendPieces& pieces = shape_.trend_pieces;
+    const LineTrend<Real> trend = share.line.trend();
+    const int step = shape_.line_threads();
+    const bool writes = share.own == 0 && share.exists;
+    auto* scratch = reinterpret_cast<Trend<Real>*>(arguments_.bases[Operand::sink] +
+                                                   share.line.place[Operand::sink]);
+    Trend<Real> fit;
+    if (pieces.round > 0) {
+      Trend<Real> total;
+      for (int i = share.own; i < pieces.count; i += step)
+        total = sum_of(total, scratch[pieces.sums_at(pieces.round - 1) + i]);
+      fit = line_fit(block_, shape_, share.own, trend, total, trend_sums_of(share));
+      if (writes && piece_ == 0) scratch[pieces.round - 1] = fit;
+    }
+    if (!pieces.reads_line()) return;
+    // The pieces take turns at whole batches.
+    const Trend<Real> own = own_sums<trend_batch>(
+        trend, fit, piece_ * trend_batch * step + share.own, arguments_.form.core_length(), step,
+        pieces.count, [&](long_index k) { return share.line.fetch(k); });
+    const Trend<Real> total = line_sums(block_, shape_, share.own, own, trend_sums_of(share));
+    if (writes) scratch[pieces.sums_at(pieces.round) + piece_] = total;
   }
 
   /// The spectrum lies as a line does, gaps and all.
@@ -269,6 +296,8 @@ class AnyLengthLines {
   Offsets* places_;
   /// Of the block's lines.
   int count_;
+  /// Which of their `TrendPieces` it has.
+  int piece_ = 0;
 };
 
 }  // namespace tilefft::kernels

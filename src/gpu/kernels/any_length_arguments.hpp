@@ -3,6 +3,7 @@
 #pragma once
 
 #include "line/arguments.hpp"
+#include "line/trend_pieces.hpp"
 
 namespace tilefft {
 
@@ -71,6 +72,8 @@ struct AnyLengthShape {
   int chirp_at = 0;
   /// And then, as integers, where each bin of the core's spectrum lies in a line.
   int places_at = 0;
+
+  TrendPieces trend_pieces{};
 
   TILEFFT_INLINE constexpr int lines() const { return 1 << line_bits; }
   TILEFFT_INLINE constexpr int line_threads() const { return 1 << thread_bits; }

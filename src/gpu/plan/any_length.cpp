@@ -198,7 +198,7 @@ bool fits_any_length(const LineForm& form, bool strided, int value_bytes,
 
 AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const Hardware& hardware) {
   LineForm form = pass.legs[0].form;
-  AnyLengthShape shape;
+  AnyLengthShape shape{.trend_pieces = pass.trend_pieces};
   if (form.sum.used) {
     shape = shape_of_sums(pass);
   } else {
@@ -229,13 +229,14 @@ AnyLengthKernel any_length_kernel(const Pass& pass, bool takes_any_form, const H
           form,
           shape,
           takes_any_form ? std::nullopt : std::optional(class_of(form)),
-          (pass.batch.count + shape.lines() - 1) / shape.lines(),
+          (pass.batch.count + shape.lines() - 1) / shape.lines() * shape.trend_pieces.blocks(),
           shape.offsets_at * pass.complex_bytes() + offsets};
 }
 
 std::string describe(const AnyLengthKernel& kernel) {
-  if (kernel.form.fits_trend) return "fits the trends";
   const AnyLengthShape& shape = kernel.shape;
+  if (kernel.form.fits_trend)
+    return shape.trend_pieces.reads_line() ? "sums for the trends" : "fits the trends";
   std::vector<int> radices;
   for (const AnyLengthStage& stage : shape.stages) radices.push_back(stage.radix);
   if (radices.empty()) radices = {1};
