@@ -1,6 +1,7 @@
 // Lines that take a chirp, a cluster or several passes, and the modes of planning, on a real GPU.
 #include <cuda_runtime_api.h>
 
+#include <cmath>
 #include <numbers>
 
 #include "support/check.hpp"
@@ -72,11 +73,26 @@ TEST_F(OnGpu, ALongLineTakesWindowsStepsAndSums) {
                   .reduce = {0}}));
 }
 
+// A subtraction rounds most samples the same way, and that adds up in bin 0. So the bound is on the
+// whole spectrum.
 TEST_F(OnGpu, OneVeryLongLineIsDetrended) {
+  const int length = 6000000;
   for (const Detrend trend : {Detrend::constant, Detrend::linear}) {
-    expect_like_the_cpu(
-        packed_job(DType::float32, {6000000},
-                   {.axes = {0}, .load = {steps::detrend(trend)}, .kind = Kind::r2c}));
+    const Job job = packed_job(DType::float32, {length},
+                               {.axes = {0}, .load = {steps::detrend(trend)}, .kind = Kind::r2c});
+    Values input = random_values(job.input, 1);
+    const long double slope = trend == Detrend::linear ? 1.0L / length : 0;
+    for (int k = 0; k < length; ++k) input[k] += 3 + slope * k;
+
+    const Values actual = run_job(job, cuda(), input);
+    const Values expected = run_job(job, cpu(), input);
+    long double error = 0;
+    long double size = 0;
+    for (std::size_t k = 0; k < expected.size(); ++k) {
+      error += std::norm(actual[k] - expected[k]);
+      size += std::norm(expected[k]);
+    }
+    EXPECT_LE(std::sqrt(error / size), 2e-6) << to_string(job);
   }
 }
 
