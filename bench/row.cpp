@@ -1,6 +1,5 @@
 #include "row.hpp"
 
-#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -56,16 +55,6 @@ std::vector<double> time_in_turns(const std::vector<Contender>& contenders, cons
 std::size_t packed_bytes(const View& view) { return checked_layout(view, "view").end; }
 
 double tolerance_of(DType type) { return real_type_of(type) == DType::float32 ? 1e-5 : 1e-13; }
-
-double relative_error(const testing::Values& actual, const testing::Expected& expected) {
-  long double error = 0;
-  long double norm = 0;
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    error += std::norm(actual[i] - expected.values[i]);
-    norm += std::norm(expected.values[i]);
-  }
-  return static_cast<double>(std::sqrt(error / norm));
-}
 
 double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -127,7 +116,8 @@ nlohmann::json measure_row(const Case& row, const Bench& bench,
                        {"scratch_bytes", contender.scratch_bytes},
                        {"agrees", agrees}});
     result.shape = sample.output.shape;
-    if (sampled && agrees) results.back()["error"] = relative_error(bench.read(result), expected);
+    if (sampled && agrees)
+      results.back()["error"] = testing::relative_error(bench.read(result), expected.values);
   }
   turn.enter("tilefft");
   const double error = results[0].value("error", 0.0);

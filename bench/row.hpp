@@ -61,8 +61,6 @@ std::size_t packed_bytes(const View& view);
 /// The relative L2 distance within which two results agree.
 double tolerance_of(DType type);
 
-double relative_error(const testing::Values& actual, const testing::Expected& expected);
-
 double median(std::vector<double> values);
 
 /// The memory of a job's two views, which it points at it.

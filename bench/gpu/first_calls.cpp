@@ -70,8 +70,8 @@ void check_result(const Job& job, const Bench& bench) {
                  (view->shape[0] - 1) * view->strides[0] * size_of(view->dtype);
     view->shape[0] = 1;
   }
-  const double error =
-      relative_error(bench.read(last.output), testing::reference(last, bench.read(last.input)));
+  const double error = testing::relative_error(
+      bench.read(last.output), testing::reference(last, bench.read(last.input)).values);
   if (error <= tolerance_of(job.output.dtype) && bench.distance(job.output, job.output) == 0)
     return;
   throw Error(fmt::format("the output is wrong at length {}", job.input.shape[1]));

@@ -1,7 +1,6 @@
 // Lines that take a chirp, a cluster or several passes, and the modes of planning, on a real GPU.
 #include <cuda_runtime_api.h>
 
-#include <cmath>
 #include <numbers>
 
 #include "support/check.hpp"
@@ -84,15 +83,8 @@ TEST_F(OnGpu, OneVeryLongLineIsDetrended) {
     const long double slope = trend == Detrend::linear ? 1.0L / length : 0;
     for (int k = 0; k < length; ++k) input[k] += 3 + slope * k;
 
-    const Values actual = run_job(job, cuda(), input);
-    const Values expected = run_job(job, cpu(), input);
-    long double error = 0;
-    long double size = 0;
-    for (std::size_t k = 0; k < expected.size(); ++k) {
-      error += std::norm(actual[k] - expected[k]);
-      size += std::norm(expected[k]);
-    }
-    EXPECT_LE(std::sqrt(error / size), 2e-6) << to_string(job);
+    EXPECT_LE(relative_error(run_job(job, cuda(), input), run_job(job, cpu(), input)), 2e-6)
+        << to_string(job);
   }
 }
 

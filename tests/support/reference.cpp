@@ -350,4 +350,14 @@ Expected reference(const Job& job, const Values& input, const OtherValues& other
   return expected;
 }
 
+double relative_error(const Values& actual, const Values& expected) {
+  long double error = 0;
+  long double norm = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    error += std::norm(actual[i] - expected[i]);
+    norm += std::norm(expected[i]);
+  }
+  return static_cast<double>(std::sqrt(error / norm));
+}
+
 }  // namespace tilefft::testing

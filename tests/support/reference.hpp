@@ -46,6 +46,9 @@ struct OtherValues {
 
 Expected reference(const Job& job, const Values& input, const OtherValues& others = {});
 
+/// In the L2 norm.
+double relative_error(const Values& actual, const Values& expected);
+
 /// The index of an element, counting in C order.
 Dims index_of(std::int64_t element, Dims shape);
 
